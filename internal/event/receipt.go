@@ -1,0 +1,33 @@
+package event
+
+// Outcome is how a tool call ended.
+type Outcome string
+
+// The outcomes.
+const (
+	OK          Outcome = "ok"
+	Failed      Outcome = "failed"      // it ran, or was tried, and went wrong
+	Refused     Outcome = "refused"     // it never started
+	Interrupted Outcome = "interrupted" // it was cut off; its effect is unknown
+)
+
+// Receipt is Belay's own record of what a tool call did.
+type Receipt struct {
+	Outcome Outcome `json:"outcome"`
+	Output  string  `json:"output"` // exactly what the model is told
+
+	// Path and Hash name the file that was read or written, relative to the
+	// workspace with links resolved, and the SHA-256 of its bytes afterwards.
+	Path string `json:"path,omitempty"`
+	Hash string `json:"hash,omitempty"`
+
+	Change   Change `json:"change,omitzero"`
+	ExitCode *int   `json:"exit_code,omitempty"`
+}
+
+// Change is what a call did to a file.
+type Change struct {
+	Diff    string `json:"diff"` // unified hunks with no file header, cut when long
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+}

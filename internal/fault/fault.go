@@ -1,0 +1,63 @@
+// Package fault owns the error codes that cross Belay's borders. Each surface
+// translates a code once: the CLI to an exit status, HTTP to a status line.
+package fault
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Code says what kind of thing went wrong. The values are public.
+type Code string
+
+// The codes.
+const (
+	Invalid      Code = "invalid"      // the input was refused
+	NotFound     Code = "not_found"    // no such session, question or route
+	Conflict     Code = "conflict"     // the state does not allow it
+	Stale        Code = "stale"        // the caller saw an older revision
+	Busy         Code = "busy"         // the session is running
+	Unauthorized Code = "unauthorized" // no valid token
+	Forbidden    Code = "forbidden"    // this caller may not do it
+	Provider     Code = "provider"     // the model's server failed or refused
+	Storage      Code = "storage"      // Belay's own data cannot be read or written
+	Internal     Code = "internal"     // anything else
+)
+
+// Error is an error with a code. Its text is written for the user.
+type Error struct {
+	Code Code
+	err  error
+}
+
+// New formats an error as fmt.Errorf does, %w included, and gives it a code.
+func New(code Code, format string, args ...any) error {
+	return &Error{Code: code, err: fmt.Errorf(format, args...)}
+}
+
+func (e *Error) Error() string { return e.err.Error() }
+func (e *Error) Unwrap() error { return e.err }
+
+// CodeOf returns the outermost code in err's chain, or Internal.
+func CodeOf(err error) Code {
+	if coded, ok := errors.AsType[*Error](err); ok {
+		return coded.Code
+	}
+	return Internal
+}
+
+// Reply is an error as every surface prints it in JSON.
+type Reply struct {
+	Error Detail `json:"error"`
+}
+
+// Detail is the content of a Reply.
+type Detail struct {
+	Code    Code   `json:"code" enum:"invalid,not_found,conflict,stale,busy,unauthorized,forbidden,provider,storage,internal"`
+	Message string `json:"message"`
+}
+
+// ReplyFor describes err.
+func ReplyFor(err error) Reply {
+	return Reply{Detail{Code: CodeOf(err), Message: err.Error()}}
+}

@@ -1,0 +1,21 @@
+// Package tool owns what the model can do. Each tool lives in one file, and
+// its schema is derived from its argument struct. A tool decides nothing about
+// permissions: it states its effect, and the caller chooses whether to run it.
+package tool
+
+import (
+	"context"
+
+	"belay/internal/event"
+	"belay/internal/permission"
+)
+
+// Action is a call whose arguments are valid. Making one touches nothing.
+type Action struct {
+	permission.Request
+	// Preview returns the diff that Run would make now, or the error that Run
+	// would meet. It is nil unless the effect is Write.
+	Preview func() (event.Change, error)
+	// Run does the work. An error becomes a failed receipt with its text.
+	Run func(context.Context) (event.Receipt, error)
+}
