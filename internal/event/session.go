@@ -1,0 +1,125 @@
+package event
+
+import (
+	"time"
+
+	"belay/internal/fault"
+	"belay/internal/llm"
+	"belay/internal/permission"
+	"belay/internal/question"
+)
+
+// SessionStart is the first event of every log.
+type SessionStart struct {
+	Workspace string `json:"workspace"`
+	Facts     Facts  `json:"facts"`
+}
+
+// Facts are what the model is told of its surroundings, gathered once.
+type Facts struct {
+	System    string `json:"system"`
+	Shell     string `json:"shell"`
+	Date      string `json:"date"`
+	GitBranch string `json:"git_branch,omitempty"`
+	GitHead   string `json:"git_head,omitempty"`
+	GitStatus string `json:"git_status,omitempty"`
+}
+
+// RunStart says that a process took the session and began to work. The mode is
+// a record of what it was given; reading it back grants nothing.
+type RunStart struct {
+	Model     string          `json:"model"`
+	Mode      permission.Mode `json:"mode"`
+	Sandboxed bool            `json:"sandboxed"`
+}
+
+// RunStop asks the process that owns the session to stop.
+type RunStop struct{}
+
+// RunEnd says that the work ended in good order. A crash leaves none.
+type RunEnd struct {
+	Error *fault.Detail `json:"error,omitempty"`
+}
+
+// TurnStart opens a turn: a round of the goal or, with Round 0, the user's.
+type TurnStart struct {
+	Round int `json:"round,omitempty"`
+}
+
+// TurnEnd closes the open turn.
+type TurnEnd struct{}
+
+// MessageQueued is a message from the user that the model has yet to be given.
+// Any process may append one at any time.
+type MessageQueued struct {
+	Text string `json:"text"`
+}
+
+// UserMessage moves the oldest queued message into the conversation. Only the
+// owner appends one, and only between steps.
+type UserMessage struct {
+	Text string `json:"text"`
+}
+
+// Notice is something that Belay told the model, in the exact words.
+type Notice struct {
+	Topic Topic  `json:"topic"`
+	Text  string `json:"text"`
+}
+
+// Topic is what a notice is about.
+type Topic string
+
+// The topics.
+const (
+	AboutRound Topic = "round"
+	AboutGoal  Topic = "goal"
+	AboutMode  Topic = "mode"
+)
+
+// ModelReply is the model's answer to one request.
+type ModelReply struct {
+	Model string `json:"model"`
+	llm.Reply
+}
+
+// ModelRetry says that a request failed and when it will be tried again.
+type ModelRetry struct {
+	Attempt int       `json:"attempt"`
+	Error   string    `json:"error"`
+	Until   time.Time `json:"until"`
+}
+
+// ToolResult closes one call of the last reply.
+type ToolResult struct {
+	CallID  string `json:"call_id"`
+	Tool    string `json:"tool"`
+	Subject string `json:"subject,omitempty"` // the path, command or pattern
+	Receipt
+}
+
+// Plan replaces the model's list of things to do.
+type Plan struct {
+	Items []Todo `json:"items"`
+}
+
+// Todo is one item of a plan.
+type Todo struct {
+	Text   string     `json:"text"`
+	Status TodoStatus `json:"status" enum:"pending,in_progress,done"`
+}
+
+// TodoStatus is how far an item is.
+type TodoStatus string
+
+// The statuses of an item.
+const (
+	Pending    TodoStatus = "pending"
+	InProgress TodoStatus = "in_progress"
+	Done       TodoStatus = "done"
+)
+
+// QuestionChange carries a whole question in its new state.
+type QuestionChange struct {
+	question.Question
+}

@@ -1,0 +1,43 @@
+package event
+
+// The stored name of each payload.
+
+func (SessionStart) Type() Type   { return "session/start" }
+func (RunStart) Type() Type       { return "run/start" }
+func (RunStop) Type() Type        { return "run/stop" }
+func (RunEnd) Type() Type         { return "run/end" }
+func (TurnStart) Type() Type      { return "turn/start" }
+func (TurnEnd) Type() Type        { return "turn/end" }
+func (MessageQueued) Type() Type  { return "message/queued" }
+func (UserMessage) Type() Type    { return "message/user" }
+func (Notice) Type() Type         { return "message/notice" }
+func (ModelReply) Type() Type     { return "model/reply" }
+func (ModelRetry) Type() Type     { return "model/retry" }
+func (ToolResult) Type() Type     { return "tool/result" }
+func (Plan) Type() Type           { return "plan/change" }
+func (QuestionChange) Type() Type { return "question/change" }
+func (GoalChange) Type() Type     { return "goal/change" }
+func (Report) Type() Type         { return "goal/report" }
+func (ChecksStart) Type() Type    { return "checks/start" }
+func (ChecksEnd) Type() Type      { return "checks/end" }
+
+func init() {
+	register[SessionStart]()
+	register[RunStart]()
+	register[RunStop]()
+	register[RunEnd]()
+	register[TurnStart]()
+	register[TurnEnd]()
+	register[MessageQueued]()
+	register[UserMessage]()
+	register[Notice]()
+	register[ModelReply]()
+	register[ModelRetry]()
+	register[ToolResult]()
+	register[Plan]()
+	register[QuestionChange]()
+	register[GoalChange]()
+	register[Report]()
+	register[ChecksStart]()
+	register[ChecksEnd]()
+}

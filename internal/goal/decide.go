@@ -1,0 +1,146 @@
+package goal
+
+import (
+	"cmp"
+	"slices"
+
+	"belay/internal/fault"
+)
+
+// Action is a kind of change.
+type Action string
+
+// The actions.
+const (
+	Create Action = "create"
+	Edit   Action = "edit"
+	Pause  Action = "pause"
+	Resume Action = "resume"
+	Finish Action = "complete"
+	Block  Action = "block"
+	Clear  Action = "clear"
+)
+
+// Actor is who asks for a change.
+type Actor string
+
+// The actors.
+const (
+	User  Actor = "user"
+	Model Actor = "model"
+	Belay Actor = "belay"
+)
+
+// Only Belay completes a goal, after running its checks. The model can claim
+// that it is done, but a claim is not a change.
+var allowed = map[Action][]Actor{
+	Create: {User, Model},
+	Edit:   {User},
+	Pause:  {User, Belay},
+	Resume: {User},
+	Finish: {Belay},
+	Block:  {Model, Belay},
+	Clear:  {User},
+}
+
+// Command asks for one change.
+type Command struct {
+	Action   Action
+	By       Actor
+	Revision int    // the revision that the actor saw; 0 means the current one
+	Terms    Terms  // for Create and Edit
+	Reason   Reason // for Pause, Block and Finish
+	Prompted bool   // the model acts in a turn that the user's message began
+}
+
+// Decide returns the goal as it is after the command.
+func Decide(g Goal, c Command) (Goal, error) {
+	switch {
+	case !slices.Contains(allowed[c.Action], c.By):
+		return g, fault.New(fault.Forbidden, "The %s may not %s a goal.", c.By, c.Action)
+	case c.Revision != 0 && c.Revision != g.Revision:
+		return g, fault.New(fault.Stale, "The goal has changed: it is at revision %d, not %d. Look at it again.", g.Revision, c.Revision)
+	case c.Action != Create && !g.Exists():
+		return g, fault.New(fault.Invalid, "This session has no goal.")
+	}
+	next, err := transition(g, c)
+	if err != nil {
+		return g, err
+	}
+	next.Revision = g.Revision + 1
+	return next, nil
+}
+
+func transition(g Goal, c Command) (Goal, error) {
+	switch c.Action {
+	case Create:
+		return create(g, c)
+	case Edit:
+		return edit(g, c.Terms)
+	case Resume:
+		return resume(g)
+	case Pause:
+		return end(g, Paused, c.Reason)
+	case Block:
+		return end(g, Blocked, c.Reason)
+	case Finish:
+		g.Verdict = new(Unproven)
+		return end(g, Complete, c.Reason)
+	default:
+		return Goal{}, nil
+	}
+}
+
+func create(old Goal, c Command) (Goal, error) {
+	switch {
+	case c.By == Model && !c.Prompted:
+		return old, fault.New(fault.Forbidden, "A goal can be created only in answer to a message from the user.")
+	case old.Exists() && old.Phase != Complete:
+		return old, fault.New(fault.Conflict, "This session already has a goal. The user can edit or clear it.")
+	}
+	c.Terms.Objective = cmp.Or(c.Terms.Objective, new(""))
+	c.Terms.Class = cmp.Or(c.Terms.Class, Write)
+	g, err := c.Terms.applyTo(Goal{Phase: Active, Checks: []Check{}, Proposed: []Check{}})
+	if c.By == Model {
+		g.Checks, g.Proposed = []Check{}, g.Checks
+	}
+	return g, err
+}
+
+func edit(old Goal, terms Terms) (Goal, error) {
+	if terms == (Terms{}) {
+		return old, fault.New(fault.Invalid, "The edit changes nothing. Give an objective, checks, a class or a round limit.")
+	}
+	g, err := terms.applyTo(old)
+	if old.Phase == Complete && !g.AsksSameAs(old) {
+		// The verdict was on other terms.
+		g.Phase, g.Verdict = Paused, nil
+		g.Reason = &Reason{ByUser, "You changed the goal after it was complete."}
+	}
+	return g, err
+}
+
+// AsksSameAs reports whether two goals have the same objective and checks.
+func (g Goal) AsksSameAs(other Goal) bool {
+	return g.Objective == other.Objective && slices.Equal(g.Checks, other.Checks)
+}
+
+func resume(g Goal) (Goal, error) {
+	if g.Phase == Complete {
+		return g, fault.New(fault.Conflict, "The goal is already complete.")
+	}
+	// An active goal was only interrupted, and its budget stands.
+	if g.Phase != Active && g.Budget.Spent() {
+		g.Budget.RoundsLimit = g.Budget.RoundsUsed + g.Budget.Allotment
+	}
+	g.Phase, g.Reason = Active, nil
+	return g, nil
+}
+
+func end(g Goal, phase Phase, reason Reason) (Goal, error) {
+	if g.Phase != Active {
+		return g, fault.New(fault.Conflict, "The goal is %s, not active.", g.Phase)
+	}
+	g.Phase, g.Reason = phase, &reason
+	return g, nil
+}

@@ -1,0 +1,87 @@
+// Package goal owns the one long-task state machine. It is pure: Decide takes
+// a goal and a command and returns the next whole goal, or refuses.
+package goal
+
+// Goal is an objective with checks and a budget. A Goal with no objective is
+// the absence of one; it keeps the revision so that revisions never repeat.
+type Goal struct {
+	Revision  int      `json:"revision"`
+	Objective string   `json:"objective"`
+	Checks    []Check  `json:"checks"`
+	Proposed  []Check  `json:"proposed_checks" doc:"Checks from the model. They do not run until the user confirms them."`
+	Phase     Phase    `json:"phase" enum:"active,paused,blocked,complete"`
+	Reason    *Reason  `json:"reason" doc:"Explains the phase or the verdict."`
+	Verdict   *Verdict `json:"verdict" enum:"proven,unproven" doc:"Null until the goal is complete."`
+	Budget    Budget   `json:"budget"`
+}
+
+// Exists reports whether there is a goal.
+func (g Goal) Exists() bool { return g.Objective != "" }
+
+// Check is a command that the user agreed must exit 0.
+type Check struct {
+	Command string `json:"command"`
+}
+
+// Phase is the stored stage of a goal.
+type Phase string
+
+// The phases.
+const (
+	Active   Phase = "active"
+	Paused   Phase = "paused"
+	Blocked  Phase = "blocked"
+	Complete Phase = "complete"
+)
+
+// Verdict says whether completion was proven.
+type Verdict string
+
+// Unproven is the verdict on work whose checks were not cross-checked.
+const Unproven Verdict = "unproven"
+
+// Reason explains a phase or a verdict.
+type Reason struct {
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+}
+
+// Code is the kind of a Reason.
+type Code string
+
+// The codes.
+const (
+	ByUser           Code = "user"
+	OutOfBudget      Code = "budget"
+	Stuck            Code = "stuck"
+	ModelReported    Code = "model_reported"
+	ProviderFailed   Code = "provider"
+	CheckCannotStart Code = "check_cannot_start"
+	NoChecks         Code = "no_checks"
+	PassedBefore     Code = "passed_before"
+	NotCrossChecked  Code = "not_cross_checked"
+)
+
+// Budget limits a goal. Using a round is not a change of revision, so work in
+// progress never makes the user's edit stale.
+type Budget struct {
+	Class       Class `json:"class" enum:"simple,write,research"`
+	RoundsUsed  int   `json:"rounds_used"`
+	RoundsLimit int   `json:"rounds_limit"`
+	Allotment   int   `json:"allotment" doc:"The rounds that resuming adds once the limit is reached."`
+}
+
+// Spent reports whether no round is left.
+func (b Budget) Spent() bool { return b.RoundsUsed >= b.RoundsLimit }
+
+// Class is the size of a task.
+type Class string
+
+// The classes.
+const (
+	Simple   Class = "simple"
+	Write    Class = "write"
+	Research Class = "research"
+)
+
+var classRounds = map[Class]int{Simple: 10, Write: 20, Research: 40}
