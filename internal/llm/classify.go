@@ -1,0 +1,153 @@
+package llm
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// Failure is what a server sent in place of a reply: an HTTP error, or an
+// error event in a stream that began well.
+type Failure struct {
+	Server string
+	Key    string // kept out of the message, since servers echo it
+	Status int    // 0 inside a stream
+	Header http.Header
+	Body   string
+}
+
+// Servers agree on neither statuses nor codes, so these fragments, in lower
+// case, are looked for anywhere in a body.
+var (
+	billingWords = []string{
+		"insufficient_quota", "insufficient balance", "insufficient credits", "credit balance",
+		"billing", "spending cap", "spend cap", "spend limit", "spending limit",
+	}
+	rateLimitWords = []string{"rate_limit", "rate limit", "too many requests", "resource_exhausted"}
+	overflowWords  = []string{
+		"context_length_exceeded", "exceeds the context window", "maximum context length is",
+		"prompt is too long", "exceeded max context length", "exceed_context_size_error",
+		"exceeds the available context size", "context size has been exceeded", "context length of only",
+		"greater than the context length", "contextwindowexceedederror", "exceeds the maximum number of tokens",
+	}
+	authWords     = []string{"invalid_api_key", "api_key_invalid", "api key not valid", "valid api key", "authentication_error"}
+	filteredWords = []string{"content_filter", "content_policy"}
+	garbledWords  = []string{"failed to parse tool call", "failed to parse input", "error parsing tool call", "tool_use_failed"}
+
+	delayInBody = regexp.MustCompile(`(?:"retrydelay"\s*:\s*"|retry in |try again in )((?:[0-9.]+(?:ms|h|m|s))+)`)
+)
+
+// Classify turns a failure into an Error. It is the only reader of servers'
+// error formats.
+func Classify(f Failure) *Error {
+	message, code := explain(f.Body)
+	body := strings.ToLower(f.Body)
+	var delay time.Duration
+	if match := delayInBody.FindStringSubmatch(body); match != nil {
+		delay, _ = time.ParseDuration(match[1])
+	}
+	return &Error{
+		Kind:       kindOf(cmp.Or(f.Status, code), body, delay > 0),
+		Server:     f.Server,
+		Status:     f.Status,
+		Message:    Quote(message, f.Key),
+		RetryAfter: cmp.Or(delayInHeader(f.Header), delay),
+	}
+}
+
+func kindOf(status int, body string, namesDelay bool) Kind {
+	says := func(words ...string) bool {
+		return !isHTML(body) && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(body, word) })
+	}
+	limited := status == http.StatusTooManyRequests || says(rateLimitWords...)
+	switch {
+	case limited && namesDelay: // Gemini words a short wait like a billing failure
+		return RateLimit
+	case status == http.StatusPaymentRequired, status < 500 && says(billingWords...):
+		return Billing
+	case limited: // before overflow: limits on tokens per minute sound like one
+		return RateLimit
+	case status == http.StatusRequestEntityTooLarge, says(overflowWords...):
+		return Overflow
+	case status == http.StatusUnauthorized, status == http.StatusForbidden, says(authWords...):
+		return Auth
+	case says(garbledWords...):
+		return Garbled
+	case says(filteredWords...):
+		return Filtered
+	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status == http.StatusNotImplemented:
+		return NotFound
+	case status == http.StatusRequestTimeout, status == http.StatusConflict:
+		return Unavailable
+	case status/100 == 4, status == 0 && says("invalid_request_error"):
+		return BadRequest
+	default:
+		return Unavailable
+	}
+}
+
+// explain finds the message in an error body, and the HTTP status that an
+// error inside a stream stands for.
+func explain(body string) (message string, status int) {
+	if isHTML(body) {
+		return "it sent a web page", 0
+	}
+	var list []json.RawMessage
+	if json.Unmarshal([]byte(body), &list) == nil && len(list) > 0 {
+		body = string(list[0])
+	}
+	var text string
+	if json.Unmarshal([]byte(body), &text) == nil {
+		return text, 0
+	}
+	var object struct {
+		Error, Code     json.RawMessage
+		Message, Detail string
+	}
+	// A field of another type is skipped and the others are still filled.
+	_ = json.Unmarshal([]byte(body), &object)
+	if len(object.Error) > 0 {
+		message, status = explain(string(object.Error))
+	}
+	if code, err := strconv.Atoi(strings.Trim(string(object.Code), `"`)); err == nil && code >= 400 && code < 600 {
+		status = code
+	}
+	return cmp.Or(object.Message, message, object.Detail, body), status
+}
+
+func isHTML(body string) bool { return strings.HasPrefix(strings.TrimSpace(body), "<") }
+
+func delayInHeader(h http.Header) time.Duration {
+	if d, err := time.ParseDuration(h.Get("Retry-After-Ms") + "ms"); err == nil && d > 0 {
+		return d
+	}
+	if d, err := time.ParseDuration(h.Get("Retry-After") + "s"); err == nil && d > 0 {
+		return d
+	}
+	if at, err := http.ParseTime(h.Get("Retry-After")); err == nil {
+		return max(time.Until(at), 0)
+	}
+	return 0
+}
+
+// Quote makes a server's words fit for an Error's Message: one short line,
+// without the key or anything that a terminal would obey.
+func Quote(text, key string) string {
+	// A key shorter than this is a placeholder, and would match inside words.
+	const shortestKey, longestQuote = 4, 400
+	if len(key) >= shortestKey {
+		text = strings.ReplaceAll(text, key, "[key]")
+	}
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	line := []rune(strings.Join(words, " "))
+	if len(line) > longestQuote {
+		line = append(line[:longestQuote], '…')
+	}
+	return string(line)
+}
