@@ -1,0 +1,119 @@
+// Package config owns the user's settings: where Belay's files are, what
+// config.toml says, and which server a model's name stands for.
+//
+// Reading is strict, so that a mistyped setting is named and never ignored.
+// Saving changes only the values that it names.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"belay/internal/config/atomicfile"
+	"belay/internal/fault"
+	"belay/internal/permission"
+)
+
+// Config is the content of config.toml, with defaults filled in.
+type Config struct {
+	Model       string `toml:"model"` // the default, as PROVIDER:ID
+	Permissions struct {
+		Mode permission.Mode `toml:"mode"`
+	} `toml:"permissions"`
+	Checks struct {
+		Timeout Duration `toml:"timeout"` // for each check
+	} `toml:"checks"`
+	Providers map[string]Provider `toml:"providers"`
+}
+
+// Duration is a length of time above zero, written like "90s" or "1h30m".
+type Duration struct{ time.Duration }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *Duration) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(strings.TrimSpace(string(text)))
+	if err != nil || parsed <= 0 {
+		return fmt.Errorf("%q is not a length of time. %s", text, durationHint)
+	}
+	d.Duration = parsed
+	return nil
+}
+
+const durationHint = `Write one above zero, such as "90s", "10m" or "1h30m".`
+
+// Load reads config.toml. A missing file gives the defaults. A mistake in it
+// has the code fault.Invalid, and names its line and key.
+func Load(h Home) (Config, error) {
+	data, err := atomicfile.Read(h.File())
+	if err != nil {
+		return Config{}, err
+	}
+	_, c, err := parse(h.File(), data)
+	return c, err
+}
+
+func parse(path string, data []byte) (document, Config, error) {
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	if err != nil {
+		return "", Config{}, fault.New(fault.Invalid, "%s is not text: %w. Save it as UTF-8.", path, err)
+	}
+	doc := document(text)
+
+	var c Config
+	c.Permissions.Mode = permission.Ask
+	c.Checks.Timeout.Duration = 10 * time.Minute
+	m := doc.checkShape()
+	if m == nil {
+		m = decode(doc, &c)
+	}
+	if m == nil {
+		m = c.checkValues(doc)
+	}
+	if m != nil {
+		return "", Config{}, m.in(path)
+	}
+	return doc, c, nil
+}
+
+func decode(doc document, c *Config) *mistake {
+	err := toml.Unmarshal([]byte(doc), c)
+	if err == nil {
+		return nil
+	}
+	m := &mistake{problem: strings.TrimSuffix(strings.TrimPrefix(err.Error(), "toml: "), ".") + "."}
+	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
+		m.line, _ = located.Position()
+		m.key = located.Key()
+	}
+	return m
+}
+
+func (c Config) checkValues(doc document) *mistake {
+	if err := c.Permissions.Mode.Validate(); err != nil {
+		return doc.blame(err, "permissions", "mode")
+	}
+	for _, name := range c.ProviderNames() {
+		p := c.Providers[name]
+		if err := ValidateName(name); err != nil {
+			return doc.blame(err, "providers", name)
+		}
+		if err := ValidateURL(p.BaseURL); err != nil {
+			return doc.blame(err, "providers", name, "base_url")
+		}
+		if err := validateKeyEnv(p.KeyEnv); err != nil {
+			return doc.blame(err, "providers", name, "key_env")
+		}
+	}
+	return nil
+}
+
+// ProviderNames returns the names of the configured providers, sorted.
+func (c Config) ProviderNames() []string { return slices.Sorted(maps.Keys(c.Providers)) }

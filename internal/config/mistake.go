@@ -1,0 +1,100 @@
+package config
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"belay/internal/fault"
+)
+
+// mistake is something wrong in config.toml.
+type mistake struct {
+	line    int
+	key     []string
+	problem string // whole sentences
+}
+
+func (m *mistake) in(path string) error {
+	place := path
+	if m.line > 0 {
+		place += fmt.Sprintf(", line %d", m.line)
+	}
+	if len(m.key) > 0 {
+		place += ", " + strings.Join(m.key, ".")
+	}
+	return fault.New(fault.Invalid, "%s: %s", place, m.problem)
+}
+
+// blame places err at key or, if that is missing, at the table that lacks it.
+func (d document) blame(err error, key ...string) *mistake {
+	entries := d.entries()
+	for depth := len(key); depth > 0; depth-- {
+		for _, e := range entries {
+			if hasPrefix(e.key, key[:depth]) {
+				return &mistake{d.line(e.start), key, err.Error()}
+			}
+		}
+	}
+	return &mistake{key: key, problem: err.Error()}
+}
+
+// checkShape finds the first key that Config lacks, or whose value is of the
+// wrong type. The decoder would describe those in Go's terms, and would not say
+// what is allowed.
+func (d document) checkShape() *mistake {
+	for _, e := range d.entries() {
+		setting := reflect.TypeFor[Config]()
+		for depth, name := range e.key {
+			names, types := members(setting)
+			switch at := slices.Index(names, name); {
+			case setting.Kind() == reflect.Map:
+				setting = setting.Elem()
+			case at >= 0:
+				setting = types[at]
+			case len(names) == 0:
+				return &mistake{d.line(e.start), e.key[:depth], "This is a value, not a table."}
+			default:
+				problem := "There is no such setting. Allowed here: " + strings.Join(names, ", ") + "."
+				return &mistake{d.line(e.start), e.key[:depth+1], problem}
+			}
+		}
+		if problem := mismatch(setting, e); problem != "" {
+			return &mistake{d.line(e.start), e.key, problem}
+		}
+	}
+	return nil
+}
+
+// members lists the settings in a table of the given type.
+func members(table reflect.Type) (names []string, types []reflect.Type) {
+	if table.Kind() != reflect.Struct {
+		return nil, nil
+	}
+	for field := range table.Fields() {
+		if name := field.Tag.Get("toml"); name != "" {
+			names, types = append(names, name), append(types, field.Type)
+		}
+	}
+	return names, types
+}
+
+func mismatch(setting reflect.Type, e entry) string {
+	names, _ := members(setting)
+	isTable := e.kind == unstable.Table || e.kind == unstable.InlineTable
+	switch key := strings.Join(e.key, "."); {
+	case setting == reflect.TypeFor[Duration]() && e.kind != unstable.String:
+		return "This must be a length of time in quotes. " + durationHint
+	case setting.Kind() == reflect.String && e.kind != unstable.String:
+		return "This must be text in quotes."
+	case setting.Kind() == reflect.Map && !isTable:
+		return fmt.Sprintf("This must be tables, each headed [%s.NAME].", key)
+	case len(names) > 0 && !isTable:
+		return fmt.Sprintf("This must be a table, headed [%s], that sets %s.", key, strings.Join(names, ", "))
+	default:
+		return ""
+	}
+}
