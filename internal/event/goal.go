@@ -1,6 +1,11 @@
 package event
 
-import "belay/internal/goal"
+import (
+	"fmt"
+	"time"
+
+	"belay/internal/goal"
+)
 
 // GoalChange carries the whole goal as it is after one change.
 type GoalChange struct {
@@ -53,6 +58,20 @@ type CheckResult struct {
 	ExitCode int          `json:"exit_code"`
 	Output   string       `json:"output"`
 	Millis   int64        `json:"millis"`
+}
+
+// Describe says how the check ended, in words that follow its command.
+func (r CheckResult) Describe() string {
+	switch r.Outcome {
+	case CheckPassed:
+		return "passed"
+	case CheckTimedOut:
+		return fmt.Sprintf("was stopped at its time limit, after %s", (time.Duration(r.Millis) * time.Millisecond).Round(time.Second))
+	case CheckCannotStart:
+		return "could not start"
+	default:
+		return fmt.Sprintf("failed with exit code %d", r.ExitCode)
+	}
 }
 
 // CheckOutcome is how a check ended.

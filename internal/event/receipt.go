@@ -13,7 +13,7 @@ const (
 
 // Receipt is Belay's own record of what a tool call did.
 type Receipt struct {
-	Outcome Outcome `json:"outcome"`
+	Outcome Outcome `json:"outcome" enum:"ok,failed,refused,interrupted"`
 	Output  string  `json:"output"` // exactly what the model is told
 
 	// Path and Hash name the file that was read or written, relative to the

@@ -56,6 +56,7 @@ const (
 	Stuck            Code = "stuck"
 	ModelReported    Code = "model_reported"
 	ProviderFailed   Code = "provider"
+	Failed           Code = "error"
 	CheckCannotStart Code = "check_cannot_start"
 	NoChecks         Code = "no_checks"
 	PassedBefore     Code = "passed_before"

@@ -1,0 +1,134 @@
+// Package agent owns the loop: look at the log, make the one move that
+// session.Next names, record it, repeat. It keeps no state that matters outside
+// the log, so going on after a crash is the same as going on at any other time.
+package agent
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"belay/internal/event"
+	"belay/internal/fault"
+	"belay/internal/goal"
+	"belay/internal/llm"
+	"belay/internal/permission"
+	"belay/internal/prompt"
+	"belay/internal/proof"
+	"belay/internal/session"
+	"belay/internal/tool"
+)
+
+// Log is the session that an Agent works on. Other processes append to it too.
+type Log interface {
+	State() (session.State, error)
+	// Update decides and appends atomically.
+	Update(decide func(session.State) ([]event.Payload, error)) (session.State, error)
+	// Read visits the events with after < Seq <= upTo.
+	Read(after, upTo int, visit func(event.Event)) error
+	// Wait returns when the log may have changed, or ctx ends.
+	Wait(ctx context.Context)
+}
+
+// Draft receives a reply while it is written. None of it is stored.
+type Draft interface {
+	Add(llm.Delta)
+	Clear()
+}
+
+// Agent works on one session, which its process must own.
+type Agent struct {
+	Log    Log
+	Draft  Draft
+	Model  llm.Model
+	Tools  *tool.Box
+	Checks proof.Runner
+
+	Mode     permission.Mode
+	Grants   permission.Grants
+	Armed    atomic.Bool // the user licensed this run to carry the goal on
+	Attended bool        // someone can answer a question, so wait for it
+
+	conversation llm.Conversation
+	heard        int // how much of the log the conversation holds
+}
+
+// Work makes moves until none is left, a stop is asked for, or one fails, and
+// then ends the run in the log. Cancelling ctx cuts the current move short.
+func (a *Agent) Work(ctx context.Context) error {
+	for {
+		s, err := a.Log.State()
+		if err != nil || !s.Run.Open {
+			return err
+		}
+		if err := a.move(ctx, s); err != nil && !errors.Is(err, context.Canceled) {
+			return a.fail(err)
+		}
+	}
+}
+
+func (a *Agent) move(ctx context.Context, s session.State) error {
+	if ctx.Err() != nil {
+		_, err := a.Log.Update(func(s session.State) ([]event.Payload, error) { return Halt(s, true), nil })
+		return err
+	}
+	switch s.Next(a.Armed.Load()) {
+	case session.RunCalls:
+		if s.AwaitsUser() && a.Mode == permission.Ask {
+			return a.awaitAnswer(ctx)
+		}
+		return a.runCalls(ctx, s)
+	case session.Request:
+		return a.request(ctx, s)
+	case session.Measure:
+		return a.measure(ctx, s)
+	case session.Verify:
+		return a.verify(ctx, s)
+	default:
+		_, err := a.Log.Update(a.bookkeep)
+		return err
+	}
+}
+
+// bookkeep makes the moves that only append. It chooses again inside the
+// transaction, so a message or a pause that has just arrived is never passed by.
+func (a *Agent) bookkeep(s session.State) ([]event.Payload, error) {
+	switch s.Next(a.Armed.Load()) {
+	case session.Rest:
+		return []event.Payload{event.RunEnd{}}, nil
+	case session.Stop:
+		return Halt(s, true), nil
+	case session.EndTurn:
+		return []event.Payload{event.TurnEnd{}}, nil
+	case session.StartTurn:
+		return []event.Payload{event.TurnStart{}}, nil
+	case session.StartRound:
+		return []event.Payload{event.TurnStart{Round: s.Goal.Budget.RoundsUsed + 1}, prompt.Round(s)}, nil
+	case session.Park:
+		return s.ChangeGoal(goal.Command{Action: goal.Pause, By: goal.Belay, Reason: s.Exhausted()})
+	default:
+		return nil, nil
+	}
+}
+
+// fail ends the run and pauses the goal that it carried. The turn stays open,
+// so that going on repeats the move that failed.
+func (a *Agent) fail(cause error) error {
+	reason := goal.Reason{Code: goal.Failed, Message: cause.Error()}
+	if fault.CodeOf(cause) == fault.Provider {
+		reason.Code = goal.ProviderFailed
+	}
+	// If this cannot be stored either, the session shows as interrupted, and the
+	// cause is still the error to report.
+	_, _ = a.Log.Update(func(s session.State) ([]event.Payload, error) {
+		paused, _ := s.ChangeGoal(goal.Command{Action: goal.Pause, By: goal.Belay, Reason: reason}) // refused if none is active
+		return append(paused, event.RunEnd{Error: new(fault.ReplyFor(cause).Error)}), nil
+	})
+	return cause
+}
+
+// record appends events that do not depend on the state.
+func (a *Agent) record(payloads ...event.Payload) error {
+	_, err := a.Log.Update(func(session.State) ([]event.Payload, error) { return payloads, nil })
+	return err
+}

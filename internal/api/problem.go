@@ -1,0 +1,68 @@
+package api
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"belay/internal/fault"
+)
+
+// Problem is the reply to a request that failed.
+type Problem struct {
+	Detail fault.Detail `json:"error"`
+	status int
+}
+
+func (p *Problem) Error() string { return p.Detail.Message }
+
+// GetStatus implements huma.StatusError.
+func (p *Problem) GetStatus() int { return p.status }
+
+var statuses = map[fault.Code]int{
+	fault.Invalid:      http.StatusUnprocessableEntity,
+	fault.NotFound:     http.StatusNotFound,
+	fault.Conflict:     http.StatusConflict,
+	fault.Busy:         http.StatusConflict,
+	fault.Stale:        http.StatusPreconditionFailed,
+	fault.Unauthorized: http.StatusUnauthorized,
+	fault.Forbidden:    http.StatusForbidden,
+	fault.Provider:     http.StatusBadGateway,
+	fault.Storage:      http.StatusInsufficientStorage,
+	fault.Internal:     http.StatusInternalServerError,
+}
+
+func problemFor(err error) *Problem {
+	detail := fault.ReplyFor(err).Error
+	return &Problem{detail, statuses[detail.Code]}
+}
+
+// Huma takes these two settings only as package variables.
+func init() {
+	huma.DefaultArrayNullable = false
+	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
+		detail := fault.Detail{Code: fault.Invalid, Message: "The request was refused: " + message}
+		if status >= http.StatusInternalServerError {
+			detail.Code = fault.Internal
+		}
+		for _, cause := range causes {
+			// The detail's own text would repeat the request, which may hold a key.
+			if field, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
+				detail.Message += "; " + field.Location + ": " + field.Message
+			}
+		}
+		return &Problem{detail, status}
+	}
+}
+
+func (p *Problem) write(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(p.status)
+	_ = json.NewEncoder(w).Encode(p) // fails only if the client has gone
+}
+
+func noRoute(w http.ResponseWriter, r *http.Request) {
+	problemFor(fault.New(fault.NotFound, "There is no route %s %s.", r.Method, r.URL.Path)).write(w)
+}

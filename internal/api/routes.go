@@ -1,0 +1,61 @@
+package api
+
+import (
+	"context"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"belay/internal/engine"
+	"belay/internal/view"
+)
+
+type activityRequest struct {
+	SessionPath
+	engine.Page
+}
+
+type answerRequest struct {
+	ID   string `path:"id"`
+	Body engine.Response
+}
+
+func routes(api huma.API, e *engine.Engine) {
+	handle(api, "GET /sessions", "listSessions", "List sessions", plain(e.Sessions.List))
+	handle(api, "POST /sessions", "startSession", "Start a session with a message", onNewSession(e.Sessions.Send))
+	handle(api, "GET /sessions/{id}", "getSession", "Show a session", onSession(e.Sessions.Get))
+	handle(api, "DELETE /sessions/{id}", "deleteSession", "Delete a session", onSession(e.Sessions.Delete))
+	handle(api, "GET /sessions/{id}/activity", "getActivity", "Read a stretch of a session's activity",
+		func(ctx context.Context, in *activityRequest) (view.Activity, error) {
+			return e.Sessions.Activity(ctx, in.ID, in.Page)
+		})
+	handle(api, "POST /sessions/{id}/messages", "sendMessage", "Send a message", onSessionWith(e.Sessions.Send))
+	handle(api, "POST /sessions/{id}/continue", "continueSession", "Go on after a crash, a failure or an answer", onSessionWith(e.Sessions.Continue))
+	handle(api, "POST /sessions/{id}/stop", "stopSession", "Stop the work and its commands", onSession(e.Sessions.Stop))
+	exportRoute(api, e)
+
+	handle(api, "POST /goals", "startGoal", "Start a goal in a new session", onNewSession(e.Goals.Start))
+	handle(api, "POST /sessions/{id}/goal", "setGoal", "Start a goal in this session", onSessionWith(e.Goals.Start))
+	handle(api, "PATCH /sessions/{id}/goal", "editGoal", "Edit the goal", onSessionWith(e.Goals.Edit))
+	handle(api, "POST /sessions/{id}/goal/pause", "pauseGoal", "Pause the goal", onSessionWith(e.Goals.Pause))
+	handle(api, "POST /sessions/{id}/goal/resume", "resumeGoal", "Resume the goal", onSessionWith(e.Goals.Resume))
+	handle(api, "POST /sessions/{id}/goal/clear", "clearGoal", "Clear the goal", onSessionWith(e.Goals.Clear))
+	handle(api, "POST /demo", "startDemo", "Start the demo", plain(e.Goals.Demo))
+
+	handle(api, "GET /questions", "listQuestions", "List open questions", plain(e.Questions.List))
+	handle(api, "POST /questions/{id}/answer", "answerQuestion", "Answer a question",
+		func(ctx context.Context, in *answerRequest) (view.Question, error) {
+			return e.Questions.Answer(ctx, in.ID, in.Body)
+		})
+
+	handle(api, "GET /folder", "inspectFolder", "Look at a folder and suggest checks",
+		func(ctx context.Context, in *engine.FolderQuery) (engine.Folder, error) {
+			return engine.InspectFolder(ctx, *in)
+		})
+
+	handle(api, "GET /settings", "getSettings", "Show the settings", plain(e.Settings.Get))
+	handle(api, "PATCH /settings", "setDefaults", "Set the default permission mode", withBody(e.Settings.SetDefaults))
+	handle(api, "POST /providers", "addProvider", "Save a provider", withBody(e.Settings.AddProvider))
+	handle(api, "POST /providers/models", "listModels", "Test a provider and list its models", withBody(e.Settings.Models))
+
+	feedRoute(api, e)
+}

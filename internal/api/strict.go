@@ -1,0 +1,61 @@
+package api
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"net/http"
+	"strings"
+
+	"belay/internal/fault"
+)
+
+const maxBody = 2 << 20
+
+// strictBodies refuses a body that is too large or names a field twice. Go's
+// decoder would take the last value, even across letter case.
+func strictBodies(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+		if err != nil {
+			problem := problemFor(fault.New(fault.Invalid, "The request's body cannot be read (%w). The limit is %d bytes.", err, maxBody))
+			problem.status = http.StatusRequestEntityTooLarge
+			problem.write(w)
+			return
+		}
+		if json.Valid(data) { // which also bounds its depth
+			if name := repeatedField(json.NewDecoder(bytes.NewReader(data))); name != "" {
+				problemFor(fault.New(fault.Invalid, "The field %q is given twice.", name)).write(w)
+				return
+			}
+		}
+		r.Body = io.NopCloser(bytes.NewReader(data))
+		next.ServeHTTP(w, r)
+	})
+}
+
+// repeatedField reads one valid value, and returns a name that an object in it
+// has twice, or "".
+func repeatedField(d *json.Decoder) string {
+	d.UseNumber()
+	opening, _ := d.Token()
+	if _, nested := opening.(json.Delim); !nested {
+		return ""
+	}
+	seen := map[string]bool{}
+	for d.More() {
+		if opening == json.Delim('{') {
+			key, _ := d.Token()
+			name, _ := key.(string)
+			if seen[strings.ToUpper(name)] {
+				return name
+			}
+			seen[strings.ToUpper(name)] = true
+		}
+		if name := repeatedField(d); name != "" {
+			return name
+		}
+	}
+	_, _ = d.Token() // the closing bracket
+	return ""
+}

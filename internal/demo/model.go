@@ -1,0 +1,89 @@
+package demo
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"belay/internal/llm"
+)
+
+// ModelName is the name by which a session uses the script.
+const ModelName = "scripted-demo"
+
+// wordTime paces the script so that a person can follow it.
+const wordTime = 35 * time.Millisecond
+
+// Model plays the script. Its place in it is the number of replies so far, so a
+// demo can be paused and resumed like any goal.
+type Model struct{}
+
+// Name implements llm.Model.
+func (Model) Name() string { return ModelName }
+
+// Open implements llm.Model.
+func (Model) Open(string, []llm.ToolSpec) llm.Conversation { return &play{} }
+
+type play struct{ replies int }
+
+func (p *play) Append(m llm.Message) {
+	if m.Role == llm.Assistant {
+		p.replies++
+	}
+}
+
+func (p *play) Stream(ctx context.Context, onDelta func(llm.Delta)) (llm.Reply, error) {
+	reply := llm.Reply{Text: "I am the demo's script, and it has ended. Set up a provider to work with a real model."}
+	if steps := script(forThisSystem()); p.replies < len(steps) {
+		reply = steps[p.replies]
+	}
+	for i := range reply.Calls {
+		reply.Calls[i].ID = fmt.Sprintf("demo_%d_%d", p.replies, i)
+	}
+	for word := range strings.SplitAfterSeq(reply.Text, " ") {
+		select {
+		case <-ctx.Done():
+			return llm.Reply{}, ctx.Err()
+		case <-time.After(wordTime):
+			onDelta(llm.Delta{Text: word})
+		}
+	}
+	return reply, nil
+}
+
+func script(p project) []llm.Reply {
+	type fields = map[string]string
+	addRule := func(after, rule string) llm.Call {
+		return call("edit_file", fields{"path": p.source, "old": after, "new": after + "\n" + rule})
+	}
+	plan := func(fix, test string) llm.Call {
+		return call("todo", map[string][]fields{"items": {
+			{"text": "Read the leap year rule", "status": "done"},
+			{"text": "Handle century years", "status": fix},
+			{"text": "Run the tests", "status": test},
+		}})
+	}
+	step := func(text string, calls ...llm.Call) llm.Reply { return llm.Reply{Text: text, Calls: calls} }
+	return []llm.Reply{
+		step("I will start by reading the rule that decides leap years.",
+			call("list_files", fields{}), call("read_file", fields{"path": p.source})),
+		step("The rule only looks at multiples of 4. Century years such as 1900 are not leap years, so I will add that.",
+			plan("in_progress", "pending"), addRule(p.every4, p.every100)),
+		step("That should do it. No need to run the tests.",
+			call("update_goal", fields{"status": "complete", "reason": "Century years are no longer leap years."})),
+		step("Belay ran the check, and I was wrong: my change broke 2000. Every 400th year is a leap year after all.",
+			addRule(p.every100, p.every400)),
+		step("This time I will run the tests before I say anything.",
+			plan("done", "in_progress"), call("shell", fields{"command": p.check})),
+		step("All four years are right now.",
+			plan("done", "done"), call("update_goal", fields{"status": "complete",
+				"reason": "Added the two century rules to `" + p.source + "`: 1900 is a common year, and 2000 is still a leap year. All four tests pass."})),
+	}
+}
+
+func call[T map[string]string | map[string][]map[string]string](name string, arguments T) llm.Call {
+	encoded, _ := json.Marshal(arguments) // maps of strings always encode
+	return llm.Call{Name: name, Arguments: string(encoded)}
+}

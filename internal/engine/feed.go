@@ -1,0 +1,131 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"belay/internal/fault"
+	"belay/internal/session"
+	"belay/internal/store"
+	"belay/internal/view"
+)
+
+const (
+	batchEvery = 30 * time.Millisecond  // the least time between two batches
+	lookEvery  = 200 * time.Millisecond // for changes by other processes
+)
+
+// Feed tells clients what has changed.
+type Feed struct{ runs *runs }
+
+// Batch is what changed since the last one. The first is empty: once it has
+// arrived, whatever a client loads is kept current by those that follow.
+type Batch struct {
+	Updates []Update `json:"updates"`
+}
+
+// Update is news of one session. It is small: the client fetches the session,
+// and the activity after the last position that it has.
+type Update struct {
+	SessionID session.ID    `json:"session_id"`
+	Summary   *view.Summary `json:"summary,omitempty" doc:"Present when the session has changed."`
+	Draft     *DraftUpdate  `json:"draft,omitempty"`
+	Deleted   bool          `json:"deleted,omitempty"`
+}
+
+// Watch sends batches until ctx ends or send fails.
+func (o Feed) Watch(ctx context.Context, send func(Batch) error) error {
+	w, err := newWatcher(o.runs)
+	if err != nil {
+		return err
+	}
+	if err := send(Batch{Updates: []Update{}}); err != nil {
+		return err
+	}
+	for ctx.Err() == nil {
+		rung := o.runs.bell.next()
+		updates, err := w.look()
+		if err == nil && len(updates) > 0 {
+			err = send(Batch{updates})
+		}
+		if err != nil {
+			return err
+		}
+		time.Sleep(batchEvery)
+		select {
+		case <-ctx.Done():
+		case <-rung:
+		case <-time.After(lookEvery - batchEvery):
+		}
+	}
+	return nil
+}
+
+// watcher remembers what one client has been told.
+type watcher struct {
+	runs   *runs
+	cursor store.Cursor
+	drafts map[session.ID]draftMark
+	// running is watched even with no new event, since a crash leaves none.
+	running map[session.ID]bool
+}
+
+func newWatcher(r *runs) (*watcher, error) {
+	cursor, err := r.store.Cursor()
+	if err != nil {
+		return nil, err
+	}
+	w := &watcher{runs: r, cursor: cursor, drafts: map[session.ID]draftMark{}, running: map[session.ID]bool{}}
+	states, err := r.store.States()
+	for _, s := range states {
+		if r.running(s) {
+			w.running[s.ID] = true
+		}
+	}
+	return w, err
+}
+
+func (w *watcher) look() ([]Update, error) {
+	// Drafts are read first. A draft ends after its reply is stored, so news of
+	// its end never comes before news of the reply.
+	drafts := map[session.ID]*DraftUpdate{}
+	for id, h := range w.runs.allHolds() {
+		var update *DraftUpdate
+		if update, w.drafts[id] = h.draft.since(w.drafts[id]); update != nil {
+			drafts[id] = update
+		}
+	}
+	changed, cursor, err := w.runs.store.Changed(w.cursor)
+	if err != nil {
+		return nil, err
+	}
+	w.cursor = cursor
+	for id := range w.running {
+		if !w.runs.store.Owned(id) {
+			changed[id] = true
+		}
+	}
+	var updates []Update
+	for id := range changed {
+		update := w.describe(id)
+		update.Draft = drafts[id]
+		delete(drafts, id)
+		updates = append(updates, update)
+	}
+	for id, draft := range drafts {
+		updates = append(updates, Update{SessionID: id, Draft: draft})
+	}
+	return updates, nil
+}
+
+func (w *watcher) describe(id session.ID) Update {
+	delete(w.running, id)
+	s, owned, err := w.runs.observe(id)
+	if err != nil { // damage is reported to whoever opens the session
+		return Update{SessionID: id, Deleted: fault.CodeOf(err) == fault.NotFound}
+	}
+	if owned {
+		w.running[id] = true
+	}
+	return Update{SessionID: id, Summary: new(view.Summarise(s, owned))}
+}

@@ -1,0 +1,97 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"belay/internal/demo"
+	"belay/internal/event"
+	"belay/internal/goal"
+	"belay/internal/permission"
+	"belay/internal/session"
+	"belay/internal/store"
+	"belay/internal/view"
+)
+
+// Goals is the operations on a session's goal.
+type Goals struct{ runs *runs }
+
+// Seen names the revision of the goal that the user was looking at.
+type Seen struct {
+	Revision int `json:"revision,omitempty" minimum:"0" doc:"If given, and the goal has changed since, nothing is done."`
+}
+
+func userCommand(action goal.Action, seen Seen, terms goal.Terms) store.Decide {
+	return func(s session.State) ([]event.Payload, error) {
+		return s.ChangeGoal(goal.Command{Action: action, By: goal.User, Revision: seen.Revision, Terms: terms})
+	}
+}
+
+// NewGoal is the input of Goals.Start.
+type NewGoal struct {
+	Work
+	goal.Terms
+}
+
+// Start sets a goal and begins work on it, in a new session if id is "".
+func (o Goals) Start(ctx context.Context, id session.ID, in NewGoal) (view.Session, error) {
+	return o.runs.start(ctx, order{Work: in.Work, id: id, arm: true, change: userCommand(goal.Create, Seen{}, in.Terms)})
+}
+
+// Resumption is the input of Goals.Resume.
+type Resumption struct {
+	Work
+	Seen
+}
+
+// Resume goes on with a goal that is paused, blocked or interrupted. One that
+// is complete is returned as it is.
+func (o Goals) Resume(ctx context.Context, id session.ID, in Resumption) (view.Session, error) {
+	if v, err := o.runs.view(id); err != nil || (v.Goal != nil && v.Goal.Phase == goal.Complete) {
+		return v, err
+	}
+	return o.runs.start(ctx, order{Work: in.Work, id: id, arm: true, change: userCommand(goal.Resume, in.Seen, goal.Terms{})})
+}
+
+// GoalEdit is the input of Goals.Edit.
+type GoalEdit struct {
+	Seen
+	goal.Terms
+}
+
+// Edit changes a goal's terms. A running agent is told before its next step.
+func (o Goals) Edit(_ context.Context, id session.ID, in GoalEdit) (view.Session, error) {
+	if _, err := o.runs.steer(id, userCommand(goal.Edit, in.Seen, in.Terms)); err != nil {
+		return view.Session{}, err
+	}
+	return o.runs.view(id)
+}
+
+// Pause ends the session's stream and commands, and pauses its goal if that is
+// active.
+func (o Goals) Pause(_ context.Context, id session.ID, seen Seen) (view.Session, error) {
+	return o.runs.stopAndView(id, pause(seen.Revision))
+}
+
+// Clear stops the work and removes the goal. The conversation stays.
+func (o Goals) Clear(_ context.Context, id session.ID, seen Seen) (view.Session, error) {
+	return o.runs.stopAndView(id, userCommand(goal.Clear, seen, goal.Terms{}))
+}
+
+// Demo starts a goal on a sample project, with a scripted model.
+func (o Goals) Demo(ctx context.Context) (view.Session, error) {
+	sample, err := demo.Create()
+	if err != nil {
+		return view.Session{}, err
+	}
+	v, err := o.Start(ctx, "", NewGoal{
+		Work{Workspace: sample.Dir, Model: demo.ModelName, Permissions: permission.Auto},
+		goal.Terms{Objective: &sample.Objective, Checks: &[]string{sample.Check}},
+	})
+	if err != nil {
+		return v, errors.Join(err, os.RemoveAll(filepath.Dir(sample.Dir)))
+	}
+	return v, nil
+}

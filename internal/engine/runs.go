@@ -1,0 +1,152 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"sync"
+	"time"
+
+	"belay/internal/agent"
+	"belay/internal/permission"
+	"belay/internal/sandbox"
+	"belay/internal/session"
+	"belay/internal/store"
+	"belay/internal/view"
+)
+
+// poll is how often a run looks for events from other processes.
+const poll = 100 * time.Millisecond
+
+// runs keeps track of the sessions that this process works on.
+type runs struct {
+	store    *store.Store
+	settings Settings
+	bell     *bell
+	attended bool
+
+	mu    sync.Mutex
+	holds map[session.ID]*hold
+}
+
+func newRuns(db *store.Store, settings Settings, bell *bell, attended bool) *runs {
+	return &runs{store: db, settings: settings, bell: bell, attended: attended, holds: map[session.ID]*hold{}}
+}
+
+func (r *runs) hold(id session.ID) *hold {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.holds[id] == nil {
+		r.holds[id] = &hold{grants: permission.Grants{}, draft: draft{bell: r.bell}}
+	}
+	return r.holds[id]
+}
+
+func (r *runs) allHolds() map[session.ID]*hold {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return maps.Clone(r.holds)
+}
+
+// launch sets an agent to work on a session whose lock is held and whose run
+// has been opened in the log.
+func (r *runs) launch(id session.ID, a *agent.Agent, lock io.Closer) {
+	h := r.hold(id)
+	ctx, cancel := context.WithCancel(context.Background())
+	work := &run{agent: a, cancel: cancel, wake: make(chan struct{}, 1), done: make(chan struct{})}
+	a.Log, a.Draft, a.Grants = sessionLog{r.store, id, work.wake}, &h.draft, h.grants
+	h.mu.Lock()
+	h.run, h.mode, h.failure = work, a.Mode, nil
+	h.mu.Unlock()
+
+	var watcher sync.WaitGroup
+	watcher.Go(func() { r.watch(ctx, id, work) })
+	go func() {
+		err := a.Work(ctx)
+		stopped := ctx.Err() != nil
+		cancel()
+		watcher.Wait()
+		h.mu.Lock()
+		if stopped || a.Armed.Load() || h.jobs() == 0 {
+			h.closeBench()
+		}
+		h.run, h.failure = nil, errors.Join(err, lock.Close())
+		h.mu.Unlock()
+		close(work.done)
+		r.bell.ring()
+	}()
+}
+
+// watch lets other processes steer a run.
+func (r *runs) watch(ctx context.Context, id session.ID, work *run) {
+	ticker := time.NewTicker(poll)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			// An error here is one that the run itself will meet and report.
+			if s, err := r.store.State(id); err == nil {
+				work.notice(s)
+			}
+		}
+	}
+}
+
+// steer appends to a session that any process, or none, may be running.
+func (r *runs) steer(id session.ID, decide store.Decide) (session.State, error) {
+	s, err := r.store.Update(id, decide)
+	if err != nil {
+		return s, err
+	}
+	if work := r.hold(id).current(); work != nil {
+		work.notice(s)
+	}
+	return s, nil
+}
+
+// running reports whether some process is at work on the session.
+func (r *runs) running(s session.State) bool { return s.Run.Open && r.store.Owned(s.ID) }
+
+// mode returns the mode for work that names none. The log can only narrow it.
+func (r *runs) mode(s session.State, standard permission.Mode) permission.Mode {
+	if s.Run.Mode == permission.ReadOnly {
+		return permission.ReadOnly
+	}
+	h := r.hold(s.ID)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return cmp.Or(h.mode, standard)
+}
+
+func confines(mode permission.Mode) bool { return mode.ConfinesShell() && sandbox.Available() == nil }
+
+// observe returns a session's state and whether it is owned. The lock is looked
+// at on both sides of the state, or a run that starts or ends in between would
+// look like a crash.
+func (r *runs) observe(id session.ID) (session.State, bool, error) {
+	owned := r.store.Owned(id)
+	s, err := r.store.State(id)
+	return s, owned || r.running(s), err
+}
+
+// view returns a session as it is now.
+func (r *runs) view(id session.ID) (view.Session, error) {
+	s, owned, err := r.observe(id)
+	if err != nil {
+		return view.Session{}, err
+	}
+	mode := r.mode(s, r.settings.standardMode())
+	live := view.Live{Owned: owned, Mode: mode, Sandboxed: confines(mode)}
+	h := r.hold(id)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	live.Jobs = h.jobs()
+	if s.Run.Open {
+		live.Failure = h.failure
+	}
+	return view.OfSession(s, live), nil
+}

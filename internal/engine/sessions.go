@@ -1,0 +1,147 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+
+	"belay/internal/event"
+	"belay/internal/fault"
+	"belay/internal/goal"
+	"belay/internal/session"
+	"belay/internal/view"
+)
+
+// MaxMessage is the most bytes that one message from the user may hold.
+const MaxMessage = 256 << 10
+
+const (
+	maxQueue    = 20
+	defaultPage = 200
+)
+
+// Sessions is the operations on sessions. Only Send and Continue start work.
+type Sessions struct{ runs *runs }
+
+// SessionList is the reply of Sessions.List.
+type SessionList struct {
+	Sessions []view.Summary `json:"sessions" doc:"Newest first."`
+}
+
+// List returns every session.
+func (o Sessions) List(context.Context) (SessionList, error) {
+	states, err := o.runs.store.States()
+	list := SessionList{Sessions: make([]view.Summary, len(states))}
+	for i, s := range states {
+		list.Sessions[i] = view.Summarise(s, o.runs.running(s))
+	}
+	return list, err
+}
+
+// Get returns one session.
+func (o Sessions) Get(_ context.Context, id session.ID) (view.Session, error) { return o.runs.view(id) }
+
+// Page picks a stretch of a log. With neither bound, it is the latest.
+type Page struct {
+	After  int `query:"after" minimum:"-1" default:"-1" doc:"Begin after this position; 0 is the start of the log."`
+	Before int `query:"before" minimum:"0" doc:"End before this position."`
+	Limit  int `query:"limit" minimum:"0" maximum:"1000" doc:"The most positions to cover. Default: 200."`
+}
+
+// Activity returns a stretch of a session's log as lines to show.
+func (o Sessions) Activity(_ context.Context, id session.ID, page Page) (view.Activity, error) {
+	s, err := o.runs.store.State(id)
+	if err != nil {
+		return view.Activity{}, err
+	}
+	limit, last := cmp.Or(page.Limit, defaultPage), s.Seq
+	if page.Before > 0 {
+		last = min(last, page.Before-1)
+	}
+	after := max(0, last-limit)
+	if page.After >= 0 {
+		after = min(page.After, last)
+		last = min(last, after+limit)
+	}
+	var events []event.Event
+	err = o.runs.store.Events(id, after, last, func(e event.Event) { events = append(events, e) })
+	return view.Activity{Items: view.Items(events), First: after + 1, Last: last, Head: s.Seq}, err
+}
+
+// Message is the input of Sessions.Send.
+type Message struct {
+	Work
+	Text string `json:"text"`
+}
+
+// Send gives the agent a message, in a new session if id is "". A running
+// session takes it at the end of its current step. It never resumes a goal.
+func (o Sessions) Send(ctx context.Context, id session.ID, m Message) (view.Session, error) {
+	if err := fault.CheckText("The message", m.Text, MaxMessage); err != nil {
+		return view.Session{}, err
+	}
+	return o.runs.start(ctx, order{Work: m.Work, id: id, change: func(s session.State) ([]event.Payload, error) {
+		if len(s.Queue) >= maxQueue {
+			return nil, fault.New(fault.Conflict, "%d messages are already waiting for the agent. Let it take those first.", maxQueue)
+		}
+		return []event.Payload{event.MessageQueued{Text: m.Text}}, nil
+	}})
+}
+
+// Continue goes on with whatever was cut off or was waiting for an answer: a
+// turn, or an active goal. A paused goal stays paused.
+func (o Sessions) Continue(ctx context.Context, id session.ID, w Work) (view.Session, error) {
+	return o.runs.start(ctx, order{Work: w, id: id, arm: true, change: func(s session.State) ([]event.Payload, error) {
+		if !s.Unfinished() && s.Goal.Phase != goal.Active {
+			return nil, fault.New(fault.Invalid, "Session %s has nothing to continue. Send it a message.", id)
+		}
+		return nil, nil
+	}})
+}
+
+// Stop ends the session's stream and commands, and pauses its goal.
+func (o Sessions) Stop(_ context.Context, id session.ID) (view.Session, error) {
+	return o.runs.stopAndView(id, pause(0))
+}
+
+// Done returns a channel that is closed when this process's work on the session
+// ends, or nil if it has none.
+func (o Sessions) Done(id session.ID) <-chan struct{} {
+	if work := o.runs.hold(id).current(); work != nil {
+		return work.done
+	}
+	return nil
+}
+
+// Export writes a session's whole log as JSON Lines.
+func (o Sessions) Export(id session.ID, w io.Writer) error {
+	s, err := o.runs.store.State(id)
+	if err != nil {
+		return err
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	var writeErr error
+	err = o.runs.store.Events(id, 0, s.Seq, func(e event.Event) {
+		if writeErr == nil {
+			writeErr = encoder.Encode(e)
+		}
+	})
+	return errors.Join(err, writeErr)
+}
+
+// Deleted is the reply of Sessions.Delete.
+type Deleted struct {
+	SessionID session.ID `json:"session_id"`
+}
+
+// Delete removes a session that is not running. The workspace is untouched.
+func (o Sessions) Delete(_ context.Context, id session.ID) (Deleted, error) {
+	if err := o.runs.store.Delete(id); err != nil {
+		return Deleted{}, err
+	}
+	o.runs.hold(id).release()
+	return Deleted{id}, nil
+}

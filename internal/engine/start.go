@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"time"
+
+	"belay/internal/agent"
+	"belay/internal/event"
+	"belay/internal/fault"
+	"belay/internal/goal"
+	"belay/internal/permission"
+	"belay/internal/process"
+	"belay/internal/proof"
+	"belay/internal/sandbox"
+	"belay/internal/session"
+	"belay/internal/store"
+	"belay/internal/view"
+	"belay/internal/workspace"
+)
+
+// Work says where and how to work. Every operation that starts work takes it.
+type Work struct {
+	Workspace   string          `json:"workspace,omitempty" doc:"Needed for a new session."`
+	Model       string          `json:"model,omitempty" doc:"Default: the session's last model, else the one in the settings."`
+	Permissions permission.Mode `json:"permissions,omitempty" enum:"read-only,ask,auto,full" doc:"Default: the mode that this process last gave the session, else the one in the settings. A read-only session stays so."`
+}
+
+// order is an operation that needs the session to be running afterwards.
+type order struct {
+	Work
+	id     session.ID // "" for a new session
+	arm    bool       // license the goal to go on
+	change store.Decide
+}
+
+// start carries out an order. It returns once the work has begun.
+func (r *runs) start(ctx context.Context, o order) (view.Session, error) {
+	process.Warm()
+	begin := r.beginOld
+	if o.id == "" {
+		o.id, begin = session.NewID(), r.beginNew
+	}
+	h := r.hold(o.id)
+	h.starting.Lock()
+	defer h.starting.Unlock()
+	if err := begin(ctx, o); err != nil {
+		return view.Session{}, err
+	}
+	return r.view(o.id)
+}
+
+func (r *runs) beginNew(ctx context.Context, o order) error {
+	if _, err := o.change(session.State{}); err != nil {
+		return err
+	}
+	if o.Workspace == "" {
+		return fault.New(fault.Invalid, "A new session needs a workspace folder.")
+	}
+	dir, err := workspace.Resolve(o.Workspace)
+	if err != nil {
+		return err
+	}
+	return r.open(o, session.State{ID: o.id, Workspace: dir}, func(decide store.Decide) (session.State, error) {
+		return r.store.Create(o.id, event.SessionStart{Workspace: dir, Facts: gatherFacts(ctx, dir)}, decide)
+	})
+}
+
+func (r *runs) beginOld(_ context.Context, o order) error {
+	s, err := r.store.State(o.id)
+	if err != nil {
+		return err
+	}
+	dir, err := workspace.Resolve(cmp.Or(o.Workspace, s.Workspace))
+	if err != nil {
+		return err
+	}
+	if dir != s.Workspace {
+		return fault.New(fault.Invalid, "Session %s works in %s, not in %s.", s.ID, s.Workspace, dir)
+	}
+	if joined, err := r.join(o); joined || err != nil {
+		return err
+	}
+	if ending := r.hold(o.id).current(); ending != nil {
+		<-ending.done
+	}
+	return r.open(o, s, func(decide store.Decide) (session.State, error) { return r.store.Update(o.id, decide) })
+}
+
+// join hands an order to a run that is going on. A run ends in a transaction
+// too, so it either sees the change or has already ended.
+func (r *runs) join(o order) (joined bool, err error) {
+	here := r.hold(o.id).current()
+	_, err = r.steer(o.id, func(s session.State) ([]event.Payload, error) {
+		if joined = r.running(s) && !s.Run.Stopping; !joined {
+			return nil, nil
+		}
+		differs := cmp.Or(o.Model, s.Run.Model) != s.Run.Model || cmp.Or(o.Permissions, s.Run.Mode) != s.Run.Mode
+		if differs || (o.arm && (here == nil || (here.agent.Armed.Load() && s.Goal.Phase == goal.Active))) {
+			return nil, store.Busy(o.id)
+		}
+		changed, err := o.change(s)
+		if err == nil && o.arm {
+			here.agent.Armed.Store(true)
+		}
+		return changed, err
+	})
+	return joined, err
+}
+
+// open takes the session and begins a run, with the order's change in the same
+// transaction.
+func (r *runs) open(o order, s session.State, commit func(store.Decide) (session.State, error)) error {
+	a, start, err := r.equip(s, o.Work)
+	if err != nil {
+		return err
+	}
+	a.Armed.Store(o.arm)
+	lock, err := r.store.Own(o.id)
+	if err != nil {
+		r.hold(o.id).release()
+		return err
+	}
+	_, err = commit(func(s session.State) ([]event.Payload, error) {
+		changed, err := o.change(s)
+		return slices.Concat(agent.Recover(s), changed, []event.Payload{start}), err
+	})
+	if err != nil {
+		r.hold(o.id).release()
+		return errors.Join(err, lock.Close())
+	}
+	r.launch(o.id, a, lock)
+	return nil
+}
+
+// equip makes an agent from the user's settings and this call's choices.
+func (r *runs) equip(s session.State, w Work) (*agent.Agent, event.RunStart, error) {
+	cfg, err := r.settings.load()
+	if err != nil {
+		return nil, event.RunStart{}, err
+	}
+	mode := cmp.Or(w.Permissions, r.mode(s, cfg.Permissions.Mode))
+	if err := mode.Validate(); err != nil {
+		return nil, event.RunStart{}, err
+	}
+	model, key, err := r.settings.model(cfg, cmp.Or(w.Model, s.Run.Model))
+	if err != nil {
+		return nil, event.RunStart{}, err
+	}
+	hidden := r.settings.home.Folders()
+	shell := func(confine bool) process.Options {
+		options := process.Options{Dir: s.Workspace, Secrets: secrets(cfg, key)}
+		if confine && sandbox.Available() == nil {
+			options.Sandbox = &sandbox.Policy{Workspace: s.Workspace, Hidden: hidden}
+		}
+		return options
+	}
+	tools, err := r.hold(s.ID).tools(shell(mode.ConfinesShell()), hidden)
+	a := &agent.Agent{
+		Model: model, Tools: tools, Mode: mode, Attended: r.attended,
+		Checks: proof.Runner{Shell: shell(mode.ConfinesChecks()), Timeout: cfg.Checks.Timeout.Duration},
+	}
+	return a, event.RunStart{Model: model.Name(), Scripted: isDemo(model.Name()), Mode: mode, Sandboxed: confines(mode)}, err
+}
+
+func gatherFacts(ctx context.Context, dir string) event.Facts {
+	facts := event.Facts{System: runtime.GOOS + "/" + runtime.GOARCH, Shell: process.ShellName(), Date: time.Now().Format(time.DateOnly)}
+	if git := workspace.GitState(ctx, dir); git != nil {
+		facts.GitBranch, facts.GitHead, facts.GitStatus = git.Branch, git.Head, git.Status
+	}
+	return facts
+}

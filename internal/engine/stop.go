@@ -1,0 +1,77 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"belay/internal/agent"
+	"belay/internal/event"
+	"belay/internal/fault"
+	"belay/internal/goal"
+	"belay/internal/session"
+	"belay/internal/store"
+	"belay/internal/view"
+)
+
+// stopPatience bounds the wait for an owner that does not respond, such as a
+// suspended process. The stop stays in the log for when it does.
+const stopPatience = 5 * time.Second
+
+// stop makes a change, ends the session's work and commands wherever they run,
+// and waits for that.
+func (r *runs) stop(id session.ID, change store.Decide) error {
+	h := r.hold(id)
+	h.starting.Lock()
+	defer h.starting.Unlock()
+	work := h.current()
+	s, err := r.steer(id, func(s session.State) ([]event.Payload, error) {
+		changed, err := change(s)
+		if r.running(s) {
+			return append(changed, event.RunStop{}), err
+		}
+		return append(changed, agent.Halt(s, false)...), err
+	})
+	if work != nil && (err == nil || fault.CodeOf(err) == fault.Storage) {
+		work.cancel() // a full disk must not keep the user from stopping
+		<-work.done
+	}
+	if err != nil {
+		return err
+	}
+	h.release()
+	for deadline := time.Now().Add(stopPatience); err == nil && s.Run.Stopping && r.running(s) && time.Now().Before(deadline); {
+		time.Sleep(poll / 5)
+		s, err = r.store.State(id)
+	}
+	return err
+}
+
+func (r *runs) stopAndView(id session.ID, change store.Decide) (view.Session, error) {
+	if err := r.stop(id, change); err != nil {
+		return view.Session{}, err
+	}
+	return r.view(id)
+}
+
+// pause is the change that goes with stopping: an active goal is paused.
+func pause(revision int) store.Decide {
+	return func(s session.State) ([]event.Payload, error) {
+		if s.Goal.Phase != goal.Active && cmp.Or(revision, s.Goal.Revision) == s.Goal.Revision {
+			return nil, nil
+		}
+		return s.ChangeGoal(goal.Command{Action: goal.Pause, By: goal.User, Revision: revision,
+			Reason: goal.Reason{Code: goal.ByUser, Message: "You paused it."}})
+	}
+}
+
+func (r *runs) close() error {
+	var errs []error
+	for id, h := range r.allHolds() {
+		if h.current() != nil {
+			errs = append(errs, r.stop(id, pause(0)))
+		}
+		h.release()
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,154 @@
+// Package session owns what a log means: State is the fold of its events, and
+// Next says what its owner does now. It is pure.
+package session
+
+import (
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"time"
+
+	"belay/internal/event"
+	"belay/internal/fault"
+	"belay/internal/goal"
+	"belay/internal/llm"
+	"belay/internal/question"
+)
+
+// ID names a session.
+type ID string
+
+// NewID returns 60 random bits, short enough to type.
+func NewID() ID { return ID(strings.ToLower(rand.Text()[:12])) }
+
+// Version changes whenever State or Apply does, so that cached folds are redone.
+const Version = 1
+
+// State is everything that follows from a log, in bounded size. It is a value:
+// Apply never writes to memory that an earlier State can reach.
+type State struct {
+	ID        ID
+	Seq       int
+	Created   time.Time
+	Updated   time.Time
+	Workspace string
+	Facts     event.Facts
+	Title     string
+
+	Run       Run
+	Turn      Turn
+	Pending   []llm.Call          // calls of the last reply that have no result
+	Queue     []string            // messages that the model has yet to be given
+	Questions []question.Question // the latest ones, oldest first
+	Plan      []event.Todo
+
+	Goal     goal.Goal
+	Progress Progress
+	Untold   Untold
+
+	Text    string    // the model's last words in the latest turn
+	Usage   llm.Usage // summed over the session
+	Context int       // tokens in the last request and its reply
+	Worked  time.Duration
+}
+
+// Run is the latest period of work by one process.
+type Run struct {
+	event.RunStart
+	Open     bool // no run/end yet: it is going on, or it crashed
+	Stopping bool
+	Reached  bool // this model has answered in this session
+	Checking bool
+	Retry    *event.ModelRetry
+	Error    *fault.Detail
+}
+
+// Turn is the latest turn. A round stays open across a pause or a crash, so
+// neither costs one.
+type Turn struct {
+	Open  bool
+	Round int // 0 when the user's message began it
+	Steps int
+	Calls int
+	Over  bool // nothing is left to ask the model
+}
+
+// Progress is the record of work on the current goal.
+type Progress struct {
+	Rounds      []Round
+	EmptyRounds int                 // in a row, with no tool call
+	Report      event.Report        // from the latest turn; cleared when a claim is judged
+	AtStart     []event.CheckResult // before any work
+	Latest      []event.CheckResult
+	CheckedAt   time.Time
+	Summary     string // the model's words in the claim that held
+}
+
+// Round sums up one round for the timeline.
+type Round struct {
+	Number  int          `json:"number"`
+	Steps   int          `json:"steps"`
+	Outcome RoundOutcome `json:"outcome" enum:"worked,refused,completed" doc:"Refused: the model said that it was done, and a check failed."`
+}
+
+// RoundOutcome is what came of a round.
+type RoundOutcome string
+
+// The outcomes of a round.
+const (
+	Worked    RoundOutcome = "worked"
+	Refused   RoundOutcome = "refused"
+	Completed RoundOutcome = "completed"
+)
+
+// Untold is what has changed since the model was last told.
+type Untold struct {
+	Goal   bool
+	Mode   bool
+	Checks event.Stage // the stage of Progress.Latest, or ""
+}
+
+// NextQuestionID names a question after the event that will store it.
+func (s State) NextQuestionID() string { return fmt.Sprintf("%s-%d", s.ID, s.Seq+1) }
+
+// OfQuestion returns the session that a question's id names.
+func OfQuestion(id string) ID {
+	prefix, _, _ := strings.Cut(id, "-")
+	return ID(prefix)
+}
+
+// Question finds one of the latest questions.
+func (s State) Question(id string) (question.Question, bool) {
+	for _, q := range s.Questions {
+		if q.ID == id {
+			return q, true
+		}
+	}
+	return question.Question{}, false
+}
+
+// Approval returns the unfinished question about the next call, if there is
+// one. While there is, that call has certainly not started.
+func (s State) Approval() (question.Question, bool) {
+	for _, q := range s.Questions {
+		if !q.Final() && len(s.Pending) > 0 && q.Approval.CallID == s.Pending[0].ID {
+			return q, true
+		}
+	}
+	return question.Question{}, false
+}
+
+// AwaitsUser reports whether work cannot go on until a question is answered.
+func (s State) AwaitsUser() bool {
+	q, asked := s.Approval()
+	return asked && q.State == question.Open
+}
+
+// ChangeGoal decides a command and returns its event.
+func (s State) ChangeGoal(c goal.Command) ([]event.Payload, error) {
+	next, err := goal.Decide(s.Goal, c)
+	if err != nil {
+		return nil, err
+	}
+	return []event.Payload{event.GoalChange{Action: c.Action, By: c.By, Goal: next}}, nil
+}

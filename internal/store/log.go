@@ -1,0 +1,152 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"time"
+
+	"belay/internal/event"
+	"belay/internal/session"
+)
+
+// Decide looks at a session's latest state and returns the events to append.
+type Decide = func(session.State) ([]event.Payload, error)
+
+// Create stores a new session and its first events, or nothing.
+func (s *Store) Create(id session.ID, start event.SessionStart, decide Decide) (session.State, error) {
+	return s.commit(id, func(tx *sql.Tx) (session.State, error) {
+		if _, err := tx.Exec("INSERT INTO sessions (id, created_at) VALUES (?, ?)", id, time.Now().UnixMicro()); err != nil {
+			return session.State{}, err
+		}
+		return appendEvents(tx, session.State{ID: id}, []event.Payload{start})
+	}, decide)
+}
+
+// Update decides and appends in one transaction, so no other process can get
+// an event in between. It returns the new state.
+func (s *Store) Update(id session.ID, decide Decide) (session.State, error) {
+	return s.commit(id, func(tx *sql.Tx) (session.State, error) { return s.fold(tx, id) }, decide)
+}
+
+func (s *Store) commit(id session.ID, load func(*sql.Tx) (session.State, error), decide Decide) (session.State, error) {
+	var after session.State
+	err := s.write(func(tx *sql.Tx) error {
+		before, err := load(tx)
+		if err != nil {
+			return err
+		}
+		payloads, err := decide(before)
+		if err != nil {
+			return err
+		}
+		if after, err = appendEvents(tx, before, payloads); err != nil {
+			return err
+		}
+		return project(tx, before, after)
+	})
+	if err != nil {
+		return session.State{}, err
+	}
+	s.states.Store(id, after)
+	s.onCommit()
+	return after, nil
+}
+
+func appendEvents(tx *sql.Tx, state session.State, payloads []event.Payload) (session.State, error) {
+	now := time.Now().UnixMicro()
+	for _, payload := range payloads {
+		data, err := json.Marshal(payload)
+		if err != nil {
+			return state, err
+		}
+		if _, err := tx.Exec("INSERT INTO events (session_id, seq, time, type, data) VALUES (?, ?, ?, ?, ?)",
+			state.ID, state.Seq+1, now, payload.Type(), string(data)); err != nil {
+			return state, err
+		}
+		state = session.Apply(state, event.Event{Seq: state.Seq + 1, Time: fromMicros(now), Type: payload.Type(), Data: payload})
+	}
+	return state, nil
+}
+
+func fromMicros(micros int64) time.Time { return time.UnixMicro(micros).UTC() }
+
+// End, as the upper bound of Events, means the end of the log.
+const End = math.MaxInt
+
+// Events calls visit for each event of a session with after < Seq <= upTo.
+func (s *Store) Events(id session.ID, after, upTo int, visit func(event.Event)) error {
+	return s.failed(readEvents(s.db, id, after, upTo, visit))
+}
+
+// readEvents fails on a gap or a damaged event rather than skip it: a session
+// must never go on silently from a history other than its own.
+func readEvents(q querier, id session.ID, after, upTo int, visit func(event.Event)) error {
+	return each(q, func(rows *sql.Rows) error {
+		var e event.Event
+		var micros int64
+		var data sql.RawBytes
+		err := rows.Scan(&e.Seq, &micros, &e.Type, &data)
+		if err != nil {
+			return err
+		}
+		if after++; e.Seq != after {
+			return fmt.Errorf("event %d of session %s is missing", after, id)
+		}
+		if e.Data, err = event.Decode(e.Type, data); err != nil {
+			return fmt.Errorf("event %d of session %s cannot be read: %w", e.Seq, id, err)
+		}
+		e.Time = fromMicros(micros)
+		visit(e)
+		return nil
+	}, "SELECT seq, time, type, data FROM events WHERE session_id = ? AND seq > ? AND seq <= ? ORDER BY seq", id, after, upTo)
+}
+
+// Cursor is a position among the events of all sessions.
+type Cursor int64
+
+// Cursor returns the present position.
+func (s *Store) Cursor() (Cursor, error) {
+	var cursor Cursor
+	err := s.db.QueryRow("SELECT coalesce(max(position), 0) FROM events").Scan(&cursor)
+	return cursor, s.failed(err)
+}
+
+// Changed returns the sessions that any process has changed or deleted since a
+// cursor, and the cursor to pass next time.
+func (s *Store) Changed(since Cursor) (map[session.ID]bool, Cursor, error) {
+	changed := map[session.ID]bool{}
+	err := each(s.db, func(rows *sql.Rows) error {
+		var id session.ID
+		err := rows.Scan(&id, &since)
+		changed[id] = true
+		return err
+	}, "SELECT session_id, position FROM events WHERE position > ? ORDER BY position", since)
+	return changed, since, s.failed(err)
+}
+
+// Delete removes a session that nobody owns, and its events. It leaves one
+// empty marker at position 0 of the log, by which Changed reports it.
+func (s *Store) Delete(id session.ID) error {
+	err := s.write(func(tx *sql.Tx) error {
+		if _, err := head(tx, id); err != nil {
+			return err
+		}
+		if s.Owned(id) {
+			return Busy(id)
+		}
+		_, err := tx.Exec(`DELETE FROM sessions WHERE id = ?;
+			DELETE FROM events WHERE session_id = ?;
+			INSERT INTO events (session_id, seq, time, type, data) VALUES (?, 0, 0, 'session/delete', '{}')`, id, id, id)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	s.states.Delete(id)
+	s.onCommit()
+	_ = os.Remove(s.lockPath(id)) // an empty file, which may not be there
+	return nil
+}

@@ -1,0 +1,42 @@
+-- +goose Up
+CREATE TABLE sessions (
+    id         TEXT PRIMARY KEY,
+    created_at INTEGER NOT NULL -- Unix time in microseconds
+) STRICT;
+
+-- `position` orders events across sessions, so that a reader can follow all of
+-- them with one cursor. It is never reused.
+CREATE TABLE events (
+    position   INTEGER PRIMARY KEY AUTOINCREMENT,
+    session_id TEXT NOT NULL,
+    seq        INTEGER NOT NULL,
+    time       INTEGER NOT NULL,
+    type       TEXT NOT NULL,
+    data       TEXT NOT NULL,
+    UNIQUE (session_id, seq)
+) STRICT;
+
+-- A cache: any row can be made again from the events.
+CREATE TABLE projections (
+    session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    name       TEXT NOT NULL,
+    version    INTEGER NOT NULL,
+    seq        INTEGER NOT NULL,
+    value      TEXT NOT NULL,
+    PRIMARY KEY (session_id, name)
+) STRICT;
+
+-- +goose StatementBegin
+CREATE TRIGGER events_never_change BEFORE UPDATE ON events
+BEGIN
+    SELECT RAISE(ABORT, 'events never change');
+END;
+-- +goose StatementEnd
+
+-- +goose StatementBegin
+CREATE TRIGGER events_last_as_long_as_their_session BEFORE DELETE ON events
+WHEN EXISTS (SELECT 1 FROM sessions WHERE id = OLD.session_id)
+BEGIN
+    SELECT RAISE(ABORT, 'events are removed only with their session');
+END;
+-- +goose StatementEnd

@@ -1,0 +1,112 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+	"errors"
+
+	"belay/internal/event"
+	"belay/internal/session"
+)
+
+// projectEvery bounds how many events a reader must fold after a crash.
+const projectEvery = 128
+
+// State returns the fold of a session's whole log.
+func (s *Store) State(id session.ID) (session.State, error) {
+	state, err := s.fold(s.db, id)
+	if err != nil {
+		return state, s.failed(err)
+	}
+	s.states.Store(id, state)
+	return state, nil
+}
+
+// States returns the state of every session, newest first. A session whose log
+// is damaged appears as far as it can be read, so that it hides no other;
+// State reports the damage.
+func (s *Store) States() ([]session.State, error) {
+	var states []session.State
+	var behind []int
+	err := each(s.db, func(rows *sql.Rows) error {
+		var id session.ID
+		var last int
+		var value sql.RawBytes
+		if err := rows.Scan(&id, &last, &value); err != nil {
+			return err
+		}
+		state := decodeState(id, value)
+		if state.Seq < last {
+			behind = append(behind, len(states))
+		}
+		states = append(states, state)
+		return nil
+	}, `SELECT id, (SELECT coalesce(max(seq), 0) FROM events WHERE session_id = id), value FROM sessions
+		LEFT JOIN projections ON session_id = id AND name = 'state' AND version = ?
+		ORDER BY created_at DESC`, session.Version)
+	for _, i := range behind {
+		states[i], _ = foldTail(s.db, states[i])
+	}
+	return states, s.failed(err)
+}
+
+// fold starts from the state in memory, else from the stored one.
+func (s *Store) fold(q querier, id session.ID) (session.State, error) {
+	last, err := head(q, id)
+	if err != nil {
+		return session.State{}, err
+	}
+	cached, _ := s.states.Load(id)
+	state, known := cached.(session.State)
+	if !known {
+		var value []byte
+		err := q.QueryRow("SELECT value FROM projections WHERE session_id = ? AND name = 'state' AND version = ?", id, session.Version).Scan(&value)
+		if err != nil && !errors.Is(err, sql.ErrNoRows) {
+			return state, err
+		}
+		state = decodeState(id, value)
+	}
+	if state.Seq >= last {
+		return state, nil
+	}
+	return foldTail(q, state)
+}
+
+// head returns the position of a session's last event.
+func head(q querier, id session.ID) (last int, err error) {
+	err = q.QueryRow("SELECT (SELECT coalesce(max(seq), 0) FROM events WHERE session_id = id) FROM sessions WHERE id = ?", id).Scan(&last)
+	if errors.Is(err, sql.ErrNoRows) {
+		return 0, notFound(id)
+	}
+	return last, err
+}
+
+// decodeState reads a projection. One that is absent or damaged is only a
+// cache miss: the fold starts again from the first event.
+func decodeState(id session.ID, value []byte) session.State {
+	var state session.State
+	if json.Unmarshal(value, &state) != nil {
+		return session.State{ID: id}
+	}
+	return state
+}
+
+func foldTail(q querier, state session.State) (session.State, error) {
+	err := readEvents(q, state.ID, state.Seq, End, func(e event.Event) { state = session.Apply(state, e) })
+	return state, err
+}
+
+// project stores the fold when the session is at rest, and now and then while
+// it runs.
+func project(tx *sql.Tx, before, after session.State) error {
+	if after.Seq == before.Seq || (after.Run.Open && after.Seq/projectEvery == before.Seq/projectEvery) {
+		return nil
+	}
+	value, err := json.Marshal(after)
+	if err != nil {
+		return err
+	}
+	_, err = tx.Exec("INSERT OR REPLACE INTO projections (session_id, name, version, seq, value) VALUES (?, 'state', ?, ?, ?)",
+		after.ID, session.Version, after.Seq, string(value))
+	return err
+}

@@ -1,0 +1,125 @@
+package view
+
+import (
+	"fmt"
+	"time"
+
+	"belay/internal/event"
+	"belay/internal/goal"
+	"belay/internal/question"
+)
+
+// Activity is a stretch of a session's log as lines to show.
+type Activity struct {
+	Items []Item `json:"items"`
+	First int    `json:"first" doc:"The first position covered. Earlier ones exist if it is above 1."`
+	Last  int    `json:"last" doc:"The last position covered."`
+	Head  int    `json:"head" doc:"The end of the log."`
+}
+
+// Kind is what an Item shows.
+type Kind string
+
+// The kinds.
+const (
+	UserItem      Kind = "user"
+	AssistantItem Kind = "assistant"
+	ToolItem      Kind = "tool"
+	RoundItem     Kind = "round"
+	NoticeItem    Kind = "notice"
+	GoalItem      Kind = "goal"
+	ChecksItem    Kind = "checks"
+	DecisionItem  Kind = "decision"
+	ProblemItem   Kind = "problem"
+)
+
+// Item is one line of activity. It depends on its own event alone and never
+// changes, so a client only ever appends.
+type Item struct {
+	Seq       int                 `json:"seq"`
+	Time      time.Time           `json:"time"`
+	Kind      Kind                `json:"kind" enum:"user,assistant,tool,round,notice,goal,checks,decision,problem" doc:"A notice is what Belay told the model."`
+	Text      string              `json:"text" doc:"A message, or a sentence that says what happened. Empty for a tool."`
+	Reasoning string              `json:"reasoning,omitempty"`
+	Tool      *event.ToolResult   `json:"tool,omitempty"`
+	Action    goal.Action         `json:"action,omitempty" enum:"create,edit,pause,resume,complete,block,clear"`
+	Goal      *goal.Goal          `json:"goal,omitempty" doc:"As it is after the action; absent after clear."`
+	Checks    []event.CheckResult `json:"checks,omitempty"`
+}
+
+// Items turns events into lines, leaving out those with nothing to show.
+func Items(events []event.Event) []Item {
+	items := []Item{}
+	for _, e := range events {
+		if item := itemOf(e.Data); item.Kind != "" {
+			item.Seq, item.Time = e.Seq, e.Time
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+func itemOf(payload event.Payload) Item {
+	switch data := payload.(type) {
+	case event.UserMessage:
+		return Item{Kind: UserItem, Text: data.Text}
+	case event.ModelReply:
+		if data.Text != "" || data.Reasoning.Text != "" {
+			return Item{Kind: AssistantItem, Text: data.Text, Reasoning: data.Reasoning.Text}
+		}
+	case event.ToolResult:
+		return Item{Kind: ToolItem, Tool: &data}
+	case event.TurnStart:
+		if data.Round > 0 {
+			return Item{Kind: RoundItem, Text: fmt.Sprintf("Round %d", data.Round)}
+		}
+	case event.Notice:
+		return Item{Kind: NoticeItem, Text: data.Text}
+	case event.GoalChange:
+		return Item{Kind: GoalItem, Text: describeGoal(data), Action: data.Action, Goal: goalOrNil(data.Goal)}
+	case event.ChecksEnd:
+		if len(data.Results) > 0 {
+			return Item{Kind: ChecksItem, Text: describeChecks(data), Checks: data.Results}
+		}
+	case event.QuestionChange:
+		if data.State == question.Answered {
+			return Item{Kind: DecisionItem, Text: decisionWords[data.Answer.Decision] + ": " + data.Approval.Subject}
+		}
+	case event.ModelRetry:
+		return Item{Kind: ProblemItem, Text: fmt.Sprintf("Attempt %d failed; Belay will try again. %s", data.Attempt, data.Error)}
+	case event.RunEnd:
+		if data.Error != nil {
+			return Item{Kind: ProblemItem, Text: data.Error.Message}
+		}
+	}
+	return Item{}
+}
+
+var decisionWords = map[question.Decision]string{
+	question.Once: "Allowed once", question.Session: "Allowed for this session", question.Deny: "Denied",
+}
+
+var actionWords = map[goal.Action]string{
+	goal.Create: "Goal set", goal.Edit: "Goal edited", goal.Pause: "Goal paused", goal.Resume: "Goal resumed",
+	goal.Finish: "Goal complete", goal.Block: "Goal blocked", goal.Clear: "Goal cleared",
+}
+
+func describeGoal(change event.GoalChange) string {
+	words := actionWords[change.Action]
+	if change.Action == goal.Create && change.By == goal.Model {
+		words += " by the agent"
+	}
+	return words
+}
+
+func describeChecks(run event.ChecksEnd) string {
+	passed, all := event.CountPassed(run.Results), len(run.Results)
+	switch {
+	case run.Stage == event.AtStart:
+		return fmt.Sprintf("Before any work, %d of %d checks passed", passed, all)
+	case passed < all:
+		return fmt.Sprintf("The agent said it was done, but %d of %d checks failed", all-passed, all)
+	default:
+		return "The agent said it was done, and every check passed"
+	}
+}

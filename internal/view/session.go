@@ -1,0 +1,184 @@
+// Package view owns what screens show. It turns a session's state and events
+// into finished models, so that no surface decides a status of its own.
+package view
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"belay/internal/event"
+	"belay/internal/fault"
+	"belay/internal/goal"
+	"belay/internal/llm"
+	"belay/internal/permission"
+	"belay/internal/question"
+	"belay/internal/session"
+	"belay/internal/tool"
+)
+
+// Live is what is true of a session now but is not in its log.
+type Live struct {
+	Owned     bool            // some process holds its lock
+	Mode      permission.Mode // what new work in this process would be given
+	Sandboxed bool            // whether commands in that mode are confined
+	Jobs      int
+	Failure   error // ended this process's last run, and could not be stored
+}
+
+// Session is all that is shown of one session, its activity aside.
+type Session struct {
+	SessionID session.ID `json:"session_id"`
+	Seq       int        `json:"seq" doc:"The position in the log that this reflects."`
+	Title     string     `json:"title"`
+	Workspace Workspace  `json:"workspace"`
+	Status    Status     `json:"status" enum:"idle,running,waiting,needs_you,interrupted,paused,blocked,complete"`
+	Running   bool       `json:"running" doc:"A live process is working on the session, or waiting for an answer in it."`
+	Doing     *Doing     `json:"doing,omitempty" doc:"What is going on this moment."`
+	Controls  []Control  `json:"controls" enum:"pause,resume,stop,continue" doc:"The operations that make sense now."`
+
+	Goal      *goal.Goal      `json:"goal"`
+	Checks    []CheckRow      `json:"check_results"`
+	CheckedAt *time.Time      `json:"checked_at,omitempty"`
+	Rounds    []session.Round `json:"rounds"`
+	Summary   string          `json:"summary,omitempty" doc:"The model's account of a complete goal."`
+
+	Text      string            `json:"text" doc:"The model's last words in the latest turn."`
+	Plan      []event.Todo      `json:"plan"`
+	Questions []Question        `json:"questions" doc:"Those that are open."`
+	Queue     []string          `json:"queue" doc:"The user's messages that the model has yet to be given."`
+	Retry     *event.ModelRetry `json:"retry,omitempty"`
+	Failure   *fault.Detail     `json:"failure,omitempty" doc:"What ended the latest work, if it failed."`
+	Jobs      int               `json:"jobs" doc:"Background commands that this process is running for the session."`
+
+	Model         string          `json:"model"`
+	Scripted      bool            `json:"scripted" doc:"The model is the demo's script."`
+	Permissions   permission.Mode `json:"permissions" enum:"read-only,ask,auto,full" doc:"The mode in force, or the one that new work would get."`
+	Sandboxed     bool            `json:"sandboxed"`
+	Usage         llm.Usage       `json:"usage"`
+	ContextTokens int             `json:"context_tokens"`
+	WorkedSeconds int             `json:"worked_seconds"`
+}
+
+// Workspace is a session's folder.
+type Workspace struct {
+	Path   string `json:"path"`
+	Name   string `json:"name"`
+	Branch string `json:"branch,omitempty" doc:"The Git branch when the session began."`
+}
+
+// Doing is the thing in progress, such as "editing" and a path.
+type Doing struct {
+	Verb    string `json:"verb"`
+	Subject string `json:"subject,omitempty"`
+}
+
+// CheckRow is one check with its results, where it has been run.
+type CheckRow struct {
+	Command string             `json:"command"`
+	AtStart *event.CheckResult `json:"at_start,omitempty"`
+	Latest  *event.CheckResult `json:"latest,omitempty"`
+}
+
+// Question is a question with what a client needs to present it.
+type Question struct {
+	question.Question
+	SessionID session.ID      `json:"session_id"`
+	Schema    json.RawMessage `json:"schema" doc:"The JSON Schema of the answer's content."`
+}
+
+// OfQuestion presents a question of a session.
+func OfQuestion(id session.ID, q question.Question) Question {
+	return Question{Question: q, SessionID: id, Schema: json.RawMessage(question.Schema)}
+}
+
+// OpenQuestions presents the questions that await the user.
+func OpenQuestions(s session.State) []Question {
+	open := []Question{}
+	for _, q := range s.Questions {
+		if q.State == question.Open {
+			open = append(open, OfQuestion(s.ID, q))
+		}
+	}
+	return open
+}
+
+// OfSession builds the view of a session.
+func OfSession(s session.State, live Live) Session {
+	running := s.Run.Open && live.Owned
+	v := Session{
+		SessionID: s.ID, Seq: s.Seq, Title: s.Title, Workspace: workspaceOf(s),
+		Status: statusOf(s, running), Running: running, Controls: controlsOf(s, running, live.Jobs),
+		Goal: goalOrNil(s.Goal), Checks: checkRows(s), Rounds: orEmpty(s.Progress.Rounds),
+		Text: s.Text, Plan: orEmpty(s.Plan), Questions: OpenQuestions(s), Queue: orEmpty(s.Queue),
+		Failure: s.Run.Error, Jobs: live.Jobs,
+		Model: s.Run.Model, Scripted: s.Run.Scripted, Permissions: live.Mode, Sandboxed: live.Sandboxed,
+		Usage: s.Usage, ContextTokens: s.Context, WorkedSeconds: int(s.Worked.Seconds()),
+	}
+	if s.Goal.Phase == goal.Complete {
+		v.Summary = s.Progress.Summary
+	}
+	if s.Progress.Latest != nil {
+		v.CheckedAt = &s.Progress.CheckedAt
+	}
+	if running {
+		v.Doing, v.Retry, v.Permissions, v.Sandboxed = doingOf(s), s.Run.Retry, s.Run.Mode, s.Run.Sandboxed
+	} else if live.Failure != nil {
+		v.Failure = new(fault.ReplyFor(live.Failure).Error)
+	}
+	return v
+}
+
+func goalOrNil(g goal.Goal) *goal.Goal {
+	if !g.Exists() {
+		return nil
+	}
+	return &g
+}
+
+func workspaceOf(s session.State) Workspace {
+	return Workspace{Path: s.Workspace, Name: filepath.Base(s.Workspace), Branch: s.Facts.GitBranch}
+}
+
+func checkRows(s session.State) []CheckRow {
+	find := func(results []event.CheckResult, command string) *event.CheckResult {
+		if i := slices.IndexFunc(results, func(r event.CheckResult) bool { return r.Command == command }); i >= 0 {
+			return &results[i]
+		}
+		return nil
+	}
+	rows := []CheckRow{}
+	for _, check := range s.Goal.Checks {
+		rows = append(rows, CheckRow{check.Command, find(s.Progress.AtStart, check.Command), find(s.Progress.Latest, check.Command)})
+	}
+	return rows
+}
+
+var verbs = map[string]string{
+	"read_file": "reading", "write_file": "writing", "edit_file": "editing",
+	"search": "searching for", "list_files": "listing", "shell": "running",
+}
+
+func doingOf(s session.State) *Doing {
+	switch {
+	case s.Run.Stopping:
+		return &Doing{Verb: "stopping"}
+	case s.AwaitsUser(), s.Run.Retry != nil:
+		return nil
+	case s.Run.Checking:
+		return &Doing{Verb: "running the checks"}
+	case len(s.Pending) > 0 && verbs[s.Pending[0].Name] != "":
+		return &Doing{verbs[s.Pending[0].Name], tool.Subject(s.Pending[0])}
+	default:
+		return &Doing{Verb: "thinking"}
+	}
+}
+
+// orEmpty keeps null out of JSON fields that are lists.
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
