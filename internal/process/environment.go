@@ -1,0 +1,104 @@
+package process
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// providerKeys are the variables in which model providers expect their keys.
+var providerKeys = []string{
+	"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "AZURE_OPENAI_API_KEY", "CEREBRAS_API_KEY",
+	"DASHSCOPE_API_KEY", "DEEPSEEK_API_KEY", "FIREWORKS_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY",
+	"GROQ_API_KEY", "MISTRAL_API_KEY", "MOONSHOT_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY",
+	"TOGETHER_API_KEY", "XAI_API_KEY", "ZAI_API_KEY",
+}
+
+// unattended keeps programs from waiting for a person or holding output back.
+var unattended = []string{
+	"BELAY_AGENT=1", "TERM=dumb", "PYTHONUNBUFFERED=1", "DEBIAN_FRONTEND=noninteractive",
+	"PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat",
+	"EDITOR=true", "VISUAL=true", "GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true",
+	"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never",
+}
+
+// essentials say who the user is and where things are. They hold no key.
+var essentials = []string{
+	"PATH", "HOME", "USER", "LOGNAME", "SHELL", "TMPDIR", "XDG_CONFIG_HOME", "ZDOTDIR", "DEVELOPER_DIR",
+	"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM",
+	"SYSTEMROOT", "USERPROFILE", "HOMEDRIVE", "HOMEPATH", "APPDATA", "PROGRAMDATA", "TEMP", "TMP",
+}
+
+// commandEnvironment is Belay's own environment, made fit for a command.
+func commandEnvironment(options Options) []string {
+	secrets := slices.Clone(options.Secrets)
+	for _, name := range providerKeys {
+		secrets = append(secrets, os.Getenv(name))
+	}
+	env := slices.DeleteFunc(os.Environ(), func(variable string) bool { return holdsSecret(variable, secrets) })
+	env = override(env, unattended...)
+	return override(env, "PATH="+extendPath(os.Getenv("PATH"), loginPath()), "PWD="+options.Dir)
+}
+
+// bareEnvironment is for the children that Belay starts on its own account,
+// which need little and may start before the keys are known.
+func bareEnvironment() []string {
+	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return !slices.Contains(essentials, nameOf(variable))
+	})
+	return override(env, unattended...)
+}
+
+// shortestKey is the length below which a value may match by accident: local
+// servers are given keys such as "x" or "none".
+const shortestKey = 8
+
+func holdsSecret(variable string, secrets []string) bool {
+	name := nameOf(variable)
+	if slices.Contains(essentials, name) {
+		return false
+	}
+	_, value, _ := strings.Cut(variable, "=")
+	return slices.Contains(providerKeys, name) || slices.ContainsFunc(secrets, func(secret string) bool {
+		if len(secret) >= shortestKey {
+			return strings.Contains(value, secret)
+		}
+		return secret != "" && value == secret && namesCredential(name)
+	})
+}
+
+func namesCredential(name string) bool {
+	return slices.ContainsFunc([]string{"KEY", "TOKEN", "SECRET"}, func(word string) bool {
+		return strings.Contains(strings.ToUpper(name), word)
+	})
+}
+
+// override returns env with the given variables set.
+func override(env []string, variables ...string) []string {
+	kept := slices.DeleteFunc(slices.Clone(env), func(old string) bool {
+		return slices.ContainsFunc(variables, func(v string) bool { return nameOf(v) == nameOf(old) })
+	})
+	return append(kept, variables...)
+}
+
+func nameOf(variable string) string {
+	name, _, _ := strings.Cut(variable, "=")
+	if runtime.GOOS == "windows" {
+		return strings.ToUpper(name)
+	}
+	return name
+}
+
+// extendPath adds the login shell's folders after the inherited ones, so that
+// an activated virtual environment still wins.
+func extendPath(inherited, login string) string {
+	dirs := filepath.SplitList(inherited)
+	for _, dir := range filepath.SplitList(login) {
+		if filepath.IsAbs(dir) && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return strings.Join(dirs, string(filepath.ListSeparator))
+}

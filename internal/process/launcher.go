@@ -1,0 +1,121 @@
+// Package process starts every child of Belay. A command gets the login
+// shell's PATH, no provider keys, no terminal and no input. Its output is
+// capped, and all that it started ends when it does, or when Belay does, even
+// after kill -9.
+//
+// On Unix a command runs under a supervisor, which is a second copy of Belay's
+// executable; on Windows it runs in a Job Object.
+package process
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"belay/internal/sandbox"
+)
+
+// Options say where and how a Launcher's commands run.
+type Options struct {
+	Dir     string
+	Secrets []string        // any variable that holds one of these values is dropped
+	Sandbox *sandbox.Policy // nil leaves commands unconfined
+}
+
+// Launcher runs shell commands. It is safe for concurrent use.
+type Launcher struct {
+	options Options
+
+	mu      sync.Mutex
+	site    *site // nil until the first command
+	running map[*Process]bool
+	closed  bool
+}
+
+// NewLauncher returns a launcher, which starts nothing until it is used.
+func NewLauncher(options Options) *Launcher {
+	return &Launcher{options: options, running: map[*Process]bool{}}
+}
+
+// Confined reports whether commands run in the sandbox.
+func (l *Launcher) Confined() bool { return l.options.Sandbox != nil }
+
+// ShellName names the shell that runs commands: bash, sh, powershell or cmd.
+func ShellName() string { return systemShell().name }
+
+// A shell runs the command that is put after its argv.
+type shell struct {
+	name string
+	argv []string
+}
+
+var systemShell = sync.OnceValue(findShell)
+
+// Start runs a command through the shell and returns without waiting for it.
+func (l *Launcher) Start(command string) (*Process, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed {
+		return nil, errors.New("cannot start the command: the session has stopped")
+	}
+	if _, err := os.Stat(l.options.Dir); err != nil {
+		return nil, fmt.Errorf("cannot start the command without its folder: %w", err)
+	}
+	if l.site == nil {
+		s, err := newSite(l.options.Dir, commandEnvironment(l.options), l.options.Sandbox)
+		if err != nil {
+			return nil, fmt.Errorf("cannot start the command: %w", err)
+		}
+		l.site = s
+	}
+	p, err := start(l.site, slices.Concat(systemShell().argv, []string{command}))
+	if err != nil {
+		return nil, fmt.Errorf("cannot start the command: %w", err)
+	}
+	maps.DeleteFunc(l.running, func(p *Process, _ bool) bool { return !p.Running() })
+	l.running[p] = true
+	return p, nil
+}
+
+// Result is how a command ended.
+type Result struct {
+	ExitCode int // 128 plus the signal's number, if one ended it
+	// Output is standard output and error as they came, in valid UTF-8 and
+	// without terminal codes. Long output loses its middle, and says so.
+	Output              string
+	TimedOut, Cancelled bool
+	Duration            time.Duration
+}
+
+// Run runs a command to its end. When ctx ends or a timeout above zero passes,
+// it kills the command and returns the output so far. The error is nil unless
+// the command could not be started.
+func (l *Launcher) Run(ctx context.Context, command string, timeout time.Duration) (Result, error) {
+	if ctx.Err() != nil {
+		return Result{ExitCode: exitKilled, Cancelled: true}, nil
+	}
+	p, err := l.Start(command)
+	if err != nil {
+		return Result{}, err
+	}
+	return p.await(ctx, timeout), nil
+}
+
+// Close ends every command and waits until they are gone.
+func (l *Launcher) Close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.closed = true
+	for p := range l.running {
+		p.Stop()
+	}
+	if l.site != nil {
+		l.site.close()
+		l.site = nil
+	}
+}

@@ -1,0 +1,105 @@
+package process
+
+import (
+	"context"
+	"io"
+	"os"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// exitKilled is the exit code of a killed command, as a shell reports it.
+	exitKilled = 128 + 9
+	// drainTime bounds the wait for the end of the output once a command is
+	// gone. It passes only if a process out of Belay's reach holds the pipe.
+	drainTime = time.Second
+)
+
+// Process is a command and everything that it starts.
+type Process struct {
+	tree     *tree
+	output   capture
+	stopped  atomic.Bool
+	done     chan struct{}
+	exitCode int // set before done is closed
+}
+
+func start(s *site, argv []string) (*Process, error) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer writer.Close()
+	t, err := s.spawn(argv, writer)
+	if err != nil {
+		_ = reader.Close()
+		return nil, err
+	}
+	p := &Process{tree: t, done: make(chan struct{})}
+	go p.watch(reader)
+	return p, nil
+}
+
+func (p *Process) watch(pipe *os.File) {
+	defer close(p.done)
+	defer pipe.Close()
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		_, _ = io.Copy(&p.output, pipe) // it fails only when the pipe is closed above
+	}()
+	p.exitCode = p.tree.wait()
+	select {
+	case <-drained:
+	case <-time.After(drainTime):
+	}
+}
+
+// Output returns what the command has printed since the last call, bounded
+// and cleaned like Result.Output.
+func (p *Process) Output() string { return p.output.take() }
+
+// Running reports whether the command has yet to end.
+func (p *Process) Running() bool {
+	select {
+	case <-p.done:
+		return false
+	default:
+		return true
+	}
+}
+
+// Wait returns the exit code once the command and all that it started are gone.
+func (p *Process) Wait() int {
+	<-p.done
+	return p.exitCode
+}
+
+// Stop kills the command and all that it started, and waits for that.
+func (p *Process) Stop() {
+	if p.Running() && !p.stopped.Swap(true) {
+		p.tree.kill()
+	}
+	<-p.done
+}
+
+func (p *Process) await(ctx context.Context, timeout time.Duration) Result {
+	began := time.Now()
+	var expired <-chan time.Time
+	if timeout > 0 {
+		expired = time.After(timeout)
+	}
+	var result Result
+	select {
+	case <-p.done:
+		result.Cancelled = p.stopped.Load() // by Launcher.Close
+	case <-expired:
+		result.TimedOut = true
+	case <-ctx.Done():
+		result.Cancelled = true
+	}
+	p.Stop()
+	result.ExitCode, result.Output, result.Duration = p.exitCode, p.Output(), time.Since(began)
+	return result
+}

@@ -1,0 +1,111 @@
+package sandbox
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A cache is what one build tool must write outside the workspace. It names
+// neither the tool's settings nor its installed programs: those would let a
+// command leave something behind that later runs unconfined.
+type cache struct {
+	program string
+	folders []string
+}
+
+func knownCaches(v variables) []cache {
+	join := filepath.Join
+	home := v["HOME"]
+	cached := v.or("XDG_CACHE_HOME", join(home, ".cache"))
+	data := v.or("XDG_DATA_HOME", join(home, ".local/share"))
+	golang := v.withGoSettings()
+	gopath, _, _ := strings.Cut(golang.or("GOPATH", join(home, "go")), ":")
+	cargo := v.or("CARGO_HOME", join(home, ".cargo"))
+
+	return []cache{
+		{"go", []string{golang.or("GOCACHE", join(cached, "go-build")), golang.or("GOMODCACHE", join(gopath, "pkg/mod")), join(gopath, "pkg/sumdb"), golang["GOTMPDIR"]}},
+		{"golangci-lint", []string{v.or("GOLANGCI_LINT_CACHE", join(cached, "golangci-lint"))}},
+		{"staticcheck", []string{v.or("STATICCHECK_CACHE", join(cached, "staticcheck"))}},
+		{"npm", []string{cmp.Or(v["npm_config_cache"], v["NPM_CONFIG_CACHE"], join(home, ".npm")), join(cached, "node-gyp")}},
+		{"corepack", []string{v.or("COREPACK_HOME", join(cached, "node/corepack"))}},
+		{"pnpm", []string{join(v.or("PNPM_HOME", join(data, "pnpm")), "store"), join(cached, "pnpm")}},
+		{"yarn", []string{v.or("YARN_CACHE_FOLDER", join(cached, "yarn")), join(home, ".yarn/berry")}},
+		{"bun", []string{v.or("BUN_INSTALL_CACHE_DIR", join(home, ".bun/install/cache"))}},
+		{"deno", []string{v.or("DENO_DIR", join(cached, "deno"))}},
+		{"cargo", append(beneath(cargo, "registry", "git"), v["CARGO_TARGET_DIR"])},
+		{"python3", []string{v.or("PIP_CACHE_DIR", join(cached, "pip"))}},
+		{"uv", []string{v.or("UV_CACHE_DIR", join(cached, "uv"))}},
+		{"poetry", []string{v.or("POETRY_CACHE_DIR", join(cached, "pypoetry"))}},
+		{"java", beneath(v.or("GRADLE_USER_HOME", join(home, ".gradle")), "caches", "wrapper", "daemon", "native", "notifications", "workers", ".tmp")},
+		{"java", beneath(join(home, ".m2"), "repository", "wrapper")},
+		{"dotnet", []string{v.or("NUGET_PACKAGES", join(home, ".nuget/packages"))}},
+		{"composer", []string{v.or("COMPOSER_CACHE_DIR", join(cached, "composer"))}},
+		{"zig", []string{v.or("ZIG_GLOBAL_CACHE_DIR", join(cached, "zig"))}},
+		{"ccache", []string{v.or("CCACHE_DIR", join(cached, "ccache"))}},
+		{"sccache", []string{v.or("SCCACHE_DIR", join(cached, "sccache"))}},
+	}
+}
+
+// cacheFolders lists the build caches, and creates those of installed tools.
+func cacheFolders(v variables) []string {
+	programDirs := filepath.SplitList(v["PATH"])
+	precious := append([]string{v["HOME"]}, programDirs...)
+
+	var folders []string
+	for _, c := range knownCaches(v) {
+		installed := slices.ContainsFunc(programDirs, func(dir string) bool {
+			_, err := os.Stat(filepath.Join(dir, c.program))
+			return err == nil
+		})
+		for _, folder := range c.folders {
+			tooWide := slices.ContainsFunc(precious, func(dir string) bool { return Contains(folder, dir) })
+			if tooWide || !filepath.IsAbs(folder) {
+				continue
+			}
+			if installed {
+				_ = os.MkdirAll(folder, 0o750) // if this fails, the tool will say so itself
+			}
+			folders = append(folders, folder)
+		}
+	}
+	return folders
+}
+
+func beneath(dir string, names ...string) []string {
+	paths := make([]string, len(names))
+	for i, name := range names {
+		paths[i] = filepath.Join(dir, name)
+	}
+	return paths
+}
+
+// variables is an environment. An empty value counts as none.
+type variables map[string]string
+
+func parseVariables(lines []string) variables {
+	v := variables{}
+	for _, line := range lines {
+		if name, value, _ := strings.Cut(line, "="); value != "" {
+			v[name] = value
+		}
+	}
+	return v
+}
+
+func (v variables) or(name, fallback string) string { return cmp.Or(v[name], fallback) }
+
+// withGoSettings adds the defaults that `go env -w` stored.
+func (v variables) withGoSettings() variables {
+	config := v.or("XDG_CONFIG_HOME", filepath.Join(v["HOME"], ".config"))
+	stored, err := os.ReadFile(v.or("GOENV", filepath.Join(config, "go/env")))
+	if err != nil {
+		return v
+	}
+	merged := parseVariables(strings.Split(string(stored), "\n"))
+	maps.Copy(merged, v)
+	return merged
+}

@@ -1,0 +1,102 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"unsafe"
+
+	"github.com/landlock-lsm/go-landlock/landlock"
+	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"golang.org/x/sys/unix"
+	"kernel.org/pub/linux/libs/security/libcap/psx"
+)
+
+// minABI is the first Landlock that lets a file move between folders. Builds
+// need that, and below it go-landlock's best effort is to confine nothing.
+const minABI = 2
+
+func probe() error {
+	abi, err := ll.LandlockGetABIVersion()
+	if err != nil {
+		return errors.New("commands cannot be confined, because Landlock is missing from this kernel or turned off")
+	}
+	if abi < minABI {
+		return errors.New("commands cannot be confined, because that needs Linux 5.19 or later")
+	}
+	return nil
+}
+
+// Confine limits the calling process, and all that it starts, for good.
+func (p Plan) Confine() error {
+	if err := Available(); err != nil {
+		return err
+	}
+	// Folders can be listed everywhere, hidden ones too. The right is inherited,
+	// so the only other choice is that no folder above a hidden one can be.
+	rules := []landlock.Rule{landlock.PathAccess(ll.AccessFSReadDir, "/")}
+	for _, path := range p.readable("/") {
+		rules = append(rules, landlock.ROFiles(path).IgnoreIfMissing())
+	}
+	for _, path := range p.Writable {
+		if info, err := os.Lstat(path); err == nil && info.IsDir() {
+			rules = append(rules, landlock.RWDirs(path).WithRefer())
+		} else if err == nil && info.Mode()&os.ModeDevice != 0 {
+			rules = append(rules, landlock.RWFiles(path))
+		}
+	}
+	if err := dropCapabilities(); err != nil {
+		return fmt.Errorf("cannot give up root's powers: %w", err)
+	}
+	config := landlock.Config{HandledAccessFS: landlock.V3.HandledAccessFS, Scoped: ll.ScopeSignal}
+	return config.BestEffort().Restrict(rules...)
+}
+
+// readable covers all of dir but the hidden folders. Landlock only allows, so
+// this names the siblings of each folder on the way down to a hidden one.
+func (p Plan) readable(dir string) []string {
+	if slices.Contains(p.Hidden, dir) {
+		return nil
+	}
+	if !slices.ContainsFunc(p.Hidden, func(hidden string) bool { return Contains(dir, hidden) }) {
+		return []string{dir}
+	}
+	entries, _ := os.ReadDir(dir) // what cannot be listed stays unreadable
+	var paths []string
+	for _, entry := range entries {
+		// A rule would follow a link, perhaps into a hidden folder. Links to
+		// anywhere else work without one.
+		if entry.Type()&os.ModeSymlink == 0 {
+			paths = append(paths, p.readable(filepath.Join(dir, entry.Name()))...)
+		}
+	}
+	return paths
+}
+
+// ordinaryCapabilities are those that builds run by root rely on.
+const ordinaryCapabilities = 1<<unix.CAP_CHOWN | 1<<unix.CAP_DAC_OVERRIDE | 1<<unix.CAP_FOWNER |
+	1<<unix.CAP_FSETID | 1<<unix.CAP_KILL | 1<<unix.CAP_SETGID | 1<<unix.CAP_SETUID |
+	1<<unix.CAP_NET_BIND_SERVICE | 1<<unix.CAP_NET_RAW
+
+// dropCapabilities gives up the rest, some of which reach past Landlock: with
+// CAP_PERFMON or CAP_SYS_ADMIN a command reads the keys in Belay's environment.
+// Landlock sets no_new_privs, so running a program does not bring them back.
+func dropCapabilities() error {
+	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
+	var held [2]unix.CapUserData
+	if err := unix.Capget(&header, &held[0]); err != nil {
+		return err
+	}
+	ordinary := held[0].Permitted & ordinaryCapabilities
+	kept := [2]unix.CapUserData{{Effective: ordinary, Permitted: ordinary}}
+	if kept == held {
+		return nil
+	}
+	// Capabilities belong to threads; psx makes the call on each of them.
+	if _, _, errno := psx.Syscall3(unix.SYS_CAPSET, uintptr(unsafe.Pointer(&header)), uintptr(unsafe.Pointer(&kept)), 0); errno != 0 {
+		return errno
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package tool
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const editFileDescription = "Replace exact text in a file. old must match in one place, indentation included: add nearby lines to make it unique. Line ends and encoding are kept."
+
+const maxPlacesNamed = 20
+
+type editFile struct {
+	Path string `json:"path"`
+	Old  string `json:"old"`
+	New  string `json:"new"`
+	All  bool   `json:"all,omitempty" jsonschema:"Replace every match"`
+}
+
+func (e editFile) subject() string { return e.Path }
+
+func (e editFile) prepare(b *Box, _ Session) (Action, error) {
+	e.Old, e.New = withLF(e.Old), withLF(e.New)
+	switch e.Old {
+	case "":
+		return Action{}, errors.New("old must not be empty. To insert, give a nearby line in both old and new; to create a file, use write_file")
+	case e.New:
+		return Action{}, errors.New("old and new are the same, line ends aside, so there is nothing to change")
+	}
+	return b.revise(e.plan), notBlank("path", e.Path)
+}
+
+func (e editFile) plan(b *Box) (revision, error) {
+	path, err := b.files.Locate(e.Path)
+	if err != nil {
+		return revision{}, err
+	}
+	content, err := b.files.Read(path)
+	if err != nil {
+		return revision{}, err
+	}
+	text, f, ok := decode(content)
+	if !ok {
+		return revision{}, fmt.Errorf("%s is a binary file, which edit_file cannot change", path)
+	}
+	doc := newDocument(string(text))
+	matches := e.find(doc.plain)
+	if len(matches) == 0 {
+		return revision{}, fmt.Errorf("old was not found in %s. %s", path, nearest(doc.plain, e.Old))
+	}
+	if len(matches) > 1 && !e.All {
+		return revision{}, fmt.Errorf("old matches more than one place in %s, at %s. Add nearby lines to make it unique, or set all", path, linesOf(doc.plain, matches))
+	}
+	return revision{
+		path: path, before: doc.raw, after: doc.replace(matches, e.Old, e.New), format: f,
+		message: fmt.Sprintf("Edited %s: %s, at %s.", path, count(len(matches), "replacement"), linesOf(doc.plain, matches)),
+		unseen:  b.changedUnseen(path, content),
+	}, nil
+}
+
+// find returns the offsets of the matches. When only one is meant, matches
+// that overlap count too, for they are just as ambiguous.
+func (e editFile) find(text string) []int {
+	step := 1
+	if e.All {
+		step = len(e.Old)
+	}
+	var matches []int
+	for from := 0; e.All || len(matches) <= maxPlacesNamed; {
+		i := strings.Index(text[from:], e.Old)
+		if i < 0 {
+			break
+		}
+		matches = append(matches, from+i)
+		from += i + step
+	}
+	return matches
+}
+
+func linesOf(text string, offsets []int) string {
+	var numbers []string
+	line, from := 1, 0
+	for _, offset := range offsets[:min(len(offsets), maxPlacesNamed)] {
+		line, from = line+strings.Count(text[from:offset], "\n"), offset
+		numbers = append(numbers, strconv.Itoa(line))
+	}
+	if numbers = slices.Compact(numbers); len(offsets) > maxPlacesNamed {
+		numbers = append(numbers, "and more")
+	}
+	if len(numbers) == 1 {
+		return "line " + numbers[0]
+	}
+	return "lines " + strings.Join(numbers, ", ")
+}

@@ -1,0 +1,17 @@
+package tool
+
+import (
+	"context"
+
+	"belay/internal/permission"
+)
+
+const getGoalDescription = "Show the current goal, its checks and its budget."
+
+type getGoal struct{}
+
+func (getGoal) subject() string { return "" }
+
+func (getGoal) prepare(_ *Box, session Session) (Action, error) {
+	return answer(permission.Note, func(context.Context) (string, error) { return session.GetGoal(), nil }), nil
+}

@@ -1,0 +1,120 @@
+package tool
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"belay/internal/permission"
+	"belay/internal/process"
+)
+
+const jobDescription = "Get the new output and the state of a background job, or stop it."
+
+const (
+	maxRunningJobs = 8
+	maxKnownJobs   = 32
+)
+
+type jobAction string
+
+const (
+	jobOutput jobAction = "output"
+	jobStop   jobAction = "stop"
+)
+
+type job struct {
+	ID     jobID     `json:"id"`
+	Action jobAction `json:"action"`
+}
+
+func (j job) subject() string { return string(j.Action) + " " + string(j.ID) }
+
+func (j job) prepare(b *Box, _ Session) (Action, error) {
+	if j.Action != jobOutput && j.Action != jobStop {
+		return Action{}, fmt.Errorf("action must be output or stop, not %q", j.Action)
+	}
+	return answer(permission.Note, func(context.Context) (string, error) { return j.run(b) }), nil
+}
+
+func (j job) run(b *Box) (string, error) {
+	p := b.jobs.find(j.ID)
+	var state string
+	switch {
+	case p == nil:
+		return "", fmt.Errorf("there is no job %q. Jobs end when the session stops; start it again if you need it", j.ID)
+	case !p.Running():
+		state = fmt.Sprintf("has ended with exit code %d", p.Wait())
+	case j.Action == jobStop:
+		p.Stop()
+		state = "was stopped"
+	default:
+		state = "is running"
+	}
+	// The output is taken after the state, so that an ended job's is complete.
+	return b.commandReport(p.Output(), fmt.Sprintf("[%s %s.]", j.ID, state)), nil
+}
+
+// A jobID is random, so that one from before a restart names no new job.
+type jobID string
+
+// jobs are a session's background commands, oldest first.
+type jobs struct {
+	mu    sync.Mutex
+	known []backgroundJob
+}
+
+type backgroundJob struct {
+	id jobID
+	*process.Process
+}
+
+func (j *jobs) start(launcher *process.Launcher, command string) (jobID, error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if running := j.runningIDs(); len(running) >= maxRunningJobs {
+		return "", fmt.Errorf("%d jobs are running, which is the limit. Stop one of %s", len(running), strings.Join(running, ", "))
+	}
+	p, err := launcher.Start(command)
+	if err != nil {
+		return "", err
+	}
+	if len(j.known) == maxKnownJobs {
+		oldestEnded := slices.IndexFunc(j.known, func(b backgroundJob) bool { return !b.Running() })
+		j.known = slices.Delete(j.known, oldestEnded, oldestEnded+1)
+	}
+	id := jobID("job-" + strings.ToLower(rand.Text()[:6]))
+	j.known = append(j.known, backgroundJob{id, p})
+	return id, nil
+}
+
+func (j *jobs) find(id jobID) *process.Process {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, b := range j.known {
+		if b.id == id {
+			return b.Process
+		}
+	}
+	return nil
+}
+
+func (j *jobs) running() int {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return len(j.runningIDs())
+}
+
+// runningIDs needs the lock held.
+func (j *jobs) runningIDs() []string {
+	var ids []string
+	for _, b := range j.known {
+		if b.Running() {
+			ids = append(ids, string(b.id))
+		}
+	}
+	return ids
+}

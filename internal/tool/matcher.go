@@ -1,0 +1,132 @@
+package tool
+
+import (
+	"bytes"
+	"iter"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	maxMatchBytes = 300
+	// matchLead is how much of a long line is shown before its match.
+	matchLead = 100
+)
+
+// A matcher finds the lines that match a regular expression. Go's engine is
+// far slower than a plain search, so it sees only the lines that hold a needle.
+type matcher struct {
+	pattern *regexp.Regexp
+	needles [][]byte // each match holds one of these; nil if there is no such set
+	folded  bool     // the needles are for text in lower case
+}
+
+func newMatcher(pattern string) (matcher, error) {
+	compiled, err := regexp.Compile(pattern)
+	if err != nil {
+		return matcher{}, err
+	}
+	tree, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil {
+		return matcher{}, err
+	}
+	m := matcher{pattern: compiled}
+	literals := requiredLiterals(tree)
+	m.folded = slices.ContainsFunc(literals, ignoresCase)
+	for _, literal := range literals {
+		m.needles = append(m.needles, m.fold([]byte(string(literal.Rune))))
+	}
+	return m, nil
+}
+
+func ignoresCase(re *syntax.Regexp) bool { return re.Flags&syntax.FoldCase != 0 }
+
+// requiredLiterals returns literals of which every match of re holds one, or nil.
+func requiredLiterals(re *syntax.Regexp) []*syntax.Regexp {
+	var literals []*syntax.Regexp
+	switch re.Op {
+	case syntax.OpLiteral:
+		// fold knows only ASCII, and U+FFFD stands for any invalid byte.
+		if !slices.ContainsFunc(re.Rune, func(r rune) bool { return r == utf8.RuneError || ignoresCase(re) && r > unicode.MaxASCII }) {
+			literals = append(literals, re)
+		}
+	case syntax.OpCapture, syntax.OpPlus:
+		literals = requiredLiterals(re.Sub[0])
+	case syntax.OpConcat:
+		for _, part := range re.Sub {
+			if candidate := requiredLiterals(part); shortest(candidate) > shortest(literals) {
+				literals = candidate
+			}
+		}
+	case syntax.OpAlternate:
+		for _, choice := range re.Sub {
+			required := requiredLiterals(choice)
+			if required == nil {
+				return nil
+			}
+			literals = append(literals, required...)
+		}
+	default:
+	}
+	return literals
+}
+
+func shortest(literals []*syntax.Regexp) int {
+	if literals == nil {
+		return 0
+	}
+	return len(slices.MinFunc(literals, func(a, b *syntax.Regexp) int { return len(a.Rune) - len(b.Rune) }).Rune)
+}
+
+// fold lowers ASCII letters if the needles call for it. Offsets stay the same.
+func (m matcher) fold(text []byte) []byte {
+	if !m.folded {
+		return text
+	}
+	lower := make([]byte, len(text))
+	for i, c := range text {
+		if c-'A' <= 'Z'-'A' {
+			c += 'a' - 'A'
+		}
+		lower[i] = c
+	}
+	return lower
+}
+
+func (m matcher) mayMatch(folded []byte) bool {
+	return m.needles == nil || slices.ContainsFunc(m.needles, func(needle []byte) bool { return bytes.Contains(folded, needle) })
+}
+
+// lines yields the number of each line that matches, and the part to show.
+func (m matcher) lines(text []byte) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		folded := m.fold(text)
+		if !m.mayMatch(folded) {
+			return
+		}
+		number, end := 0, 0
+		for line := range bytes.Lines(text) {
+			number, end = number+1, end+len(line)
+			if !m.mayMatch(folded[end-len(line) : end]) {
+				continue
+			}
+			line = bytes.TrimRight(line, "\r\n")
+			if m.pattern.Match(line) && !yield(number, m.excerpt(string(line))) {
+				return
+			}
+		}
+	}
+}
+
+// excerpt cuts a long line down to the part around its first match.
+func (m matcher) excerpt(line string) string {
+	if len(line) > maxMatchBytes {
+		if start := m.pattern.FindStringIndex(line)[0] - matchLead; start > 0 {
+			line = "…" + line[runeStart(line, start):]
+		}
+	}
+	return showLine(line, maxMatchBytes)
+}

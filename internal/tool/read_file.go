@@ -1,0 +1,93 @@
+package tool
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"belay/internal/event"
+	"belay/internal/permission"
+)
+
+const readFileDescription = "Read a text file in the workspace. Each line comes after its number and a tab, which are not part of the file."
+
+const (
+	defaultReadLines = 2000
+	maxReadBytes     = 50_000
+	maxLineBytes     = 4000
+)
+
+type readFile struct {
+	Path   string `json:"path"`
+	Offset int    `json:"offset,omitempty" jsonschema:"First line, from 1"`
+	Limit  int    `json:"limit,omitempty" jsonschema:"Number of lines"`
+}
+
+func (r readFile) subject() string { return r.Path }
+
+func (r readFile) prepare(b *Box, _ Session) (Action, error) {
+	if r.Offset < 0 || r.Limit < 0 {
+		return Action{}, errors.New("offset and limit must not be negative")
+	}
+	return act(permission.Read, func(context.Context) (event.Receipt, error) { return r.run(b) }), notBlank("path", r.Path)
+}
+
+func (r readFile) run(b *Box) (event.Receipt, error) {
+	path, err := b.files.Locate(r.Path)
+	if err != nil {
+		return event.Receipt{}, err
+	}
+	content, err := b.files.Read(path)
+	if err != nil {
+		return event.Receipt{}, err
+	}
+	receipt := event.Receipt{Outcome: event.OK, Path: string(path), Hash: hash(content)}
+	switch text, _, ok := decode(content); {
+	case !ok:
+		receipt.Output = fmt.Sprintf("[%s is a binary file of %s.]", path, count(len(content), "byte"))
+	case len(text) == 0:
+		receipt.Output = fmt.Sprintf("[%s is empty.]", path)
+	default:
+		if receipt.Output, err = r.page(string(text)); err != nil {
+			return event.Receipt{}, err
+		}
+	}
+	b.Remember(receipt)
+	return receipt, nil
+}
+
+func (r readFile) page(text string) (string, error) {
+	first, total := max(r.Offset, 1), lineCount(text)
+	if first > total {
+		return "", fmt.Errorf("offset %d is past the end of %s, which has %s", first, r.Path, count(total, "line"))
+	}
+	page, last := numberLines(text, first, cmp.Or(r.Limit, defaultReadLines), maxReadBytes)
+	if last < total {
+		page += fmt.Sprintf("[Lines %d-%d of %d. Read on with offset %d.]", first, last, total, last+1)
+	}
+	return page, nil
+}
+
+// numberLines shows up to limit lines from first on, in about maxBytes at
+// most, and returns the number of the last one shown.
+func numberLines(text string, first, limit, maxBytes int) (shown string, last int) {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		if last-first+1 == limit || out.Len() >= maxBytes {
+			break
+		}
+		if last++; last >= first {
+			fmt.Fprintf(&out, "%d\t%s\n", last, showLine(line, maxLineBytes))
+		}
+	}
+	return out.String(), last
+}
+
+func lineCount(text string) int {
+	if text == "" {
+		return 0
+	}
+	return strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
+}

@@ -1,0 +1,61 @@
+package tool
+
+import (
+	"context"
+
+	"belay/internal/event"
+	"belay/internal/permission"
+	"belay/internal/workspace"
+)
+
+// A revision is a change to one file that is worked out but not yet made.
+type revision struct {
+	path          workspace.Path
+	before, after string // the text
+	format        format
+	message       string // for the model
+	// unseen is set if the file holds changes that the model has not read. The
+	// receipt then has no hash, which would vouch that the model knows the file.
+	unseen bool
+}
+
+// revise makes the action of a tool that changes a file. The revision is
+// worked out anew for the run, since an approval may have taken hours.
+func (b *Box) revise(plan func(*Box) (revision, error)) Action {
+	action := act(permission.Write, func(context.Context) (event.Receipt, error) {
+		r, err := plan(b)
+		if err != nil {
+			return event.Receipt{}, err
+		}
+		return b.apply(r)
+	})
+	action.Preview = func() (event.Change, error) {
+		r, err := plan(b)
+		if err != nil {
+			return event.Change{}, err
+		}
+		if _, err := r.format.encode(r.after); err != nil {
+			return event.Change{}, err
+		}
+		return diff(r.before, r.after), nil
+	}
+	return action
+}
+
+func (b *Box) apply(r revision) (event.Receipt, error) {
+	content, err := r.format.encode(r.after)
+	if err != nil {
+		return event.Receipt{}, err
+	}
+	if err := b.files.Save(r.path, content); err != nil {
+		return event.Receipt{}, err
+	}
+	receipt := event.Receipt{Outcome: event.OK, Output: r.message, Path: string(r.path), Change: diff(r.before, r.after)}
+	if r.unseen {
+		receipt.Output += " Other parts of the file have changed since you last read it."
+	} else {
+		receipt.Hash = hash(content)
+	}
+	b.Remember(receipt)
+	return receipt, nil
+}

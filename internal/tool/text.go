@@ -1,0 +1,117 @@
+package tool
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// A format is how a file stores its text. The zero value is plain UTF-8.
+type format struct {
+	name     string
+	bom      string
+	encoding encoding.Encoding // nil when the bytes are the text
+}
+
+var (
+	markedFormats = []format{
+		{bom: "\xef\xbb\xbf"},
+		{"UTF-16", "\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
+		{"UTF-16", "\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
+	}
+	legacyFormat = format{name: "Windows-1252", encoding: charmap.Windows1252}
+)
+
+// decode returns a file's text, or false if it is binary. Encoding that text
+// gives back exactly the same bytes; to that end, bytes that fit no known
+// encoding stay in it as they are.
+func decode(content []byte) (text []byte, f format, ok bool) {
+	if isBinary(content) {
+		return nil, format{}, false
+	}
+	f = markedFormat(content)
+	if f.bom == "" && isLegacy(content) {
+		f = legacyFormat
+	}
+	body := content[len(f.bom):]
+	if f.encoding == nil {
+		return body, f, true
+	}
+	if text, err := f.encoding.NewDecoder().Bytes(body); err == nil {
+		if again, err := f.encode(string(text)); err == nil && bytes.Equal(again, content) {
+			return text, f, true
+		}
+	}
+	return content, format{}, f.bom == ""
+}
+
+func markedFormat(content []byte) format {
+	for _, f := range markedFormats {
+		if bytes.HasPrefix(content, []byte(f.bom)) {
+			return f
+		}
+	}
+	return format{}
+}
+
+// isBinary judges as Git does, by a zero byte near the start, but knows UTF-16.
+func isBinary(content []byte) bool {
+	return markedFormat(content).encoding == nil && bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0
+}
+
+// isLegacy tells a one-byte encoding from UTF-8 with some damage.
+func isLegacy(content []byte) bool {
+	return !utf8.Valid(content) && utf8.RuneCount(content) == len(content)
+}
+
+func (f format) encode(text string) ([]byte, error) {
+	if f.encoding != nil {
+		var err error
+		if text, err = f.encoding.NewEncoder().String(text); err != nil {
+			return nil, fmt.Errorf("the file is not UTF-8, and the new text has a character that %s cannot hold. Use an escape for it, or convert the file first", f.name)
+		}
+	}
+	return []byte(f.bom + text), nil
+}
+
+func hash(content []byte) string {
+	sum := sha256.Sum256(content)
+	return hex.EncodeToString(sum[:])
+}
+
+// withLF turns CRLF line ends into LF.
+func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
+
+// showLine makes a line fit to show: valid UTF-8, with no line end, and cut
+// after limit bytes.
+func showLine(line string, limit int) string {
+	line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+	if len(line) > limit {
+		end := runeStart(line, limit)
+		line = fmt.Sprintf("%s[%d more bytes]", line[:end], len(line)-end)
+	}
+	return strings.ToValidUTF8(line, "\uFFFD")
+}
+
+// runeStart moves i back to the start of the character that it falls in.
+func runeStart(text string, i int) int {
+	for limit := max(0, i-utf8.UTFMax); i > limit && !utf8.RuneStart(text[i]); {
+		i--
+	}
+	return i
+}
+
+// count writes a number with its noun, which must have a regular plural.
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

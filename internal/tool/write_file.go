@@ -1,0 +1,51 @@
+package tool
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+)
+
+const writeFileDescription = "Create a file and its folders, or replace all of one. To change part of a file, use edit_file."
+
+type writeFile struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+}
+
+func (w writeFile) subject() string { return w.Path }
+
+func (w writeFile) prepare(b *Box, _ Session) (Action, error) {
+	if strings.HasSuffix(w.Path, "/") {
+		return Action{}, fmt.Errorf("%s names a folder; give the path of a file", w.Path)
+	}
+	return b.revise(w.plan), notBlank("path", w.Path)
+}
+
+func (w writeFile) plan(b *Box) (revision, error) {
+	path, err := b.files.Locate(w.Path)
+	if err != nil {
+		return revision{}, err
+	}
+	size := count(lineCount(w.Content), "line")
+	content, err := b.files.Read(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return revision{path: path, after: w.Content, message: fmt.Sprintf("Created %s (%s).", path, size)}, nil
+	}
+	if err != nil {
+		return revision{}, err
+	}
+	if b.changedUnseen(path, content) {
+		return revision{}, fmt.Errorf("%s has changed since you last read it, so it was not overwritten. Read it again first", path)
+	}
+	text, f, _ := decode(content) // a binary file has no text or style to keep
+	r := revision{path: path, before: string(text), after: w.Content, format: f, message: fmt.Sprintf("Wrote %s (%s).", path, size)}
+	if f.bom != "" {
+		r.after = strings.TrimPrefix(r.after, "\uFEFF")
+	}
+	if 2*strings.Count(r.before, "\r\n") > strings.Count(r.before, "\n") {
+		r.after = strings.ReplaceAll(withLF(r.after), "\n", "\r\n")
+	}
+	return r, nil
+}

@@ -1,0 +1,151 @@
+package workspace
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"belay/internal/fault"
+	"belay/internal/sandbox"
+)
+
+// MaxFileSize is the size of the largest file that a Folder reads.
+const MaxFileSize = 32 << 20
+
+// Path is a place in a Folder: relative to it, with forward slashes and no
+// links. Locate and Walk make them.
+type Path string
+
+// Folder gives access to the files of a workspace, and to no others. Its
+// errors are written for the model. It is safe for concurrent use.
+type Folder struct {
+	dir    string
+	root   *os.Root // holds even if a link is swapped in after a path was judged
+	hidden []Path
+}
+
+// Open opens the workspace at dir. The hidden folders are out of bounds even
+// if they lie inside it.
+func Open(dir string, hidden []string) (*Folder, error) {
+	dir, err := Resolve(dir)
+	if err != nil {
+		return nil, err
+	}
+	f := &Folder{dir: dir}
+	for _, name := range hidden {
+		target, err := sandbox.RealPath(name)
+		if err != nil {
+			return nil, fmt.Errorf("cannot find Belay's home: %w", err)
+		}
+		if path, inside := f.relative(target); inside {
+			f.hidden = append(f.hidden, path)
+		}
+	}
+	if slices.Contains(f.hidden, ".") {
+		return nil, fault.New(fault.Invalid, "%s is Belay's own home. Choose the folder of your project.", dir)
+	}
+	if f.root, err = os.OpenRoot(dir); err != nil {
+		return nil, fault.New(fault.Invalid, "The folder %s cannot be read: %w.", dir, cause(err))
+	}
+	return f, nil
+}
+
+// Close releases the folder.
+func (f *Folder) Close() error { return f.root.Close() }
+
+// Locate judges a name, absolute or relative to the workspace, by where its
+// links lead. The file need not exist.
+func (f *Folder) Locate(name string) (Path, error) {
+	target := expandHome(name)
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(f.dir, target)
+	}
+	target, err := sandbox.RealPath(target)
+	if err != nil {
+		return "", fmt.Errorf("cannot reach %s: %w", name, cause(err))
+	}
+	path, inside := f.relative(target)
+	if !inside {
+		return "", fmt.Errorf("%s leads outside the workspace; file tools work only in %s", name, f.dir)
+	}
+	if f.isHidden(path) {
+		return "", fmt.Errorf("%s is part of Belay's own data, which tools cannot touch", name)
+	}
+	return path, nil
+}
+
+func (f *Folder) relative(absolute string) (path Path, inside bool) {
+	rel, err := filepath.Rel(f.dir, absolute)
+	return Path(filepath.ToSlash(rel)), err == nil && filepath.IsLocal(rel)
+}
+
+// isHidden ignores case, as the file system may.
+func (f *Folder) isHidden(path Path) bool {
+	return slices.ContainsFunc(f.hidden, func(hidden Path) bool {
+		return strings.HasPrefix(strings.ToLower(string(path)+"/"), strings.ToLower(string(hidden)+"/"))
+	})
+}
+
+// Read returns the bytes of a regular file. If there is no such file, the
+// error matches fs.ErrNotExist.
+func (f *Folder) Read(path Path) ([]byte, error) {
+	var content bytes.Buffer
+	err := f.ReadInto(&content, path, nil)
+	return content.Bytes(), err
+}
+
+// sampleSize is how much of a file ReadInto shows before it reads the rest.
+const sampleSize = 8 << 10
+
+// ReadInto is Read for those who go through many files: it reuses content and,
+// if wanted is not nil and declines the first few kilobytes, reads no more.
+func (f *Folder) ReadInto(content *bytes.Buffer, path Path, wanted func(sample []byte) bool) error {
+	content.Reset()
+	file, info, err := f.openRegular(path, os.O_RDONLY)
+	if err != nil {
+		return fmt.Errorf("cannot read %s: %w", path, cause(err))
+	}
+	defer file.Close()
+	if info.Size() > MaxFileSize {
+		return fmt.Errorf("%s is %d MiB; the limit for file tools is %d MiB. Use the shell for it", path, (info.Size()-1)>>20+1, MaxFileSize>>20)
+	}
+	sample := min(info.Size(), sampleSize)
+	content.Grow(int(sample) + bytes.MinRead)
+	_, err = content.ReadFrom(io.LimitReader(file, sample))
+	if rest := info.Size() - sample; err == nil && (wanted == nil || wanted(content.Bytes())) {
+		content.Grow(int(rest) + bytes.MinRead)
+		_, err = content.ReadFrom(io.LimitReader(file, rest))
+	}
+	if err != nil {
+		return fmt.Errorf("cannot read %s: %w", path, cause(err))
+	}
+	return nil
+}
+
+// openRegular refuses anything but a regular file. O_NONBLOCK keeps it from
+// waiting for the other end of a named pipe.
+func (f *Folder) openRegular(path Path, flag int) (*os.File, fs.FileInfo, error) {
+	file, err := f.root.OpenFile(string(path), flag|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+	case info.IsDir():
+		err = errors.New("it is a folder")
+	case !info.Mode().IsRegular():
+		err = errors.New("it is not a regular file")
+	default:
+		return file, info, nil
+	}
+	_ = file.Close()
+	return nil, nil, err
+}

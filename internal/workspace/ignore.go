@@ -1,0 +1,109 @@
+package workspace
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// ignoreRules are the lines of the ignore files in force, weakest first.
+type ignoreRules []ignoreRule
+
+type ignoreRule struct {
+	match    func(string) bool
+	base     int  // the length of the path of the folder that it applies to
+	anchored bool // it matches the path from there, not just the name
+	dirOnly  bool
+	negated  bool
+}
+
+// inheritedRules gathers the rules of the folders above dir, up to the top of
+// the repository, which may lie above the workspace.
+func inheritedRules(workspace, dir string) ignoreRules {
+	top := withSlash(cmp.Or(repositoryOf(dir), workspace))
+	var rules ignoreRules
+	current := top
+	for name := range strings.SplitSeq(strings.TrimPrefix(withSlash(dir), top), "/") {
+		if name == "" {
+			break
+		}
+		if current == top {
+			rules = rules.withExcludes(current)
+		}
+		if info, err := os.Lstat(filepath.Join(current, ".gitignore")); err == nil && info.Mode().IsRegular() {
+			rules = rules.withGitignore(current)
+		}
+		// Inside an ignored folder, rules such as "*" would hide everything.
+		if rules.ignore(current+name, true) {
+			rules = nil
+		}
+		current += name + "/"
+	}
+	return rules
+}
+
+// withExcludes starts afresh, as Git does at the top of each repository.
+func (ignoreRules) withExcludes(dir string) ignoreRules {
+	return parseRules(readSettings(dir+".git/info/exclude"), len(dir))
+}
+
+func (r ignoreRules) withGitignore(dir string) ignoreRules {
+	return slices.Concat(r, parseRules(readSettings(dir+".gitignore"), len(dir)))
+}
+
+// ignore judges an entry by its full path. Its folders were judged before it.
+func (r ignoreRules) ignore(path string, isDir bool) bool {
+	name := path[strings.LastIndexByte(path, '/')+1:]
+	for _, rule := range slices.Backward(r) {
+		subject := name
+		if rule.anchored {
+			subject = path[rule.base:]
+		}
+		if (isDir || !rule.dirOnly) && rule.match(subject) {
+			return !rule.negated
+		}
+	}
+	return false
+}
+
+func parseRules(text string, base int) ignoreRules {
+	var rules ignoreRules
+	for line := range strings.SplitSeq(text, "\n") {
+		pattern := strings.TrimRight(line, " ")
+		if strings.HasSuffix(pattern, `\`) && pattern != line {
+			pattern += " " // it was escaped
+		}
+		if pattern == "" || pattern[0] == '#' {
+			continue
+		}
+		rule := ignoreRule{base: base}
+		pattern, rule.negated = strings.CutPrefix(pattern, "!")
+		pattern, rule.dirOnly = strings.CutSuffix(pattern, "/")
+		rule.anchored = strings.Contains(pattern, "/")
+		rule.match = compilePattern(strings.TrimPrefix(pattern, "/"))
+		rules = append(rules, rule)
+	}
+	return rules
+}
+
+// compilePattern compares strings where it can: most patterns are a name or
+// an extension, and each is tried on every file.
+func compilePattern(pattern string) func(string) bool {
+	const special = `*?[\`
+	if !strings.ContainsAny(pattern, special) {
+		return func(s string) bool { return s == pattern }
+	}
+	if suffix, ok := strings.CutPrefix(pattern, "*"); ok && !strings.ContainsAny(suffix, special+"/") {
+		return func(s string) bool { return strings.HasSuffix(s, suffix) && !strings.Contains(s, "/") }
+	}
+	// Unlike doublestar, Git gives braces no meaning, and "a/**" leaves out "a".
+	pattern = strings.NewReplacer(`\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`).Replace(pattern)
+	if strings.HasSuffix(pattern, "/**") {
+		pattern += "/*"
+	}
+	return func(s string) bool { return doublestar.MatchUnvalidated(pattern, s) }
+}
