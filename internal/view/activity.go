@@ -41,6 +41,7 @@ type Item struct {
 	Kind      Kind                `json:"kind" enum:"user,assistant,tool,round,notice,goal,checks,decision,problem" doc:"A notice is what Belay told the model."`
 	Text      string              `json:"text" doc:"A message, or a sentence that says what happened. Empty for a tool."`
 	Reasoning string              `json:"reasoning,omitempty"`
+	Final     bool                `json:"final,omitempty" doc:"The model stopped after these words."`
 	Tool      *event.ToolResult   `json:"tool,omitempty"`
 	Action    goal.Action         `json:"action,omitempty" enum:"create,edit,pause,resume,complete,block,clear"`
 	Goal      *goal.Goal          `json:"goal,omitempty" doc:"As it is after the action; absent after clear."`
@@ -65,7 +66,7 @@ func itemOf(payload event.Payload) Item {
 		return Item{Kind: UserItem, Text: data.Text}
 	case event.ModelReply:
 		if data.Text != "" || data.Reasoning.Text != "" {
-			return Item{Kind: AssistantItem, Text: data.Text, Reasoning: data.Reasoning.Text}
+			return Item{Kind: AssistantItem, Text: data.Text, Reasoning: data.Reasoning.Text, Final: len(data.Calls) == 0}
 		}
 	case event.ToolResult:
 		return Item{Kind: ToolItem, Tool: &data}

@@ -1,0 +1,148 @@
+//go:build production || dev || bindings
+
+package app
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/wailsapp/wails/v2/pkg/runtime"
+
+	"belay/internal/api"
+	"belay/internal/config"
+	"belay/internal/engine"
+	"belay/internal/fault"
+)
+
+// Bridge is what the page can call. The API goes through Do rather than Wails'
+// asset server, whose replies stall while any child process lives.
+type Bridge struct {
+	folder   string
+	attached chan struct{}
+	window   context.Context
+
+	mu        sync.Mutex
+	engine    *engine.Engine // opened on first use: `wails build` runs this program too
+	handler   http.Handler
+	stopWatch func()
+	closed    bool
+}
+
+func newBridge(folder string) *Bridge {
+	return &Bridge{folder: folder, attached: make(chan struct{}), stopWatch: func() {}}
+}
+
+func (b *Bridge) attach(window context.Context) {
+	b.window = window
+	close(b.attached)
+}
+
+// open needs b.mu.
+func (b *Bridge) open() error {
+	if b.closed {
+		return errors.New("Belay is closing.")
+	}
+	if b.engine != nil {
+		return nil
+	}
+	home, err := config.FindHome()
+	if err != nil {
+		return err
+	}
+	if b.engine, err = engine.Open(engine.Options{Home: home, Attended: true}); err != nil {
+		return err
+	}
+	b.handler = api.Handler(b.engine)
+	return nil
+}
+
+func (b *Bridge) close() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.closed || b.engine == nil {
+		return nil
+	}
+	b.closed = true
+	b.stopWatch()
+	return b.engine.Close()
+}
+
+// Reply is an HTTP reply.
+type Reply struct {
+	Status int    `json:"status"`
+	Body   string `json:"body"`
+}
+
+func failure(err error) Reply {
+	body, _ := json.Marshal(fault.ReplyFor(err)) // two strings always encode
+	return Reply{http.StatusInternalServerError, string(body)}
+}
+
+// Do serves one request of the API.
+func (b *Bridge) Do(method, url, body string) (reply Reply) {
+	// After a panic, Wails would leave the page's promise unsettled and log the
+	// arguments, which may hold a key.
+	defer func() {
+		if cause := recover(); cause != nil {
+			reply = failure(fmt.Errorf("Belay failed on %s %s: %v", method, url, cause))
+		}
+	}()
+	b.mu.Lock()
+	err := b.open()
+	b.mu.Unlock()
+	if err != nil {
+		return failure(err)
+	}
+	request, err := http.NewRequestWithContext(context.Background(), method, url, strings.NewReader(body))
+	if err != nil {
+		return failure(err)
+	}
+	recorder := httptest.NewRecorder()
+	b.handler.ServeHTTP(recorder, request)
+	return Reply{recorder.Code, recorder.Body.String()}
+}
+
+// Watch starts the feed afresh, as "batch" events.
+func (b *Bridge) Watch() error {
+	<-b.attached
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if err := b.open(); err != nil {
+		return err
+	}
+	b.stopWatch()
+	ctx, cancel := context.WithCancel(context.Background())
+	var watching sync.WaitGroup
+	b.stopWatch = func() { cancel(); watching.Wait() }
+	watching.Go(func() {
+		// A feed that fails begins again, with the empty batch on which the page
+		// reloads everything and so shows the cause.
+		for ctx.Err() == nil {
+			_ = b.engine.Feed.Watch(ctx, func(batch engine.Batch) error {
+				runtime.EventsEmit(b.window, "batch", batch)
+				return nil
+			})
+			select {
+			case <-ctx.Done():
+			case <-time.After(time.Second):
+			}
+		}
+	})
+	return nil
+}
+
+// PickFolder shows the system's dialog. It returns "" if that is cancelled.
+func (b *Bridge) PickFolder() (string, error) {
+	<-b.attached
+	return runtime.OpenDirectoryDialog(b.window, runtime.OpenDialogOptions{Title: "Choose a workspace"})
+}
+
+// StartFolder returns the folder named on the command line, or "".
+func (b *Bridge) StartFolder() string { return b.folder }

@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"belay/internal/engine"
+	"belay/internal/fault"
+	"belay/internal/goal"
+	"belay/internal/permission"
+	"belay/internal/session"
+	"belay/internal/view"
+)
+
+const progressEvery = 100 * time.Millisecond
+
+// follower shows a session's work in the foreground.
+type follower struct {
+	*program
+	engine *engine.Engine
+	id     session.ID
+	seen   int  // how much of the log has been shown
+	isGoal bool // the work is, or has become, a goal's
+	asker  asker
+}
+
+// work starts work on a session, or on a new one if id is "", and stays with it
+// to its end. It prints the result and sets the exit code.
+func (p *program) work(ctx context.Context, e *engine.Engine, id session.ID, isGoal bool, start func() (view.Session, error)) error {
+	f := follower{program: p, engine: e, isGoal: isGoal}
+	if id != "" {
+		before, err := e.Sessions.Get(ctx, id)
+		if err != nil {
+			return err
+		}
+		f.seen = before.Seq
+	}
+	started, err := start()
+	if err != nil {
+		return err
+	}
+	f.id = started.SessionID
+	done := e.Sessions.Done(f.id)
+	if done == nil {
+		if now, err := e.Sessions.Get(ctx, f.id); err == nil && now.Running {
+			p.err.printf("Another Belay is running this session. It gives the agent your message after the current step.\n")
+			now.Text = ""
+			return p.show(now, func() {})
+		}
+	}
+	f.announce(started)
+	if err := f.follow(ctx, done); err != nil {
+		return err
+	}
+	return f.finish(context.WithoutCancel(ctx))
+}
+
+func (f *follower) announce(v view.Session) {
+	mode := string(v.Permissions)
+	if v.Sandboxed {
+		mode += ", sandboxed"
+	} else if v.Permissions == permission.Auto {
+		mode += ", NOT sandboxed on this system"
+	}
+	f.err.printf("Session %s · %s · %s\n", v.SessionID, v.Model, mode)
+}
+
+func (f *follower) follow(ctx context.Context, done <-chan struct{}) error {
+	ticker := time.NewTicker(progressEvery)
+	defer ticker.Stop()
+	for done != nil {
+		var err error
+		select {
+		case <-done:
+			return nil
+		case <-ctx.Done():
+			return f.interrupt(ctx)
+		case line, open := <-f.asker.lines:
+			if !open {
+				return f.interrupt(ctx)
+			}
+			err = f.asker.answer(ctx, f.engine, f.err, line)
+		case <-ticker.C:
+			err = f.progress(ctx)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *follower) interrupt(ctx context.Context) error {
+	f.exit = exitInterrupted
+	_, err := f.engine.Sessions.Stop(context.WithoutCancel(ctx), f.id)
+	return err
+}
+
+func (f *follower) progress(ctx context.Context) error {
+	before := f.seen
+	if err := f.printActivity(ctx); err != nil || f.seen == before || !interactive() {
+		return err
+	}
+	v, err := f.engine.Sessions.Get(ctx, f.id)
+	f.asker.present(f.err, v.Questions)
+	return err
+}
+
+func (f *follower) printActivity(ctx context.Context) error {
+	return eachItem(ctx, f.engine, f.id, &f.seen, func(item view.Item) {
+		f.isGoal = f.isGoal || item.Kind == view.RoundItem || item.Action == goal.Create
+		if f.isGoal || !item.Final { // the answer to a message goes to standard output
+			f.err.item(item)
+		}
+	})
+}
+
+// eachItem visits a session's activity after *position, which it moves on.
+func eachItem(ctx context.Context, e *engine.Engine, id session.ID, position *int, visit func(view.Item)) error {
+	for {
+		page, err := e.Sessions.Activity(ctx, id, engine.Page{After: *position})
+		if err != nil {
+			return err
+		}
+		for _, item := range page.Items {
+			visit(item)
+		}
+		if *position = page.Last; page.Last == page.Head {
+			return nil
+		}
+	}
+}
+
+func (f *follower) finish(ctx context.Context) error {
+	if err := f.printActivity(ctx); err != nil {
+		return err
+	}
+	v, err := f.engine.Sessions.Get(ctx, f.id)
+	if err != nil {
+		return err
+	}
+	switch {
+	case f.exit == exitInterrupted:
+	case v.Failure != nil && (!f.isGoal || v.Status == view.Interrupted):
+		return fault.New(v.Failure.Code, "%s", v.Failure.Message)
+	case v.Status == view.NeedsYou, f.isGoal && v.Status == view.Blocked:
+		f.exit = exitNeedsUser
+	case f.isGoal && v.Status != view.Complete:
+		f.exit = exitPaused
+	}
+	return f.show(v, func() {
+		if f.isGoal || f.exit != exitDone {
+			f.err.printf("\n")
+			f.out.session(v)
+		} else {
+			f.out.block("", v.Text)
+		}
+	})
+}

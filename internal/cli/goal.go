@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"belay/internal/engine"
+	"belay/internal/goal"
+	"belay/internal/session"
+	"belay/internal/view"
+)
+
+func (p *program) goalCommand() *cobra.Command {
+	return group("goal", "Start, follow and change goals",
+		p.goalStart(), p.goalResume(), p.goalEdit(),
+		command("status SESSION", "Show where a goal stands", one("SESSION"), func(ctx context.Context, e *engine.Engine, args []string) error {
+			return p.showSession(e.Sessions.Get(ctx, session.ID(args[0])))
+		}),
+		p.goalStop("pause SESSION", "Pause a goal, wherever it is running", engine.Goals.Pause),
+		p.goalStop("clear SESSION", "Stop a goal and remove it; the conversation stays", engine.Goals.Clear),
+	)
+}
+
+func (p *program) showSession(v view.Session, err error) error {
+	if err != nil {
+		return err
+	}
+	return p.show(v, func() { p.out.session(v) })
+}
+
+func revisionFlag(cmd *cobra.Command, seen *engine.Seen) {
+	cmd.Flags().IntVar(&seen.Revision, "revision", 0, "do nothing, and exit 5, unless the goal is at revision `N`")
+}
+
+// termsFlags adds the flags for a goal's terms, and returns a function that
+// gives those that were used.
+func termsFlags(cmd *cobra.Command) func() goal.Terms {
+	checks := cmd.Flags().StringArray("check", nil, "a command (`CMD`) that must exit 0; repeat for more")
+	class := cmd.Flags().String("class", "", "the task's `SIZE`: simple (10 rounds), write (20) or research (40)")
+	rounds := cmd.Flags().Int("rounds", 0, "pause after `N` rounds; overrides --class")
+	return func() goal.Terms {
+		terms := goal.Terms{Class: goal.Class(*class)}
+		if cmd.Flags().Changed("check") {
+			terms.Checks = checks
+		}
+		if cmd.Flags().Changed("rounds") {
+			terms.Rounds = rounds
+		}
+		return terms
+	}
+}
+
+func (p *program) goalStart() *cobra.Command {
+	var id session.ID
+	var w engine.Work
+	var terms func() goal.Terms
+	cmd := command("start [--check CMD]... OBJECTIVE", "Work on an objective until its checks pass", one("OBJECTIVE"),
+		func(ctx context.Context, e *engine.Engine, args []string) error {
+			in := engine.NewGoal{Work: here(w, id), Terms: terms()}
+			in.Objective = &args[0]
+			return p.work(ctx, e, id, true, func() (view.Session, error) { return e.Goals.Start(ctx, id, in) })
+		})
+	cmd.Example = `  belay goal start --check "go test ./..." "Fix the failing date parser"
+  belay goal start --permissions auto --check "npm test" --check "npm run lint" "Upgrade to React 19"`
+	cmd.Flags().StringVar((*string)(&id), "session", "", "set the goal in the session with this `ID`, not in a new one")
+	terms = termsFlags(cmd)
+	workFlags(cmd, &w)
+	return cmd
+}
+
+func (p *program) goalResume() *cobra.Command {
+	var in engine.Resumption
+	cmd := command("resume SESSION", "Go on with a paused, blocked or interrupted goal", one("SESSION"),
+		func(ctx context.Context, e *engine.Engine, args []string) error {
+			id := session.ID(args[0])
+			return p.work(ctx, e, id, true, func() (view.Session, error) { return e.Goals.Resume(ctx, id, in) })
+		})
+	workFlags(cmd, &in.Work)
+	revisionFlag(cmd, &in.Seen)
+	return cmd
+}
+
+func (p *program) goalStop(use, short string, stop func(engine.Goals, context.Context, session.ID, engine.Seen) (view.Session, error)) *cobra.Command {
+	var seen engine.Seen
+	cmd := command(use, short, one("SESSION"), func(ctx context.Context, e *engine.Engine, args []string) error {
+		return p.showSession(stop(e.Goals, ctx, session.ID(args[0]), seen))
+	})
+	revisionFlag(cmd, &seen)
+	return cmd
+}
+
+func (p *program) goalEdit() *cobra.Command {
+	var in engine.GoalEdit
+	var terms func() goal.Terms
+	var objective string
+	var noChecks, confirm bool
+	var cmd *cobra.Command
+	cmd = command("edit SESSION", "Change a goal's objective, checks or round limit", one("SESSION"),
+		func(ctx context.Context, e *engine.Engine, args []string) error {
+			id := session.ID(args[0])
+			in.Terms = terms()
+			if cmd.Flags().Changed("objective") {
+				in.Objective = &objective
+			}
+			if noChecks {
+				in.Checks = &[]string{}
+			}
+			if v, err := e.Sessions.Get(ctx, id); confirm && err == nil && v.Goal != nil {
+				in.Checks = new(goal.Commands(slices.Concat(v.Goal.Checks, v.Goal.Proposed)))
+				in.Revision = cmp.Or(in.Revision, v.Goal.Revision)
+			}
+			return p.showSession(e.Goals.Edit(ctx, id, in))
+		})
+	cmd.Long = "Change a goal, running or not. What is not named stays; --check replaces all the checks."
+	cmd.Flags().StringVar(&objective, "objective", "", "the new objective (`TEXT`)")
+	cmd.Flags().BoolVar(&noChecks, "no-checks", false, "remove every check")
+	cmd.Flags().BoolVar(&confirm, "confirm-checks", false, "add the checks that the agent proposed")
+	terms = termsFlags(cmd)
+	revisionFlag(cmd, &in.Seen)
+	cmd.MarkFlagsMutuallyExclusive("check", "no-checks", "confirm-checks")
+	return cmd
+}

@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"strings"
+
+	"belay/internal/event"
+	"belay/internal/goal"
+	"belay/internal/permission"
+	"belay/internal/view"
+)
+
+const outputLines = 12
+
+func mark(ok bool) string {
+	if ok {
+		return "✓"
+	}
+	return "✗"
+}
+
+// item prints one line of activity.
+func (t terminal) item(item view.Item) {
+	switch item.Kind {
+	case view.UserItem:
+		t.block("> ", item.Text)
+	case view.AssistantItem:
+		t.block("", item.Text)
+	case view.RoundItem:
+		t.printf("\n── %s\n", item.Text)
+	case view.ToolItem:
+		t.printf("  %s %s\n", mark(item.Tool.Outcome == event.OK), strings.TrimSpace(item.Tool.Tool+" "+firstLine(item.Tool.Subject)))
+		if item.Tool.Outcome != event.OK && item.Tool.ExitCode == nil {
+			t.printf("    %s\n", firstLine(item.Tool.Output))
+		}
+	case view.ChecksItem:
+		t.printf("%s\n", item.Text)
+		for _, result := range item.Checks {
+			t.check(result)
+		}
+	case view.GoalItem, view.DecisionItem, view.ProblemItem:
+		t.printf("%s\n", item.Text)
+	case view.NoticeItem:
+	}
+}
+
+func (t terminal) check(result event.CheckResult) {
+	t.printf("  %s %s %s\n", mark(result.Outcome == event.CheckPassed), result.Command, result.Describe())
+	if result.Outcome != event.CheckPassed {
+		t.block("      ", lastLines(result.Output, outputLines))
+	}
+}
+
+// session prints where a session stands and how to go on.
+func (t terminal) session(v view.Session) {
+	status := strings.ReplaceAll(string(v.Status), "_", " ")
+	t.printf("Session %s in %s: %s\n", v.SessionID, v.Workspace.Path, status)
+	if v.Goal != nil {
+		t.goal(v)
+	} else if v.Failure != nil {
+		t.block("", v.Failure.Message)
+	}
+	for _, q := range v.Questions {
+		t.question(q)
+		t.printf("Answer:  belay question answer %s --content '{\"decision\": \"once\"}'   (or --decline)\n", q.ID)
+	}
+	for _, control := range v.Controls {
+		switch control {
+		case view.Resume:
+			t.printf("Go on:   belay goal resume %s%s\n", v.SessionID, modeFlag(v.Permissions))
+		case view.Continue:
+			t.printf("Go on:   belay run --session %s%s\n", v.SessionID, modeFlag(v.Permissions))
+		case view.Pause, view.Stop:
+		}
+	}
+}
+
+// modeFlag repeats a mode that a later command would not get by itself.
+func modeFlag(mode permission.Mode) string {
+	if mode == permission.Auto || mode == permission.Full {
+		return " --permissions " + string(mode)
+	}
+	return ""
+}
+
+func (t terminal) goal(v view.Session) {
+	g := v.Goal
+	t.block("  ", g.Objective)
+	t.printf("Rounds:  %d of %d\n", g.Budget.RoundsUsed, g.Budget.RoundsLimit)
+	for _, row := range v.Checks {
+		if row.Latest == nil {
+			t.printf("Check:   %s (not run yet)\n", row.Command)
+		} else {
+			t.printf("Check:   %s %s %s\n", mark(row.Latest.Outcome == event.CheckPassed), row.Command, row.Latest.Describe())
+		}
+	}
+	if len(g.Proposed) > 0 {
+		t.printf("The agent proposes these checks. To confirm them: belay goal edit %s --confirm-checks\n", v.SessionID)
+		t.block("  ", strings.Join(goal.Commands(g.Proposed), "\n"))
+	}
+	if g.Verdict != nil {
+		t.printf("Verdict: %s\n", *g.Verdict)
+	}
+	if g.Reason != nil {
+		t.printf("Reason:  %s\n", g.Reason.Message)
+	}
+	if v.Summary != "" {
+		t.printf("The agent's account:\n")
+		t.block("  ", v.Summary)
+	}
+}
+
+func (t terminal) question(q view.Question) {
+	if q.Approval.Effect == permission.Write {
+		t.printf("The agent asks to change %s:\n", q.Approval.Subject)
+		t.block("    ", q.Approval.Diff)
+		return
+	}
+	t.printf("The agent asks to run:\n")
+	t.block("    ", q.Approval.Subject)
+}
