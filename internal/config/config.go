@@ -88,7 +88,11 @@ func decode(doc document, c *Config) *mistake {
 	if err == nil {
 		return nil
 	}
-	m := &mistake{problem: strings.TrimSuffix(strings.TrimPrefix(err.Error(), "toml: "), ".") + "."}
+	m := &mistake{problem: strings.TrimPrefix(err.Error(), "toml: ")}
+	// The decoder keeps only the text of an error from UnmarshalText.
+	if !strings.HasSuffix(m.problem, durationHint) {
+		m.problem = "This is not valid TOML (" + m.problem + `). Write each setting once, as name = "value".`
+	}
 	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
 		m.line, _ = located.Position()
 		m.key = located.Key()

@@ -137,8 +137,11 @@ func (r *reader) readEvents(body io.Reader) error {
 // it could drop the middle of a file that the model is writing.
 func (r *reader) add(data string) error {
 	var c chunk
-	if err := json.Unmarshal([]byte(data), &c); err != nil || c.Error != nil {
+	switch err := json.Unmarshal([]byte(data), &c); {
+	case c.Error != nil, strings.HasPrefix(data, "["): // Gemini wraps an error in a list
 		return r.server.failWith(data)
+	case err != nil:
+		return r.server.fail(llm.Unavailable, "it sent something that cannot be read: "+data)
 	}
 	if c.Usage != nil {
 		r.usage = cmp.Or(c.Usage.tokens(), r.usage)

@@ -1,0 +1,112 @@
+package config_test
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"belay/internal/config"
+	"belay/internal/fault"
+	"belay/internal/permission"
+)
+
+func content(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return string(data)
+}
+
+func TestSavingAProviderChangesOnlyItsOwnValues(t *testing.T) {
+	h := homeWith(t, strings.Replace(sample, `8b"`, `8b" # fast`, 1))
+	require.NoError(t, config.SaveProvider(h, "work", " https://new.test/v1\n", `a"b`))
+	want := strings.NewReplacer(`"local:qwen3:8b"`, `"work:a\"b" # fast`, "example.test", "new.test").Replace(sample)
+	assert.Equal(t, want, content(t, h.File()))
+}
+
+func TestTheFirstSaveCreatesTheFile(t *testing.T) {
+	h := config.Home{Config: filepath.Join(t.TempDir(), "a", "b")}
+	require.NoError(t, config.SaveProvider(h, "a", "http://a/v1", "m"))
+	assert.Equal(t, "model = \"a:m\"\n\n[providers.a]\nbase_url = \"http://a/v1\"\n", content(t, h.File()))
+}
+
+func TestASettingIsSavedInTheFilesOwnStyle(t *testing.T) {
+	for before, after := range map[string]string{
+		"# note":                                "# note\n\n[permissions]\nmode = \"full\"\n",
+		"# note\r\n":                            "# note\r\n\r\n[permissions]\r\nmode = \"full\"\r\n",
+		"[permissions] # why\r\n[checks]\r\n":   "[permissions] # why\r\nmode = \"full\"\r\n[checks]\r\n",
+		"[ 'permissions' ]":                     "[ 'permissions' ]\nmode = \"full\"",
+		"permissions.mode='''ask''' # why":      `permissions.mode="full" # why`,
+		"permissions = { mode = 'ask' }":        `permissions = { mode = "full" }`,
+		"permissions = { }":                     `permissions = { mode = "full" }`,
+		"model = '''\n[permissions]\nmode'''\n": "model = '''\n[permissions]\nmode'''\n\n[permissions]\nmode = \"full\"\n",
+	} {
+		h := homeWith(t, before)
+		require.NoError(t, config.SavePermissions(h, permission.Full), before)
+		assert.Equal(t, after, content(t, h.File()))
+	}
+}
+
+func TestAProviderJoinsOthersHoweverTheyAreWritten(t *testing.T) {
+	for _, text := range []string{
+		"providers = { a = { base_url = 'http://a' } }",
+		"providers.a.base_url = 'http://a'",
+		"[providers]\na = { base_url = 'http://a' }",
+		"[providers]\na.base_url = 'http://a'",
+	} {
+		h := homeWith(t, text)
+		require.NoError(t, config.SaveProvider(h, "b", "http://b", ""), text)
+		c, err := config.Load(h)
+		require.NoError(t, err)
+		assert.Equal(t, map[string]config.Provider{"a": {BaseURL: "http://a"}, "b": {BaseURL: "http://b"}}, c.Providers)
+	}
+}
+
+func TestARefusedSaveLeavesTheFileAlone(t *testing.T) {
+	good, broken := homeWith(t, sample), homeWith(t, "modle = 1")
+	for _, err := range []error{
+		config.SaveProvider(good, "a b", "http://a", ""),
+		config.SaveProvider(good, "a", "a", ""),
+		config.SavePermissions(good, "yolo"),
+		config.SavePermissions(broken, permission.Auto),
+	} {
+		assert.Equal(t, fault.Invalid, fault.CodeOf(err))
+	}
+	assert.Equal(t, sample, content(t, good.File()))
+	assert.Equal(t, "modle = 1", content(t, broken.File()))
+}
+
+func TestSavesAtTheSameTimeAreAllKept(t *testing.T) {
+	h := homeWith(t, "")
+	var saves sync.WaitGroup
+	for _, p := range config.Presets {
+		saves.Go(func() { assert.NoError(t, config.SaveProvider(h, p.Name, p.BaseURL, "")) })
+	}
+	saves.Wait()
+	c, err := config.Load(h)
+	require.NoError(t, err)
+	assert.Len(t, c.Providers, len(config.Presets))
+}
+
+func TestALinkedFileStaysLinked(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("links need a privilege on Windows")
+	}
+	target, h := homeWith(t, "").File(), config.Home{Config: t.TempDir()}
+	require.NoError(t, os.Symlink(target, h.File()))
+	require.NoError(t, config.SavePermissions(h, permission.Auto))
+	assert.Contains(t, content(t, target), "auto")
+}
+
+func TestAFileThatCannotBeSavedIsNamed(t *testing.T) {
+	h := config.Home{Config: homeWith(t, "").File()}
+	err := config.SavePermissions(h, permission.Auto)
+	assert.ErrorContains(t, err, "Cannot save "+h.File())
+	assert.Equal(t, fault.Storage, fault.CodeOf(err))
+}

@@ -1,0 +1,106 @@
+package llm_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"belay/internal/llm"
+)
+
+func TestFailuresAreClassifiedByWhatTheyMean(t *testing.T) {
+	for name, c := range map[string]struct {
+		status  int
+		body    string
+		kind    llm.Kind
+		message string
+	}{
+		"wrong key":               {401, `{"error":{"message":"Incorrect key"}}`, llm.Auth, "Incorrect key"},
+		"wrong key as a 400 list": {400, `[{"error":{"code":400,"message":"API key not valid."}}]`, llm.Auth, "API key not valid."},
+		"no credit":               {402, `{"error":{"message":"Pay"}}`, llm.Billing, "Pay"},
+		"no quota as a 429":       {429, `{"error":{"message":"m","code":"insufficient_quota"}}`, llm.Billing, "m"},
+		"spend cap":               {429, `{"error":{"message":"Over the spending cap","status":"RESOURCE_EXHAUSTED"}}`, llm.Billing, "Over the spending cap"},
+		"wait worded as billing":  {429, `{"error":{"message":"See billing. Please retry in 3s"}}`, llm.RateLimit, "See billing. Please retry in 3s"},
+		"limit worded as size":    {429, `prompt is too long for your tier`, llm.RateLimit, "prompt is too long for your tier"},
+		"unknown model":           {404, `{"error":"model not found"}`, llm.NotFound, "model not found"},
+		"detail":                  {422, `{"detail":"bad field"}`, llm.BadRequest, "bad field"},
+		"gateway page":            {502, `<html><a href="/billing">rate limit</a></html>`, llm.Unavailable, "it sent a web page"},
+		"empty body":              {503, ``, llm.Unavailable, ""},
+		"unparsed call":           {500, `{"error":{"message":"Failed to parse tool call arguments"}}`, llm.Garbled, "Failed to parse tool call arguments"},
+		"content policy":          {400, `{"error":{"message":"m","code":"content_policy_violation"}}`, llm.Filtered, "m"},
+		"stream, numeric code":    {0, `{"error":{"code":502,"message":"x"},"choices":[]}`, llm.Unavailable, "x"},
+		"stream, quoted code":     {0, `{"error":{"code":"401","message":"x"}}`, llm.Auth, "x"},
+		"stream, named code":      {0, `{"error":{"code":"rate_limit_exceeded","message":"x"}}`, llm.RateLimit, "x"},
+		"stream, bad request":     {0, `{"error":{"type":"invalid_request_error","message":"x"}}`, llm.BadRequest, "x"},
+		"stream, overload":        {0, `{"error":{"type":"overloaded_error"}}`, llm.Unavailable, `{"type":"overloaded_error"}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			err := llm.Classify(llm.Failure{Status: c.status, Body: c.body})
+			assert.Equal(t, c.kind, err.Kind)
+			assert.Equal(t, c.message, err.Message)
+		})
+	}
+}
+
+func TestEveryServersWordForOverflowIsKnown(t *testing.T) {
+	for _, body := range []string{
+		`{"error":{"code":"context_length_exceeded","type":"invalid_request_error"}}`,
+		"Your input exceeds the context window of this model",
+		"This model's maximum context length is 4096 tokens",
+		"prompt is too long: 210000 tokens",
+		"prompt too long; exceeded max context length by 12 tokens",
+		`{"error":{"type":"exceed_context_size_error"}}`,
+		"the request exceeds the available context size",
+		"Context size has been exceeded.",
+		`{"error":"The model is loaded with a context length of only 4096"}`,
+		"The prompt is greater than the context length",
+		"litellm.ContextWindowExceededError",
+	} {
+		for _, status := range []int{0, 400, 500} {
+			assert.Equal(t, llm.Overflow, llm.Classify(llm.Failure{Status: status, Body: body}).Kind, body)
+		}
+	}
+}
+
+func TestEveryFormOfDelayIsRead(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		date := func(d time.Duration) string { return time.Now().Add(d).UTC().Format(http.TimeFormat) }
+		for _, c := range []struct {
+			header, value, body string
+			want                time.Duration
+		}{
+			{"Retry-After", "7", "", 7 * time.Second},
+			{"Retry-After", date(time.Minute), "", time.Minute},
+			{"Retry-After", date(-time.Minute), "", 0},
+			{"Retry-After", "-3", "", 0},
+			{"Retry-After", "soon", "", 0},
+			{"Retry-After-Ms", "250", "", 250 * time.Millisecond},
+			{"X", "", `{"details":[{"retryDelay": "12s"}]}`, 12 * time.Second},
+			{"X", "", "Please retry in 38.6s.", 38600 * time.Millisecond},
+			{"X", "", "Please try again in 1m2s.", 62 * time.Second},
+		} {
+			err := llm.Classify(llm.Failure{Status: 429, Header: http.Header{c.header: {c.value}}, Body: c.body})
+			assert.Equal(t, c.want, err.RetryAfter, "%+v", c)
+		}
+	})
+}
+
+func TestAnErrorSaysWhatWhereAndWhatNext(t *testing.T) {
+	err := llm.Classify(llm.Failure{
+		Server: "https://example.test/v1", Key: "sk-secret", Status: 401,
+		Body: `{"error":{"message":"Incorrect key:\n\u001b sk-secret."}}`,
+	})
+	assert.EqualError(t, err, "https://example.test/v1 refused the API key (HTTP 401): Incorrect key: [key]. Check the key for this provider.")
+
+	long := &llm.Error{Kind: llm.RateLimit, Server: "S", RetryAfter: 2 * time.Hour}
+	assert.EqualError(t, long, "S is limiting requests. Try again in 2h0m0s.")
+}
+
+func TestShorteningAMessageExposesNoPartOfTheKey(t *testing.T) {
+	quote := llm.Quote(strings.Repeat("é", 395)+"sk-secret"+strings.Repeat("x", 1000), "sk-secret")
+	assert.Equal(t, strings.Repeat("é", 395)+"[key]…", quote)
+}
