@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+const frontendDir = "frontend"
+
+// notSources are what tools write inside the frontend's folder, other than dist.
+var notSources = []string{"node_modules", "test-results", "playwright-report", "wailsjs", "package.json.md5"}
+
+// npm runs one of the frontend's scripts, installing its packages first if the
+// lock file has changed.
+func npm(ctx context.Context, script string, env ...string) error {
+	if find("npm") == "" {
+		return errors.New("npm is not on PATH. Install Node.js 20.19 or later.")
+	}
+	stamp := filepath.Join(frontendDir, "node_modules", ".belay-stamp")
+	err := whenChanged(filepath.Join(frontendDir, "package-lock.json"), stamp, func() error {
+		say("Installing the frontend's packages with npm")
+		return cmd("npm", "ci", "--no-audit", "--no-fund").in(frontendDir).run(ctx)
+	})
+	if err != nil {
+		return err
+	}
+	return cmd("npm", "run", "--silent", script).in(frontendDir).with(env...).run(ctx)
+}
+
+// buildFrontend fills frontend/dist. That is part of the fingerprint, so
+// deleting or changing it causes a build, too.
+func buildFrontend(ctx context.Context) error {
+	return whenChanged(frontendDir, filepath.Join(cacheDir, "frontend.stamp"), func() error {
+		say("Building the frontend")
+		return npm(ctx, "build")
+	})
+}
+
+// whenChanged runs step unless the file or folder at path is as step last left it.
+func whenChanged(path, stamp string, step func() error) error {
+	now, err := fingerprint(path)
+	if err != nil {
+		return err
+	}
+	if last, err := os.ReadFile(stamp); err == nil && string(last) == now {
+		return nil
+	}
+	if err := step(); err != nil {
+		return err
+	}
+	if now, err = fingerprint(path); err != nil {
+		return err
+	}
+	return writeFile(stamp, []byte(now))
+}
+
+func fingerprint(root string) (string, error) {
+	hash := sha256.New()
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		ignored := slices.Contains(notSources, entry.Name())
+		if ignored && entry.IsDir() {
+			return fs.SkipDir
+		}
+		if ignored || !entry.Type().IsRegular() {
+			return nil
+		}
+		content, err := os.ReadFile(path)
+		fmt.Fprintf(hash, "%q %d %s", path, len(content), content)
+		return err
+	})
+	return fmt.Sprintf("%x", hash.Sum(nil)), err
+}
+
+func writeFile(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(path, content, 0o644)
+}

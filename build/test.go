@@ -1,0 +1,131 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+)
+
+// stage is one part of the test task. Each can run alone.
+type stage struct {
+	name  string
+	needs []need
+	run   func(context.Context) error
+}
+
+// stages lists them in order. Lint comes late, to give its linter time to build.
+func stages(linter func() (string, error)) []stage {
+	var window []need
+	if onLinux {
+		window = windowNeeds
+	}
+	all := []stage{
+		{"generated", nil, checkGenerated},
+		{"vet", window, vet},
+		{"frontend", nil, func(ctx context.Context) error {
+			return errors.Join(npm(ctx, "typecheck"), npm(ctx, "test"))
+		}},
+		{"go", []need{needGit}, cmd("go", "test", "-race", "./...").run},
+		{"lint", window, func(ctx context.Context) error {
+			path, err := linter()
+			if err != nil {
+				return err
+			}
+			return errors.Join(lintGo(ctx, path), npm(ctx, "lint"))
+		}},
+		{"build", window, build},
+		{"browser", []need{needGit, needBrowser}, testBrowser},
+	}
+	if onLinux {
+		all = append(all, stage{"window", slices.Concat([]need{needGit}, window, windowTestNeeds), testWindow})
+	}
+	return all
+}
+
+func stageNames() string {
+	var names []string
+	for _, s := range stages(nil) {
+		names = append(names, s.name)
+	}
+	return strings.Join(names, ", ")
+}
+
+func testBrowser(ctx context.Context) error {
+	if err := buildBelay(ctx); err != nil {
+		return err
+	}
+	return npm(ctx, "e2e", "BELAY_TEST_BROWSER="+browser())
+}
+
+func testWindow(ctx context.Context) error {
+	if err := build(ctx); err != nil {
+		return err
+	}
+	return cmd("go", "test", "-tags", "window", "-count=1", "./app/...").run(ctx)
+}
+
+// test runs the named stages, or all of them.
+func test(ctx context.Context, names []string) error {
+	var linter func() (string, error)
+	chosen, err := choose(stages(func() (string, error) { return linter() }), names)
+	if err != nil {
+		return err
+	}
+	// No test may reach the keyring of the person who runs it.
+	if err := errors.Join(os.Setenv("BELAY_KEYRING", "off"), checkCompiler(ctx)); err != nil {
+		return err
+	}
+	if len(names) == 0 || slices.Contains(names, "lint") {
+		installing, cancel := context.WithCancel(ctx)
+		linter = installLinter(installing)
+		defer func() {
+			cancel()
+			_, _ = linter() // so that it does not outlive the runner
+		}()
+	}
+	var needs []need
+	for _, s := range chosen {
+		needs = append(needs, s.needs...)
+	}
+	if err := provide(ctx, needs...); err != nil {
+		return err
+	}
+	return runStages(ctx, chosen)
+}
+
+func choose(all []stage, names []string) ([]stage, error) {
+	for _, name := range names {
+		if !slices.ContainsFunc(all, func(s stage) bool { return s.name == name }) {
+			return nil, fmt.Errorf("%w: there is no stage %q", errUsage, name)
+		}
+	}
+	return slices.DeleteFunc(all, func(s stage) bool { return len(names) > 0 && !slices.Contains(names, s.name) }), nil
+}
+
+// runStages goes on after a failure, so that one run shows everything to fix.
+func runStages(ctx context.Context, chosen []stage) error {
+	var summary strings.Builder
+	var failed []string
+	for _, s := range chosen {
+		say("Stage: %s", s.name)
+		began, outcome := time.Now(), "ok"
+		err := s.run(ctx)
+		if ctx.Err() != nil {
+			return errors.New("Interrupted.")
+		}
+		if err != nil {
+			say("%v", err)
+			outcome, failed = "FAILED", append(failed, s.name)
+		}
+		fmt.Fprintf(&summary, "\n    %-10s %6.1fs  %s", s.name, time.Since(began).Seconds(), outcome)
+	}
+	say("Summary:%s", &summary)
+	if len(failed) > 0 {
+		return fmt.Errorf("To repeat what failed: go run ./build test %s", strings.Join(failed, " "))
+	}
+	return nil
+}
