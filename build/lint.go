@@ -15,16 +15,16 @@ const linterVersion = "v2.15.0"
 
 // variant is one way of choosing the Go files to compile.
 type variant struct {
-	tags string
-	env  []string
+	name, tags string
+	env        []string
 }
 
 // variants between them cover every Go file.
 func variants() []variant {
-	all := []variant{{}, {tags: desktopTags + ",window"}}
+	all := []variant{{name: "plain"}, {name: "desktop", tags: desktopTags + ",window"}}
 	for _, system := range []string{"linux", "windows", "darwin"} {
 		if system != runtime.GOOS {
-			all = append(all, variant{env: []string{"GOOS=" + system, "CGO_ENABLED=0"}})
+			all = append(all, variant{name: system, env: []string{"GOOS=" + system, "CGO_ENABLED=0"}})
 		}
 	}
 	return all
@@ -59,7 +59,9 @@ func lintGo(ctx context.Context, linter string) error {
 			continue
 		}
 		args := slices.Concat([]string{linter, "run", "--build-tags=" + v.tags}, dirs)
-		if cmd(args...).with(v.env...).run(ctx) != nil {
+		// Its cache does not tell variants apart, and would answer for the wrong one.
+		cache := "GOLANGCI_LINT_CACHE=" + filepath.Join(filepath.Dir(linter), "cache-"+v.name)
+		if cmd(args...).with(v.env...).with(cache).run(ctx) != nil {
 			failed = errors.New("golangci-lint found the problems above.")
 		}
 	}

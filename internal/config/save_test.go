@@ -69,7 +69,7 @@ func TestAProviderJoinsOthersHoweverTheyAreWritten(t *testing.T) {
 }
 
 func TestARefusedSaveLeavesTheFileAlone(t *testing.T) {
-	good, broken := homeWith(t, sample), homeWith(t, "modle = 1")
+	good, broken := homeWith(t, sample), homeWith(t, "modell = 1")
 	for _, err := range []error{
 		config.SaveProvider(good, "a b", "http://a", ""),
 		config.SaveProvider(good, "a", "a", ""),
@@ -79,7 +79,7 @@ func TestARefusedSaveLeavesTheFileAlone(t *testing.T) {
 		assert.Equal(t, fault.Invalid, fault.CodeOf(err))
 	}
 	assert.Equal(t, sample, content(t, good.File()))
-	assert.Equal(t, "modle = 1", content(t, broken.File()))
+	assert.Equal(t, "modell = 1", content(t, broken.File()))
 }
 
 func TestSavesAtTheSameTimeAreAllKept(t *testing.T) {
