@@ -101,7 +101,8 @@ func decodeArguments(text string, schema *jsonschema.Schema, args any) error {
 	}
 	err := json.Unmarshal([]byte(text), args)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%q has a JSON %s where %s belongs", mismatch.Field, mismatch.Value, kindName(mismatch.Type.Kind()))
+		name := mismatch.Field[strings.LastIndexByte(mismatch.Field, '.')+1:] // the rest may be Go's names
+		return fmt.Errorf("%q has a JSON %s where %s belongs", name, mismatch.Value, kindName(mismatch.Type.Kind()))
 	}
 	if err != nil {
 		return fmt.Errorf("its arguments are not valid JSON: %w", err)

@@ -1,0 +1,179 @@
+package sandbox_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"belay/internal/process"
+	"belay/internal/sandbox"
+)
+
+// A world is a user's files, all in one temporary folder. Belay's home is
+// among them, which closes the rest of that folder to commands.
+type world struct{ root, workspace, home, hidden string }
+
+func newWorld(t *testing.T) world {
+	t.Helper()
+	if err := sandbox.Available(); err != nil {
+		t.Skip(err)
+	}
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	w := world{root, root + "/workspace", root + "/home", root + "/home/.config/belay"}
+	for _, dir := range []string{w.workspace, w.hidden, w.home + "/.cargo/bin"} {
+		require.NoError(t, os.MkdirAll(dir, 0o700))
+	}
+	require.NoError(t, os.WriteFile(w.hidden+"/key", []byte("secret"), 0o600))
+	require.NoError(t, os.WriteFile(w.home+"/.config/notes", []byte("notes"), 0o600))
+	t.Setenv("HOME", w.home)
+	t.Setenv("SHELL", "/bin/sh")
+	for _, name := range []string{"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "CARGO_HOME", "GOENV", "GOPATH", "GOMODCACHE", "GOCACHE", "GOFLAGS"} {
+		t.Setenv(name, "")
+	}
+	return w
+}
+
+func (w world) launcher(t *testing.T) *process.Launcher {
+	t.Helper()
+	l := process.NewLauncher(process.Options{Dir: w.workspace, Sandbox: &sandbox.Policy{Workspace: w.workspace, Hidden: []string{w.hidden}}})
+	t.Cleanup(l.Close)
+	return l
+}
+
+func allowed(t *testing.T, l *process.Launcher, command string) string {
+	t.Helper()
+	result, err := l.Run(t.Context(), command, 5*time.Minute)
+	require.NoError(t, err)
+	assert.Zero(t, result.ExitCode, "%s: %s", command, result.Output)
+	return strings.TrimSpace(result.Output)
+}
+
+func refused(t *testing.T, l *process.Launcher, command string) {
+	t.Helper()
+	result, err := l.Run(t.Context(), "export LC_ALL=C; "+command, time.Minute)
+	require.NoError(t, err)
+	assert.NotZero(t, result.ExitCode, command)
+	assert.Regexp(t, "Permission denied|not permitted|cross-device", result.Output, command)
+}
+
+func TestCommandsWriteOnlyWhereTheyMay(t *testing.T) {
+	l := newWorld(t).launcher(t)
+	allowed(t, l, "mkdir a b && echo x >a/f && ln a/f b/g && mv a b/ && echo x >/dev/null && echo x >/dev/stderr")
+	allowed(t, l, `f=$(mktemp) && mv "$f" .`)
+	allowed(t, l, "ls / ~ && cat ~/.config/notes")
+	for _, command := range []string{
+		"echo x >~/.bashrc", "echo x >>~/.config/notes", "rm ~/.config/notes", "mkdir ../new",
+		"touch ~/.cargo/bin/cargo", "ln -s ~/.config/notes link && echo x >link",
+	} {
+		refused(t, l, command)
+	}
+}
+
+func TestBelaysHomeIsHiddenByAnyName(t *testing.T) {
+	w := newWorld(t)
+	require.NoError(t, os.Symlink(w.hidden, w.home+"/link"))
+	w.hidden = w.home + "/link"
+	l := w.launcher(t)
+	for _, command := range []string{
+		"cat ~/.config/belay/key", "cat ~/link/key", "echo x >~/link/key", "touch ~/link/new",
+		"ln ~/link/key hard", "ln -s ~/link/key soft && cat soft", "mv ~/.config/belay .",
+	} {
+		refused(t, l, command)
+	}
+}
+
+func TestAHomeThatIsMadeLaterIsHiddenToo(t *testing.T) {
+	w := newWorld(t)
+	w.hidden = w.home + "/.config/later/belay"
+	l := w.launcher(t)
+	allowed(t, l, "true")
+	require.NoError(t, os.MkdirAll(w.hidden, 0o700))
+	require.NoError(t, os.WriteFile(w.hidden+"/key", nil, 0o600))
+	refused(t, l, "cat "+w.hidden+"/key")
+}
+
+func TestAWorkspaceMayLieInsideBelaysHome(t *testing.T) {
+	w := newWorld(t)
+	w.workspace = w.hidden + "/copy"
+	require.NoError(t, os.Mkdir(w.workspace, 0o700))
+	l := w.launcher(t)
+	allowed(t, l, "echo x >f && cat f")
+	refused(t, l, "cat ../key")
+}
+
+func TestNothingRunsInAWorkspaceThatHoldsBelaysHome(t *testing.T) {
+	w := newWorld(t)
+	w.workspace = w.home
+	_, err := w.launcher(t).Start("touch ran")
+	require.ErrorContains(t, err, "holds Belay's home")
+	assert.NoFileExists(t, w.workspace+"/ran")
+}
+
+func TestCommandsCannotReachBelayItself(t *testing.T) {
+	l := newWorld(t).launcher(t)
+	refused(t, l, fmt.Sprintf("wc -c /proc/%d/environ", os.Getpid()))
+	if abi, _ := ll.LandlockGetABIVersion(); abi >= 6 {
+		refused(t, l, fmt.Sprintf("kill -0 %d", os.Getpid()))
+	}
+}
+
+func TestThePrivateTemporaryFolderLastsAsLongAsTheLauncher(t *testing.T) {
+	l := newWorld(t).launcher(t)
+	file := allowed(t, l, "mktemp")
+	allowed(t, l, "cat "+file)
+	l.Close()
+	assert.NoDirExists(t, filepath.Dir(file))
+}
+
+func TestGoAndGitWorkInside(t *testing.T) {
+	cache, err := exec.CommandContext(t.Context(), "go", "env", "GOCACHE").Output()
+	require.NoError(t, err)
+	l := newWorld(t).launcher(t)
+	t.Setenv("GOCACHE", strings.TrimSpace(string(cache))) // a cold one would take long
+	allowed(t, l, `set -e
+		echo 'module sample' >go.mod
+		printf 'package sample\nimport "testing"\nfunc TestTemp(t *testing.T) { t.TempDir() }\n' >a_test.go
+		go test -vet=off ./...
+		touch "$(go env GOMODCACHE)/first-download"
+		git init -q; git add .; git -c user.name=n -c user.email=e@example.com commit -qm first; git status`)
+}
+
+func TestOnlyTheCachesOfInstalledToolsAreMadeAndOpened(t *testing.T) {
+	w := newWorld(t)
+	require.NoError(t, os.WriteFile(w.home+"/.cargo/bin/cargo", nil, 0o600))
+	require.NoError(t, os.WriteFile(w.root+"/go.env", []byte("GOCACHE="+w.workspace+"/../stored\n"), 0o600))
+	require.NoError(t, os.Mkdir(w.root+"/stored", 0o700))
+	require.NoError(t, os.Symlink(w.home+"/.cargo", w.workspace+"/planted"))
+	plan, err := sandbox.Policy{Workspace: w.workspace, Hidden: []string{w.hidden}}.Plan([]string{
+		"HOME=" + w.home, "TMPDIR=" + w.root, "PATH=" + w.home + "/.cargo/bin", "GOENV=" + w.root + "/go.env",
+		"UV_CACHE_DIR=" + w.home + "/.cargo", "PIP_CACHE_DIR=" + w.home + "/.config", "CCACHE_DIR=" + w.workspace + "/planted",
+	})
+	require.NoError(t, err)
+	var ours []string
+	for _, path := range plan.Writable {
+		if sandbox.Contains(w.root, path) {
+			ours = append(ours, path)
+		}
+	}
+	assert.ElementsMatch(t, []string{w.workspace, plan.Temp, w.root + "/stored", w.home + "/.cargo/registry", w.home + "/.cargo/git"}, ours)
+	assert.NoDirExists(t, w.home+"/.gradle")
+}
+
+func TestTheUsualTemporaryFolderServesWhenItHidesNothing(t *testing.T) {
+	w := newWorld(t)
+	temp := w.home + "/.cargo"
+	plan, err := sandbox.Policy{Workspace: w.workspace, Hidden: []string{w.hidden}}.Plan([]string{"TMPDIR=" + temp})
+	require.NoError(t, err)
+	assert.Empty(t, plan.Temp)
+	assert.Contains(t, plan.Writable, temp)
+	assert.NoError(t, plan.Close())
+}

@@ -1,0 +1,81 @@
+package tool
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+)
+
+func TestAnEditChangesOnlyTheBytesItNames(t *testing.T) {
+	for name, c := range map[string]struct{ before, old, new, want string }{
+		"CRLF":              {"a\r\nb\r\n", "a", "x\ny", "x\r\ny\r\nb\r\n"},
+		"BOM":               {"\uFEFFa\r\nb\r\n", "a", "x\ny", "\uFEFFx\r\ny\r\nb\r\n"},
+		"mixed, LF line":    {"a\nb\r\n", "a", "x\ny", "x\ny\nb\r\n"},
+		"mixed, CRLF line":  {"a\nb\r\nc\n", "b\n", "b\nx\n", "a\nb\r\nx\r\nc\n"},
+		"mixed, across":     {"a\r\nb\nc\r\nd\n", "a\nb\nc\nd", "A\nb\nc\nD", "A\r\nb\nc\r\nD\n"},
+		"CRLF in arguments": {"a\nb\n", "a\r\nb", "a\r\nc", "a\nc\n"},
+		"no final line end": {"a\r\nb", "b", "b\nc", "a\r\nb\r\nc"},
+		"a line removed":    {"a\r\nb\r\nc\r\n", "\nb", "", "a\r\nc\r\n"},
+		"UTF-16":            {"\xfe\xff\x00a\x00\r\x00\n", "a", "é\n", "\xfe\xff\x00\xe9\x00\r\x00\n\x00\r\x00\n"},
+		"Windows-1252":      {"caf\xe9 \x93\n", "café", "thé", "th\xe9 \x93\n"},
+		"Shift JIS":         {"\x82\xa0\x81\x40 a\n", " a", " b", "\x82\xa0\x81\x40 b\n"},
+		"damaged UTF-8":     {"é \xff a\n", "é", "ü", "ü \xff a\n"},
+	} {
+		b := newBench(t, files{"f": c.before})
+		receipt := b.call("edit_file", args{"path": "f", "old": c.old, "new": c.new})
+		assert.Equal(t, c.want, b.get("f"), name)
+		assert.Equal(t, hash([]byte(c.want)), receipt.Hash, name)
+	}
+}
+
+func TestDecodingLosesNoByte(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		bom := rapid.SampledFrom([]string{"", "\uFEFF", "\xff\xfe", "\xfe\xff"}).Draw(t, "bom")
+		content := append([]byte(bom), rapid.SliceOf(rapid.Byte()).Draw(t, "body")...)
+		if text, f, ok := decode(content); ok {
+			again, err := f.encode(string(text))
+			require.NoError(t, err)
+			require.Equal(t, string(content), string(again))
+		}
+	})
+}
+
+func TestAnEditMeansTheSameWhateverTheLineEnds(t *testing.T) {
+	text := rapid.StringMatching(`(a|b|\n|\r\n){1,12}`)
+	rapid.Check(t, func(t *rapid.T) {
+		prefix, target, suffix := text.Draw(t, "prefix"), text.Draw(t, "target"), text.Draw(t, "suffix")
+		replacement := withLF(text.Draw(t, "replacement"))
+		got := newDocument(prefix+target+suffix).replace([]int{len(withLF(prefix))}, withLF(target), replacement)
+		require.Equal(t, withLF(prefix+replacement+suffix), withLF(got))
+		require.True(t, strings.HasPrefix(got, prefix) && strings.HasSuffix(got, suffix))
+	})
+}
+
+func TestAnAmbiguousEditIsRefusedUnlessItIsForAll(t *testing.T) {
+	b := newBench(t, files{"f": "x\r\ny\r\nx\r\n", "overlap": "}\n}\n}\n"})
+	edit := args{"path": "f", "old": "x", "new": "z"}
+	assert.Contains(t, b.failure("edit_file", edit), "at lines 1, 3.")
+	assert.Contains(t, b.failure("edit_file", args{"path": "overlap", "old": "}\n}", "new": ""}), "at lines 1, 2.")
+
+	edit["all"] = true
+	assert.Equal(t, "Edited f: 2 replacements, at lines 1, 3.", b.call("edit_file", edit).Output)
+	assert.Equal(t, "z\r\ny\r\nz\r\n", b.get("f"))
+}
+
+func TestAFailedEditShowsTheNearestText(t *testing.T) {
+	filler := strings.Repeat("// nothing of note\n", 20)
+	b := newBench(t, files{"f": filler + "\tif year < 100 {\n\t\tyear += 1900\n" + filler})
+	message := b.failure("edit_file", args{"path": "f", "old": "  if year < 99 {\n    year += 1900", "new": ""})
+	assert.Contains(t, message, "\n20\t// nothing of note\n21\t\tif year < 100 {\n22\t\t\tyear += 1900\n23\t")
+	assert.Contains(t, b.failure("edit_file", args{"path": "f", "old": "zzzz", "new": ""}), "Nothing in it is close")
+}
+
+func TestAnEditThatWouldDamageAFileIsRefused(t *testing.T) {
+	b := newBench(t, files{"binary": "a\x00", "legacy": "a\xe9"})
+	assert.Contains(t, b.failure("edit_file", args{"path": "binary", "old": "a", "new": "b"}), "binary")
+	assert.Contains(t, b.failure("edit_file", args{"path": "legacy", "old": "a", "new": "語"}), "Windows-1252 cannot hold")
+	assert.Equal(t, "a\xe9", b.get("legacy"))
+}
