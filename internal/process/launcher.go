@@ -96,8 +96,10 @@ type Result struct {
 // it kills the command and returns the output so far. The error is nil unless
 // the command could not be started.
 func (l *Launcher) Run(ctx context.Context, command string, timeout time.Duration) (Result, error) {
-	if ctx.Err() != nil {
+	select {
+	case <-ctx.Done():
 		return Result{ExitCode: exitKilled, Cancelled: true}, nil
+	default:
 	}
 	p, err := l.Start(command)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strconv"
 	"syscall"
 
 	"belay/internal/sandbox"
@@ -68,6 +69,7 @@ func supervise(encodedPlan string) error {
 }
 
 func prepare(encodedPlan string) error {
+	withholdDescriptors()
 	if err := adoptOrphans(); err != nil {
 		return fmt.Errorf("cannot adopt orphans: %w", err)
 	}
@@ -76,6 +78,17 @@ func prepare(encodedPlan string) error {
 		return err
 	}
 	return plan.Confine()
+}
+
+// withholdDescriptors keeps from commands any file that Belay's own parent left
+// open, since the sandbox has no say over files that are open already.
+func withholdDescriptors() {
+	entries, _ := os.ReadDir("/dev/fd") // there is no other portable list
+	for _, entry := range entries {
+		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd >= channelFD {
+			syscall.CloseOnExec(fd)
+		}
+	}
 }
 
 func execute(ctx context.Context, o order, tell func(report)) {

@@ -101,6 +101,14 @@ func TestACommandThatKillsItsSupervisorIsCleanedUp(t *testing.T) {
 	assert.Equal(t, "next\n", run(t, l, "echo next").Output)
 }
 
+func TestCommandsInheritNoOpenFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "left-open")
+	fd, err := syscall.Open(path, syscall.O_CREAT|syscall.O_WRONLY, 0o600) // without O_CLOEXEC
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, syscall.Close(fd)) })
+	assert.NotRegexp(t, "left-open|socket", run(t, launch(t), "ls -l /proc/self/fd/").Output)
+}
+
 func TestStopWorksWhenTheSupervisorHangs(t *testing.T) {
 	t.Parallel()
 	l := launch(t)

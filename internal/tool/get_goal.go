@@ -12,6 +12,6 @@ type getGoal struct{}
 
 func (getGoal) subject() string { return "" }
 
-func (getGoal) prepare(_ *Box, session Session) (Action, error) {
+func (getGoal) prepare(_ *Box, session Session) (Action, error) { //nolint:unparam // the interface has the error
 	return answer(permission.Note, func(context.Context) (string, error) { return session.GetGoal(), nil }), nil
 }
