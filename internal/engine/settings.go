@@ -57,7 +57,10 @@ func (o Settings) Get(context.Context) (Setup, error) {
 		setup.NoSandbox = err.Error()
 	}
 	for _, name := range slices.Sorted(maps.Keys(cfg.Providers)) {
-		_, place, _ := o.keys.Get(name) // a locked keyring is reported when the key is needed
+		place, err := o.keys.Where(name)
+		if err != nil {
+			return Setup{}, err
+		}
 		setup.Providers = append(setup.Providers, Provider{name, cfg.Providers[name].BaseURL, place})
 	}
 	return setup, nil
@@ -91,19 +94,29 @@ type NewProvider struct {
 	Model string `json:"model,omitempty" doc:"Becomes the default model."`
 }
 
-// AddProvider saves a provider, replacing any of the same name.
+// AddProvider saves a provider, replacing any of the same name. Its saved key
+// stays only if its address does.
 func (o Settings) AddProvider(ctx context.Context, p NewProvider) (Setup, error) {
-	endpoint, err := o.endpoint(p.Connection)
+	cfg, err := o.load()
 	if err != nil {
 		return Setup{}, err
 	}
-	if err := config.SaveProvider(o.home, p.Name, endpoint.BaseURL, p.Model); err != nil {
+	address, old := addressOf(cfg, p.Connection), cfg.Providers[p.Name].BaseURL
+	if p.Key != "" {
+		if _, err := secret.Clean(p.Key); err != nil {
+			return Setup{}, err
+		}
+	}
+	if err := config.SaveProvider(o.home, p.Name, address, p.Model); err != nil {
 		return Setup{}, err
 	}
 	if p.Key != "" {
-		if _, err := o.keys.Set(p.Name, p.Key); err != nil {
-			return Setup{}, err
-		}
+		_, err = o.keys.Set(p.Name, p.Key)
+	} else if address != old {
+		err = o.keys.Forget(p.Name)
+	}
+	if err != nil {
+		return Setup{}, err
 	}
 	return o.Get(ctx)
 }
@@ -141,10 +154,7 @@ func (o Settings) endpoint(c Connection) (chat.Endpoint, error) {
 			return chat.Endpoint{}, err
 		}
 	}
-	endpoint := chat.Endpoint{BaseURL: cmp.Or(strings.TrimSpace(c.BaseURL), saved.BaseURL), Key: strings.TrimSpace(c.Key)}
-	if i := slices.IndexFunc(config.Presets, func(p config.Preset) bool { return p.Name == c.Name }); i >= 0 {
-		endpoint.BaseURL = cmp.Or(endpoint.BaseURL, config.Presets[i].BaseURL)
-	}
+	endpoint := chat.Endpoint{BaseURL: cmp.Or(addressOf(cfg, c), saved.BaseURL), Key: strings.TrimSpace(c.Key)}
 	if err := config.ValidateURL(endpoint.BaseURL); err != nil {
 		return endpoint, err
 	}
@@ -152,6 +162,17 @@ func (o Settings) endpoint(c Connection) (chat.Endpoint, error) {
 		endpoint.Key, err = o.key(saved)
 	}
 	return endpoint, err
+}
+
+// addressOf returns the address given, else the saved one, else the preset's.
+func addressOf(cfg config.Config, c Connection) string {
+	address := cmp.Or(strings.TrimRight(strings.TrimSpace(c.BaseURL), "/"), cfg.Providers[c.Name].BaseURL)
+	for _, preset := range config.Presets {
+		if preset.Name == c.Name {
+			return cmp.Or(address, preset.BaseURL)
+		}
+	}
+	return address
 }
 
 func (o Settings) key(choice config.Choice) (string, error) {

@@ -27,6 +27,11 @@ func (k Keys) fromKeyring(provider string) (string, error) {
 	return guarded(func() (string, error) { return keyring.Get(k.service(), provider) })
 }
 
+func (k Keys) outOfKeyring(provider string) error {
+	_, err := guarded(func() (string, error) { return "", keyring.Delete(k.service(), provider) })
+	return err
+}
+
 // guarded makes a call to the keyring, if there is one. Such a call cannot be
 // cancelled, so one that hangs is left behind.
 func guarded(call func() (string, error)) (string, error) {

@@ -62,18 +62,30 @@ func (k Keys) Set(provider, key string) (Place, error) {
 	if k.toKeyring(provider, key) != nil {
 		stored = record{Place: File, Key: key}
 	}
-	err = atomicfile.Update(k.Path(), func(old []byte) ([]byte, error) {
+	return stored.Place, k.update(func(records map[string]record) { records[provider] = stored })
+}
+
+// Forget removes a provider's key, if it has one.
+func (k Keys) Forget(provider string) error {
+	place, err := k.Where(provider)
+	if err != nil || place == "" {
+		return err
+	}
+	if place == Keyring {
+		_ = k.outOfKeyring(provider) // an entry that stays is never read again, since its record is gone
+	}
+	return k.update(func(records map[string]record) { delete(records, provider) })
+}
+
+func (k Keys) update(change func(map[string]record)) error {
+	return atomicfile.Update(k.Path(), func(old []byte) ([]byte, error) {
 		records, err := k.parse(old)
 		if err != nil {
 			return nil, err
 		}
-		records[provider] = stored
+		change(records)
 		return json.MarshalIndent(records, "", "  ")
 	})
-	if err != nil {
-		return "", err
-	}
-	return stored.Place, nil
 }
 
 // Where says where a provider's key is, or "" if none was stored. It does not

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"fmt"
@@ -33,14 +34,15 @@ func (s *Store) Update(id session.ID, decide Decide) (session.State, error) {
 
 func (s *Store) commit(id session.ID, load func(*sql.Tx) (session.State, error), decide Decide) (session.State, error) {
 	var after session.State
+	var refusal error
 	err := s.write(func(tx *sql.Tx) error {
 		before, err := load(tx)
 		if err != nil {
 			return err
 		}
-		payloads, err := decide(before)
-		if err != nil {
-			return err
+		var payloads []event.Payload
+		if payloads, refusal = decide(before); refusal != nil {
+			return refusal
 		}
 		if after, err = appendEvents(tx, before, payloads); err != nil {
 			return err
@@ -48,7 +50,7 @@ func (s *Store) commit(id session.ID, load func(*sql.Tx) (session.State, error),
 		return project(tx, before, after)
 	})
 	if err != nil {
-		return session.State{}, err
+		return session.State{}, cmp.Or(refusal, err) // a refusal is no fault of the storage
 	}
 	s.states.Store(id, after)
 	s.onCommit()

@@ -1,0 +1,263 @@
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"belay/internal/event"
+	"belay/internal/fault"
+	"belay/internal/session"
+)
+
+const id = session.ID("one")
+
+func open(t *testing.T, dir string) *Store {
+	t.Helper()
+	s, err := Open(dir, func() {})
+	require.NoError(t, err)
+	t.Cleanup(func() { s.Close() })
+	return s
+}
+
+func say(texts ...string) Decide {
+	return func(session.State) (payloads []event.Payload, _ error) {
+		for _, text := range texts {
+			payloads = append(payloads, event.MessageQueued{Text: text})
+		}
+		return payloads, nil
+	}
+}
+
+func withSession(t *testing.T, texts ...string) *Store {
+	t.Helper()
+	s := open(t, filepath.Join(t.TempDir(), "a home? 100% #1"))
+	_, err := s.Create(id, event.SessionStart{Workspace: "/w"}, say(texts...))
+	require.NoError(t, err)
+	return s
+}
+
+func queue(t *testing.T, s *Store) []string {
+	t.Helper()
+	state, err := s.State(id)
+	require.NoError(t, err)
+	return state.Queue
+}
+
+func exec(t *testing.T, s *Store, query string) {
+	t.Helper()
+	_, err := s.db.Exec(query)
+	require.NoError(t, err)
+}
+
+func TestTheDatabaseIsInWALModeWhereItWasAskedFor(t *testing.T) {
+	s := withSession(t)
+	var mode string
+	require.NoError(t, s.db.QueryRow("PRAGMA journal_mode").Scan(&mode))
+	assert.Equal(t, "wal", mode)
+	assert.FileExists(t, s.path())
+}
+
+func TestEventsCannotBeChangedOrRemoved(t *testing.T) {
+	s := withSession(t, "a")
+	_, err := s.db.Exec("UPDATE events SET data = '{}'")
+	assert.ErrorContains(t, err, "never change")
+	_, err = s.db.Exec("DELETE FROM events")
+	assert.ErrorContains(t, err, "only with their session")
+}
+
+func TestARefusedCreationLeavesNothing(t *testing.T) {
+	s := open(t, t.TempDir())
+	refusal := errors.New("no")
+	_, err := s.Create(id, event.SessionStart{}, func(session.State) ([]event.Payload, error) { return nil, refusal })
+	assert.Same(t, refusal, err)
+	_, err = s.State(id)
+	assert.Equal(t, fault.NotFound, fault.CodeOf(err))
+}
+
+func TestListenersHearOnlyAfterTheCommit(t *testing.T) {
+	s := withSession(t)
+	other := open(t, s.dir)
+	var heard []string
+	s.onCommit = func() { heard = queue(t, other) }
+	_, err := s.Update(id, say("a"))
+	require.NoError(t, err)
+	assert.Equal(t, []string{"a"}, heard)
+}
+
+func TestManyProcessesCreateAndShareOneDatabase(t *testing.T) {
+	dir := t.TempDir()
+	stores := make([]*Store, 6)
+	var group sync.WaitGroup
+	for i := range stores {
+		group.Go(func() { stores[i] = open(t, dir) })
+	}
+	group.Wait()
+	_, err := stores[0].Create(id, event.SessionStart{}, say())
+	require.NoError(t, err)
+
+	var want []string
+	for i, s := range stores {
+		for n := range 10 {
+			want = append(want, fmt.Sprint(i*10+n))
+			group.Go(func() {
+				_, err := s.Update(id, func(state session.State) ([]event.Payload, error) { return say(fmt.Sprint(len(state.Queue)))(state) })
+				assert.NoError(t, err)
+			})
+		}
+	}
+	group.Wait()
+	assert.Equal(t, want, queue(t, stores[0]), "each decision saw every earlier one")
+}
+
+func TestAProjectionIsOnlyACache(t *testing.T) {
+	for name, damage := range map[string]string{
+		"current": "SELECT 1",
+		"missing": "DELETE FROM projections",
+		"garbled": "UPDATE projections SET value = '{'",
+		"older":   `UPDATE projections SET version = 0, value = '{"ID":"one","Seq":99}'`,
+		"behind":  `UPDATE projections SET seq = 1, value = json_set(value, '$.Seq', 1, '$.Queue', null)`,
+	} {
+		s := withSession(t, "a", "b")
+		want, err := s.State(id)
+		require.NoError(t, err)
+		exec(t, s, damage)
+
+		got, err := open(t, s.dir).State(id)
+		require.NoError(t, err, name)
+		assert.Equal(t, want, got, name)
+		all, err := open(t, s.dir).States()
+		require.NoError(t, err, name)
+		assert.Equal(t, []session.State{want}, all, name)
+	}
+}
+
+func TestADamagedLogIsReportedAndHidesNoOtherSession(t *testing.T) {
+	for cause, damage := range map[string]string{
+		"event 2 of session one cannot be read": "UPDATE events SET data = char(0, 0) WHERE seq = 2",
+		"event 2 of session one is missing":     "DELETE FROM events WHERE seq = 2",
+		"unknown to this version":               "UPDATE events SET type = 'later/thing' WHERE seq = 2",
+	} {
+		s := withSession(t, "a", "b")
+		exec(t, s, "DROP TRIGGER events_never_change; DROP TRIGGER events_last_as_long_as_their_session; DELETE FROM projections;"+damage)
+		s = open(t, s.dir)
+		_, err := s.Update(id, say("c"))
+		assert.ErrorContains(t, err, cause)
+
+		_, err = s.Create("two", event.SessionStart{}, say())
+		require.NoError(t, err)
+		all, err := s.States()
+		require.NoError(t, err)
+		assert.Len(t, all, 2)
+		assert.NoError(t, s.Delete(id))
+	}
+}
+
+func TestAHalfWrittenCommitIsDroppedWhole(t *testing.T) {
+	s := withSession(t, "a")
+	_, err := s.Update(id, say("b", "c"))
+	require.NoError(t, err)
+
+	// The files as a power cut would leave them: the last frame cut, then zeros.
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, os.DirFS(s.dir)))
+	wal := filepath.Join(dir, "belay.db-wal")
+	data, err := os.ReadFile(wal)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(wal, append(data[:len(data)-3000], make([]byte, 9000)...), 0o600))
+
+	s = open(t, dir)
+	_, err = s.Update(id, say("d"))
+	require.NoError(t, err)
+	assert.Equal(t, []string{"a", "d"}, queue(t, s))
+}
+
+func TestAFullDatabaseNamesTheCauseAndLosesNothing(t *testing.T) {
+	s := withSession(t, "a")
+	s.db.SetMaxOpenConns(1)
+	exec(t, s, "PRAGMA max_page_count = 1")
+	_, err := s.Update(id, say("b", strings.Repeat("x", 1<<20)))
+	assert.ErrorContains(t, err, "disk is full")
+	assert.Equal(t, fault.Storage, fault.CodeOf(err))
+
+	exec(t, s, "PRAGMA max_page_count = 100000")
+	_, err = s.Update(id, say("c"))
+	require.NoError(t, err)
+	assert.Equal(t, []string{"a", "c"}, queue(t, s))
+}
+
+func TestADatabaseFromANewerBelayIsRefusedUntouched(t *testing.T) {
+	s := withSession(t)
+	exec(t, s, "INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, 1)")
+	require.NoError(t, s.Close())
+	before, err := os.ReadFile(s.path())
+	require.NoError(t, err)
+
+	_, err = Open(s.dir, nil)
+	assert.ErrorContains(t, err, "newer Belay (format 999")
+	after, err := os.ReadFile(s.path())
+	require.NoError(t, err)
+	assert.Equal(t, before, after)
+}
+
+func TestAFileThatIsNoDatabaseIsRefused(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "belay.db"), []byte(strings.Repeat("notes\n", 1000)), 0o600))
+	_, err := Open(dir, nil)
+	assert.ErrorContains(t, err, "not a database")
+	assert.Equal(t, fault.Storage, fault.CodeOf(err))
+}
+
+func TestACopyIsTakenBeforeAMigration(t *testing.T) {
+	s := withSession(t, "a")
+	names, err := migrations.ReadDir("migrations")
+	require.NoError(t, err)
+	later := fstest.MapFS{fmt.Sprintf("migrations/%03d_later.sql", len(names)+1): {Data: []byte("-- +goose Up\nDROP TABLE events;")}}
+	for _, name := range names {
+		data, err := migrations.ReadFile("migrations/" + name.Name())
+		require.NoError(t, err)
+		later["migrations/"+name.Name()] = &fstest.MapFile{Data: data}
+	}
+	require.NoError(t, s.migrate(t.Context(), later))
+
+	var count int
+	assert.ErrorContains(t, s.db.QueryRow("SELECT count(*) FROM events").Scan(&count), "no such table")
+	copied := filepath.Join(t.TempDir(), "copy.db")
+	require.NoError(t, os.Rename(fmt.Sprintf("%s.v%d.backup", s.path(), len(names)), copied))
+	backup, err := sql.Open("sqlite3", copied)
+	require.NoError(t, err)
+	defer backup.Close()
+	require.NoError(t, backup.QueryRow("SELECT count(*) FROM events").Scan(&count))
+	assert.Equal(t, 2, count)
+}
+
+func TestASessionHasOneOwnerAndCannotBeDeletedUnderIt(t *testing.T) {
+	s := withSession(t)
+	other := open(t, s.dir)
+	assert.False(t, other.Owned(id))
+	lock, err := s.Own(id)
+	require.NoError(t, err)
+	assert.True(t, other.Owned(id))
+	_, err = other.Own(id)
+	assert.Equal(t, fault.Busy, fault.CodeOf(err))
+	assert.Equal(t, fault.Busy, fault.CodeOf(other.Delete(id)))
+
+	require.NoError(t, lock.Close())
+	cursor, err := s.Cursor()
+	require.NoError(t, err)
+	require.NoError(t, other.Delete(id))
+	changed, _, err := s.Changed(cursor)
+	require.NoError(t, err)
+	assert.Equal(t, map[session.ID]bool{id: true}, changed)
+	_, err = s.State(id)
+	assert.Equal(t, fault.NotFound, fault.CodeOf(err))
+}
