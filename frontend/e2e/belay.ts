@@ -1,0 +1,106 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import type { Session } from "../src/api/types";
+import { belayProgram, modelProgram } from "./setup";
+
+/** One answer of the scripted model. */
+export type Turn =
+  | { say: string }
+  | { say?: string; call: string; args: object }
+  | { calls: { call: string; args: object }[] }
+  | { hang: string }
+  | { fail: number; body: string };
+
+export const key = "sk-test-right";
+
+async function launch(program: string, args: string[], env: NodeJS.ProcessEnv) {
+  const child = spawn(program, args, { env, stdio: ["pipe", "pipe", "inherit"] });
+  for await (const line of createInterface(child.stdout)) return { child, line };
+  throw new Error(`${program} ended before it printed its address.`);
+}
+
+async function end(child: ChildProcess | undefined, signal: NodeJS.Signals) {
+  if (child?.kill(signal)) await once(child, "exit");
+}
+
+/** A real `belay serve` with a scratch home, a project to work in, and a scripted model. */
+export class Belay {
+  readonly scratch = realpathSync(mkdtempSync(join(tmpdir(), "belay-e2e-")));
+  readonly home = join(this.scratch, "home");
+  readonly project = join(this.home, "greeter");
+  readonly configFile = join(this.scratch, "belay", "config.toml");
+  modelUrl = "";
+  url = "";
+  token = "";
+  private model?: ChildProcess;
+  private server?: ChildProcess;
+
+  async prepare() {
+    for (const dir of [this.project, join(this.scratch, "belay"), join(this.scratch, "tmp")]) {
+      mkdirSync(dir, { recursive: true });
+    }
+    writeFileSync(join(this.project, "greeting.txt"), "helo\n");
+    writeFileSync(join(this.project, "Makefile"), "test:\n\tgrep hello greeting.txt\n");
+    ({ child: this.model, line: this.modelUrl } = await launch(modelProgram, ["-key", key], {}));
+  }
+
+  /** Starts the server, on the same port as before if it has run. */
+  async serve(extraEnv: NodeJS.ProcessEnv = {}) {
+    const env = {
+      PATH: process.env.PATH,
+      HOME: this.home,
+      BELAY_HOME: join(this.scratch, "belay"),
+      TMPDIR: join(this.scratch, "tmp"),
+      // Nothing listens here, so the user's own keyring is out of reach.
+      DBUS_SESSION_BUS_ADDRESS: `unix:path=${join(this.scratch, "no-bus")}`,
+      ...extraEnv,
+    };
+    const address = this.url ? new URL(this.url).host : "127.0.0.1:0";
+    const { child, line } = await launch(belayProgram, ["serve", "--json", "--listen", address], env);
+    this.server = child;
+    ({ url: this.url, token: this.token } = JSON.parse(line));
+  }
+
+  /** Starts the server with the scripted model as its default. */
+  async serveWithModel() {
+    const lines = ['model = "local:scripted"', "[providers.local]", `base_url = "${this.modelUrl}"`, 'key_env = "KEY"'];
+    writeFileSync(this.configFile, lines.join("\n"));
+    await this.serve({ KEY: key });
+  }
+
+  link(folder?: string) {
+    return `${this.url}/#${new URLSearchParams({ token: this.token, ...(folder && { folder }) })}`;
+  }
+
+  async script(...turns: Turn[]) {
+    const response = await fetch(`${this.modelUrl}/script`, { method: "POST", body: JSON.stringify(turns) });
+    if (!response.ok) throw new Error(await response.text());
+  }
+
+  /** All that the model has been sent under the present script. */
+  async modelRequests() {
+    return (await fetch(`${this.modelUrl}/requests`)).text();
+  }
+
+  /** Calls the API as another client would. */
+  async call(method: string, path: string, body: object): Promise<Session> {
+    const headers = { Authorization: `Bearer ${this.token}`, "Content-Type": "application/json" };
+    const response = await fetch(`${this.url}/api/v1${path}`, { method, headers, body: JSON.stringify(body) });
+    if (!response.ok) throw new Error(await response.text());
+    return response.json();
+  }
+
+  crash() {
+    return end(this.server, "SIGKILL");
+  }
+
+  async dispose() {
+    await end(this.server, "SIGTERM");
+    await end(this.model, "SIGTERM");
+    rmSync(this.scratch, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,56 @@
+import { AxeBuilder } from "@axe-core/playwright";
+import { test as base, expect, type Page } from "@playwright/test";
+import type { Message, NewGoal } from "../src/api/types";
+import { Belay, type Turn } from "./belay";
+
+export const test = base.extend<{ belay: Belay }>({
+  belay: async ({ page }, use) => {
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
+    const belay = new Belay();
+    await belay.prepare();
+    await use(belay);
+    await belay.dispose();
+    expect(faults).toEqual([]);
+  },
+});
+
+export const fix: Turn = { call: "edit_file", args: { path: "greeting.txt", old: "helo", new: "hello" } };
+export const claim: Turn = { call: "update_goal", args: { status: "complete", reason: "Fixed the spelling." } };
+export const check = "grep hello greeting.txt";
+
+export const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
+export const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
+export const textbox = (page: Page, name: string) => page.getByRole("textbox", { name, exact: true });
+export const status = (page: Page) => page.getByRole("status", { name: "Status" });
+export const activity = (page: Page) => page.getByRole("log", { name: "Activity" });
+
+async function open(page: Page, belay: Belay, path: string, body: object, turns: Turn[]) {
+  await belay.serveWithModel();
+  await belay.script(...turns);
+  const session = await belay.call("POST", path, { workspace: belay.project, permissions: "auto", ...body });
+  await page.goto(belay.link());
+  await page.getByRole("link", { name: session.title }).click();
+  return session.session_id;
+}
+
+/** Starts a goal through the API and opens it. It resolves to the session's id. */
+export function openGoal(page: Page, belay: Belay, turns: Turn[], goal: NewGoal = {}) {
+  return open(page, belay, "/goals", { objective: "Fix the greeting", checks: [check], ...goal }, turns);
+}
+
+export function openChat(page: Page, belay: Belay, turns: Turn[], message: Partial<Message> = {}) {
+  return open(page, belay, "/sessions", { text: "Tell me about it", ...message }, turns);
+}
+
+export async function send(page: Page, text: string) {
+  await textbox(page, "Message").fill(text);
+  await textbox(page, "Message").press("Enter");
+}
+
+export async function expectAccessible(page: Page) {
+  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
+}

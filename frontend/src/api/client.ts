@@ -1,0 +1,48 @@
+import createClient from "openapi-fetch";
+import { ApiError } from "./error";
+import { host } from "./host";
+import type * as T from "./types";
+
+// A Request needs an absolute address. In the window only its path and query are used.
+const baseUrl = window.go ? "http://belay.invalid" : location.origin;
+const { GET, POST, PATCH, DELETE } = createClient<T.paths>({ baseUrl, fetch: host.fetch });
+
+async function reply<Data>(call: Promise<{ data?: Data; error?: T.Problem; response: Response }>): Promise<Data> {
+  const { data, error, response } = await call.catch((cause: unknown) => {
+    throw new Error("Belay is not answering. Check that it is still running, then try again.", { cause });
+  });
+  if (data !== undefined) return data;
+  throw new ApiError(error?.error ?? { code: "internal", message: `Belay answered with status ${response.status}.` });
+}
+
+const at = (id: string) => ({ params: { path: { id } } });
+
+/** The backend's operations. Each resolves to its reply, or throws an error that the user can read. */
+export const api = {
+  listSessions: () => reply(GET("/api/v1/sessions")),
+  startSession: (body: T.Message) => reply(POST("/api/v1/sessions", { body })),
+  getSession: (id: string) => reply(GET("/api/v1/sessions/{id}", at(id))),
+  deleteSession: (id: string) => reply(DELETE("/api/v1/sessions/{id}", at(id))),
+  getActivity: (id: string, query: { after?: number; before?: number }) =>
+    reply(GET("/api/v1/sessions/{id}/activity", { params: { path: { id }, query } })),
+  sendMessage: (id: string, body: T.Message) => reply(POST("/api/v1/sessions/{id}/messages", { ...at(id), body })),
+  continueSession: (id: string, body: T.Work) => reply(POST("/api/v1/sessions/{id}/continue", { ...at(id), body })),
+  stopSession: (id: string) => reply(POST("/api/v1/sessions/{id}/stop", at(id))),
+
+  startGoal: (body: T.NewGoal) => reply(POST("/api/v1/goals", { body })),
+  setGoal: (id: string, body: T.NewGoal) => reply(POST("/api/v1/sessions/{id}/goal", { ...at(id), body })),
+  editGoal: (id: string, body: T.GoalEdit) => reply(PATCH("/api/v1/sessions/{id}/goal", { ...at(id), body })),
+  pauseGoal: (id: string) => reply(POST("/api/v1/sessions/{id}/goal/pause", { ...at(id), body: {} })),
+  resumeGoal: (id: string, body: T.Resumption) => reply(POST("/api/v1/sessions/{id}/goal/resume", { ...at(id), body })),
+  clearGoal: (id: string, body: T.Seen) => reply(POST("/api/v1/sessions/{id}/goal/clear", { ...at(id), body })),
+  startDemo: () => reply(POST("/api/v1/demo")),
+
+  answerQuestion: (id: string, content: T.Answer) =>
+    reply(POST("/api/v1/questions/{id}/answer", { ...at(id), body: { content } })),
+  inspectFolder: (path: string) => reply(GET("/api/v1/folder", { params: { query: { path } } })),
+
+  getSettings: () => reply(GET("/api/v1/settings")),
+  setDefaults: (body: T.Defaults) => reply(PATCH("/api/v1/settings", { body })),
+  addProvider: (body: T.NewProvider) => reply(POST("/api/v1/providers", { body })),
+  listModels: (body: T.Connection) => reply(POST("/api/v1/providers/models", { body })),
+};

@@ -1,0 +1,49 @@
+import { expect, test } from "vitest";
+import { advance, emptyStream, type Stream, unsettled } from "./drafts";
+import type { Item, Summary, Update } from "./types";
+
+function news({ seq, text = "", restart = false }: { seq?: number; text?: string; restart?: boolean }): Update {
+  return {
+    session_id: "s",
+    summary: seq === undefined ? undefined : ({ seq } as Summary),
+    draft: text || restart ? { restart, text, reasoning: "" } : undefined,
+  };
+}
+
+const after = (...updates: Parameters<typeof news>[0][]) => updates.map(news).reduce(advance, emptyStream);
+const reply = (seq: number, text: string): Item => ({ seq, text, kind: "assistant", time: "" });
+const shown = (stream: Stream, position: number, ...items: Item[]) =>
+  unsettled(stream.drafts, position, items).map(({ text }) => text);
+
+test("pieces join into one draft", () => {
+  expect(shown(after({ seq: 3 }, { text: "Hel" }, { text: "lo" }), 3)).toEqual(["Hello"]);
+});
+
+test("an ended draft stays until its item has arrived", () => {
+  const stream = after({ seq: 3 }, { text: "Hel" }, { seq: 4, restart: true });
+  expect(shown(stream, 3)).toEqual(["Hel"]);
+  expect(shown(stream, 4, reply(4, "Hello"))).toEqual([]);
+});
+
+test("a draft is not shown beside its item when the item comes first", () => {
+  expect(shown(after({ seq: 3 }, { text: "Hel" }), 4, reply(4, "Hello"))).toEqual([]);
+});
+
+test("an earlier reply with the same words does not hide a draft", () => {
+  expect(shown(after({ seq: 4 }, { text: "Hel" }), 4, reply(4, "Hello"))).toEqual(["Hel"]);
+});
+
+test("the next draft can begin before the last one's item has arrived", () => {
+  const stream = after({ seq: 3 }, { text: "One" }, { seq: 6, restart: true, text: "Two" });
+  expect(shown(stream, 3)).toEqual(["One", "Two"]);
+  expect(shown(stream, 6, reply(4, "One"))).toEqual(["Two"]);
+});
+
+test("an abandoned draft goes, though it has no item", () => {
+  expect(shown(after({ seq: 3 }, { text: "Hel" }, { restart: true }), 3)).toEqual([]);
+});
+
+test("drafts of a session that nobody watches do not pile up", () => {
+  const stream = after(...Array.from({ length: 100 }, (_, seq) => ({ seq, restart: true, text: "x" })));
+  expect(stream.drafts.length).toBeLessThan(10);
+});

@@ -1,0 +1,43 @@
+import { useSyncExternalStore } from "react";
+import { queryClient, refresh } from "./cache";
+import { advance, emptyStream, type Stream } from "./drafts";
+import { host, type Outage } from "./host";
+import { updateList } from "./merge";
+import { activityQuery, sessionQuery, sessionsQuery } from "./queries";
+import { createStore } from "./store";
+import type { Batch, Update } from "./types";
+
+const outage = createStore<Outage | null>(null);
+const streams = createStore<Record<string, Stream>>({});
+
+/** Keeps the cache and the drafts current for as long as the page lives. */
+export function followFeed() {
+  host.watch(applyBatch, outage.set);
+}
+
+function applyBatch({ updates }: Batch) {
+  if (updates.length === 0) {
+    // A new connection: anything may have changed, and drafts are sent again from their start.
+    outage.set(null);
+    streams.set({});
+    refresh([]);
+  }
+  updates.forEach(applyUpdate);
+}
+
+function applyUpdate(update: Update) {
+  const id = update.session_id;
+  streams.set({ ...streams.get(), [id]: advance(streams.get()[id] ?? emptyStream, update) });
+  if (update.draft && !update.summary) return;
+
+  queryClient.setQueryData(sessionsQuery.queryKey, (list) => list && updateList(list, update));
+  // A list that is on its way would overwrite the update.
+  if (queryClient.isFetching(sessionsQuery)) refresh(sessionsQuery.queryKey);
+  refresh(sessionQuery(id).queryKey);
+  refresh(activityQuery(id).queryKey);
+}
+
+export const useOutage = () => useSyncExternalStore(outage.subscribe, outage.get);
+
+export const useDrafts = (id: string) =>
+  useSyncExternalStore(streams.subscribe, () => (streams.get()[id] ?? emptyStream).drafts);

@@ -1,0 +1,66 @@
+import { queryOptions, useMutation } from "@tanstack/react-query";
+import { queryClient, refresh } from "./cache";
+import { api } from "./client";
+import { catchUp, joinPages } from "./merge";
+import type { Activity, Setup } from "./types";
+
+/** For data that the feed keeps current. */
+const fed = { staleTime: Number.POSITIVE_INFINITY };
+
+export const sessionsQuery = queryOptions({
+  ...fed,
+  queryKey: ["sessions"],
+  queryFn: async () => (await api.listSessions()).sessions,
+});
+
+export const sessionQuery = (id: string) =>
+  queryOptions({ ...fed, queryKey: ["session", id], queryFn: () => api.getSession(id), gcTime: 0 });
+
+export const activityQuery = (id: string) =>
+  queryOptions({
+    ...fed,
+    queryKey: ["activity", id],
+    // Coming back starts from the latest page, however much happened meanwhile.
+    gcTime: 0,
+    structuralSharing: false,
+    async queryFn({ queryKey }): Promise<Activity> {
+      const held = () => queryClient.getQueryData<Activity>(queryKey);
+      const news = await catchUp(held()?.last, (after) => api.getActivity(id, { after }));
+      return joinPages(held() ?? news, news);
+    },
+  });
+
+export const settingsQuery = queryOptions({ queryKey: ["settings"], queryFn: api.getSettings });
+
+export const folderQuery = (path: string) =>
+  queryOptions({ queryKey: ["folder", path], queryFn: () => api.inspectFolder(path) });
+
+/** The models of every provider that answers, by the names that a session takes. */
+export const modelsQuery = ({ providers }: Setup) =>
+  queryOptions({
+    queryKey: ["models", providers],
+    staleTime: 60_000,
+    async queryFn() {
+      if (providers.length === 0) return (await api.listModels({})).models;
+      const lists = providers.map(async ({ name }) =>
+        (await api.listModels({ name })).models.map((model) => `${name}:${model}`),
+      );
+      const answered = (await Promise.allSettled(lists)).flatMap((list) =>
+        list.status === "fulfilled" ? list.value : [],
+      );
+      return answered.length > 0 ? answered : (await Promise.all(lists)).flat();
+    },
+  });
+
+/** An operation on a session, pending until the screen shows what came of it. */
+export function useSessionAction<Input = void>(id: string, act: (input: Input) => Promise<unknown>) {
+  return useMutation({ mutationFn: act, onSettled: () => refresh(sessionQuery(id).queryKey) });
+}
+
+/** An operation that changes the settings. */
+export function useSettingsAction<Input = void>(act: (input: Input) => Promise<Setup>) {
+  return useMutation({
+    mutationFn: act,
+    onSuccess: (setup) => queryClient.setQueryData(settingsQuery.queryKey, setup),
+  });
+}

@@ -1,0 +1,99 @@
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, type SubmitEvent, useState } from "react";
+import { api } from "../api/client";
+import { hasCode } from "../api/error";
+import { folderQuery, useSessionAction } from "../api/queries";
+import type { Goal, GoalEdit, Session, Work } from "../api/types";
+import { Button } from "../ui/Button";
+import { Dialog, DialogActions } from "../ui/Dialog";
+import { ErrorNotice, Notice } from "../ui/Notice";
+import { ChecksField } from "./ChecksField";
+import { ObjectiveField, RoundsField } from "./fields";
+import { blankTerms, changesTo, commandsOf, requestOf, type Terms, termsOf } from "./terms";
+
+export function SetGoalDialog({ session, work, onClose }: { session: Session; work: Work; onClose: () => void }) {
+  const id = session.session_id;
+  const folder = useQuery(folderQuery(session.workspace.path));
+  const suggested = folder.data?.suggested_checks ?? [];
+  const start = useSessionAction(id, (terms: Terms) => api.setGoal(id, { ...work, ...requestOf(terms, suggested) }));
+  return (
+    <Dialog title="Set a goal" onClose={onClose}>
+      <TermsForm
+        initial={blankTerms}
+        offered={suggested}
+        onSubmit={(terms) => start.mutate(terms, { onSuccess: onClose })}
+      >
+        <ErrorNotice error={start.error} />
+        <DialogActions>
+          <Button type="submit" variant="main" busy={start.isPending || folder.isPending}>
+            Start goal
+          </Button>
+        </DialogActions>
+      </TermsForm>
+    </Dialog>
+  );
+}
+
+/** Edits the goal as it was when the dialog opened, whatever becomes of it meanwhile. */
+export function EditGoalDialog({ session, goal, onClose }: { session: Session; goal: Goal; onClose: () => void }) {
+  const id = session.session_id;
+  const save = useSessionAction(id, (edit: GoalEdit) => api.editGoal(id, edit));
+  // After a refusal the present goal is on show, so that is the one the user has seen.
+  const stale = hasCode(save.error, "stale");
+  const seen = (stale && session.goal) || goal;
+  const submit = (terms: Terms) => {
+    const changes = changesTo(goal, terms);
+    if (Object.keys(changes).length === 0) onClose();
+    else save.mutate({ ...changes, revision: seen.revision }, { onSuccess: onClose });
+  };
+  return (
+    <Dialog title="Edit the goal" onClose={onClose}>
+      <TermsForm initial={termsOf(goal)} offered={commandsOf(goal.checks)} onSubmit={submit}>
+        {stale ? <Changed goal={session.goal} /> : <ErrorNotice error={save.error} />}
+        <DialogActions>
+          <Button type="submit" variant="main" busy={save.isPending}>
+            Save
+          </Button>
+        </DialogActions>
+      </TermsForm>
+    </Dialog>
+  );
+}
+
+function Changed({ goal }: { goal: Goal | null }) {
+  if (!goal) return <Notice tone="need">The goal was cleared while you were editing.</Notice>;
+  return (
+    <Notice tone="need" title="The goal changed while you were editing.">
+      Your text is kept; save again to apply it. The goal is now {goal.phase}, with a round limit of{" "}
+      {goal.budget.rounds_limit}:<blockquote className="goal-now">{goal.objective}</blockquote>
+      {goal.checks.map(({ command }) => (
+        <code key={command} className="goal-now">
+          {command}
+        </code>
+      ))}
+    </Notice>
+  );
+}
+
+interface FormProps {
+  initial: Terms;
+  offered: string[];
+  onSubmit: (terms: Terms) => void;
+  children: ReactNode;
+}
+
+function TermsForm({ initial, offered, onSubmit, children }: FormProps) {
+  const [terms, setTerms] = useState(initial);
+  const submit = (event: SubmitEvent) => {
+    event.preventDefault();
+    onSubmit(terms);
+  };
+  return (
+    <form className="stack" onSubmit={submit}>
+      <ObjectiveField terms={terms} onChange={setTerms} />
+      <ChecksField terms={terms} offered={offered} onChange={setTerms} />
+      <RoundsField terms={terms} onChange={setTerms} />
+      {children}
+    </form>
+  );
+}

@@ -1,0 +1,76 @@
+import type { Setup } from "../api/types";
+import { useFolderPicker } from "../folder/useFolderPicker";
+import { ModeChoices } from "../settings/ModeChoices";
+import { ModelInput } from "../settings/ModelInput";
+import { Button } from "../ui/Button";
+import { Field } from "../ui/Field";
+import { ErrorNotice } from "../ui/Notice";
+import { Page } from "../ui/Page";
+import { DemoOffer } from "../welcome/DemoOffer";
+import { ChecksField } from "./ChecksField";
+import { ObjectiveField, RoundsField } from "./fields";
+import type { Terms } from "./terms";
+import { useNewGoal } from "./useNewGoal";
+import { WorkspaceField } from "./WorkspaceField";
+import "./goal.css";
+
+export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; folder?: string }) {
+  const { form, change, folder, suggested, errors, failure, busy, submit } = useNewGoal(setup, routeFolder);
+  const setWorkspace = (workspace: string) => change({ workspace });
+  const picker = useFolderPicker(setWorkspace, folder?.path);
+  const terms = { terms: form.terms, onChange: (terms: Terms) => change({ terms }) };
+  const kindSwitch = (
+    <Button onClick={() => change({ chat: !form.chat })}>
+      {form.chat ? "Set a goal instead" : "Chat without a goal"}
+    </Button>
+  );
+  return (
+    <Page title={form.chat ? "New chat" : "New goal"} aside={kindSwitch}>
+      <form
+        className="stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          submit();
+        }}
+      >
+        <WorkspaceField
+          path={form.workspace}
+          folder={folder}
+          error={errors.workspace}
+          onChange={setWorkspace}
+          onBrowse={picker.open}
+        />
+        <ObjectiveField {...terms} chat={form.chat} error={errors.objective} />
+        {!form.chat && <ChecksField {...terms} offered={suggested} />}
+        <ModeChoices
+          label="Permissions"
+          setup={setup}
+          value={form.permissions}
+          onChange={(permissions) => change({ permissions })}
+        />
+        <div className="new-goal-limits">
+          <Field label="Model" error={errors.model}>
+            {(control) => (
+              <ModelInput
+                {...control}
+                setup={setup}
+                placeholder={setup.model || "Pick a model, or type its name"}
+                value={form.model}
+                onChange={(model) => change({ model })}
+              />
+            )}
+          </Field>
+          {!form.chat && <RoundsField {...terms} />}
+        </div>
+        <ErrorNotice error={failure} />
+        <div className="new-goal-start">
+          <Button type="submit" variant="main" busy={busy}>
+            {form.chat ? "Start chat" : "Start goal"}
+          </Button>
+        </div>
+      </form>
+      {picker.dialog}
+      {!form.terms.objective && <DemoOffer />}
+    </Page>
+  );
+}

@@ -1,0 +1,56 @@
+import type { KeyboardEvent } from "react";
+import { Field } from "../ui/Field";
+import type { Terms } from "./terms";
+
+interface Props {
+  terms: Terms;
+  onChange: (terms: Terms) => void;
+}
+
+const wording = {
+  goal: { label: "Objective", placeholder: "What should be true when the work is done?" },
+  chat: { label: "Message", placeholder: "Ask about the code, or ask for a change" },
+};
+
+function submitOnModifiedEnter(event: KeyboardEvent<HTMLTextAreaElement>) {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+    event.currentTarget.form?.querySelector<HTMLElement>("[type=submit]")?.click();
+  }
+}
+
+export function ObjectiveField({ terms, onChange, chat, error }: Props & { chat?: boolean; error?: string }) {
+  const { label, placeholder } = wording[chat ? "chat" : "goal"];
+  return (
+    <Field label={label} error={error}>
+      {(control) => (
+        <textarea
+          {...control}
+          className="input"
+          rows={4}
+          placeholder={placeholder}
+          value={terms.objective}
+          onChange={(event) => onChange({ ...terms, objective: event.target.value })}
+          onKeyDown={submitOnModifiedEnter}
+        />
+      )}
+    </Field>
+  );
+}
+
+export function RoundsField({ terms, onChange }: Props) {
+  return (
+    <Field label="Round limit" hint="The goal pauses there.">
+      {(control) => (
+        <input
+          {...control}
+          className="input rounds-input"
+          type="number"
+          min={1}
+          required
+          value={terms.rounds}
+          onChange={(event) => onChange({ ...terms, rounds: event.target.value })}
+        />
+      )}
+    </Field>
+  );
+}

@@ -1,0 +1,20 @@
+import { expect, test } from "vitest";
+import type { Goal } from "../api/types";
+import { blankTerms, changesTo, requestOf, termsOf } from "./terms";
+
+const goal = { objective: "Fix it", checks: [{ command: "make test" }], budget: { rounds_limit: 20 } } as Goal;
+
+test("the objective is sent verbatim", () => {
+  expect(requestOf({ ...blankTerms, objective: "  Fix it\n" }, []).objective).toBe("  Fix it\n");
+});
+
+test("the checks are those ticked, and one that is only typed", () => {
+  const terms = { ...blankTerms, added: ["c", "a"], unticked: ["b"], typed: " d " };
+  expect(requestOf(terms, ["a", "b"]).checks).toEqual(["a", "c", "d"]);
+});
+
+test("an edit holds only what changed", () => {
+  expect(changesTo(goal, termsOf(goal))).toEqual({});
+  expect(changesTo(goal, { ...termsOf(goal), rounds: "5" })).toEqual({ rounds: 5 });
+  expect(changesTo(goal, { ...termsOf(goal), unticked: ["make test"] })).toEqual({ checks: [] });
+});

@@ -1,0 +1,74 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useEffect, useEffectEvent, useState } from "react";
+import { api } from "../api/client";
+import { folderQuery } from "../api/queries";
+import type { Mode, Setup } from "../api/types";
+import { openSession, redirect } from "../shell/route";
+import { useKept, useSettled } from "../ui/hooks";
+import { blankTerms, requestOf, type Terms } from "./terms";
+
+interface Form {
+  workspace: string;
+  terms: Terms;
+  chat?: boolean;
+  /** These two are absent while the user goes with the defaults. */
+  model?: string;
+  permissions?: Mode;
+}
+
+/** The state of the new-goal form. A folder in the route becomes its workspace. */
+export function useNewGoal(setup: Setup, routeFolder?: string) {
+  const [kept, update] = useKept<Form>("new-goal", { workspace: "", terms: blankTerms });
+  const form = { ...kept, model: kept.model ?? setup.model, permissions: kept.permissions ?? setup.permissions };
+  const change = (part: Partial<Form>) => update((old) => ({ ...old, ...part }));
+
+  const adopt = useEffectEvent((workspace: string) => {
+    change({ workspace });
+    redirect({ screen: "new" });
+  });
+  useEffect(() => {
+    if (routeFolder) adopt(routeFolder);
+  }, [routeFolder]);
+
+  const typing = useSettled(form.workspace, 200) !== form.workspace;
+  const folder = useQuery({ ...folderQuery(form.workspace), enabled: form.workspace !== "" && !typing });
+  const suggested = folder.data?.suggested_checks ?? [];
+
+  const start = useMutation({
+    mutationFn() {
+      const work = { workspace: form.workspace, model: form.model, permissions: form.permissions };
+      return form.chat
+        ? api.startSession({ ...work, text: form.terms.objective })
+        : api.startGoal({ ...work, ...requestOf(form.terms, suggested) });
+    },
+    onSuccess(session) {
+      // With no default model, the one just chosen saves choosing again.
+      update(({ workspace, model }) => ({ workspace, terms: blankTerms, model: setup.model ? undefined : model }));
+      openSession(session);
+    },
+  });
+
+  const [tried, setTried] = useState(false);
+  const missing = (text: string, message: string) => (text.trim() ? undefined : message);
+  const problems = {
+    workspace: missing(form.workspace, "Choose the folder to work in."),
+    objective: missing(form.terms.objective, form.chat ? "Write a message." : "Say what the agent should achieve."),
+    model: missing(form.model || setup.model, "Choose a model. There is no default one."),
+  };
+
+  return {
+    form,
+    change,
+    folder: folder.data,
+    suggested,
+    errors: { ...(tried && problems), ...(folder.error && { workspace: folder.error.message }) },
+    // A bad folder is already reported at its field.
+    failure: start.error?.message === folder.error?.message ? null : start.error,
+    // A goal must not start before its suggested checks have been shown.
+    busy: start.isPending || (form.workspace !== "" && folder.isPending),
+    submit() {
+      setTried(true);
+      if (!Object.values(problems).some(Boolean)) start.mutate();
+    },
+  };
+}

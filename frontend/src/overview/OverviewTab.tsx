@@ -1,0 +1,45 @@
+import { unsettled } from "../api/drafts";
+import { useDrafts } from "../api/feed";
+import type { Session } from "../api/types";
+import { Card } from "../ui/Card";
+import { Markdown } from "../ui/Markdown";
+import { Checks } from "./Checks";
+import { Plan } from "./Plan";
+import { Result } from "./Result";
+import "./overview.css";
+
+export function OverviewTab({ session }: { session: Session }) {
+  const { goal, plan, queue } = session;
+  if (!goal) return null;
+  return (
+    <div className="overview">
+      <div className="stack">
+        {goal.phase === "complete" && <Result goal={goal} summary={session.summary} />}
+        <Checks session={session} />
+        <LatestWords session={session} />
+        {queue.length > 0 && (
+          <Card title="Queued" aside={<small>for the agent’s next step</small>}>
+            <p className="verbatim">{queue.join("\n\n")}</p>
+          </Card>
+        )}
+      </div>
+      <div className="stack">
+        <Card title="Objective">
+          <p className="verbatim">{goal.objective}</p>
+        </Card>
+        {plan.length > 0 && <Plan plan={plan} />}
+      </div>
+    </div>
+  );
+}
+
+function LatestWords({ session }: { session: Session }) {
+  const drafts = unsettled(useDrafts(session.session_id), session.seq);
+  const text = drafts.findLast((draft) => draft.text)?.text ?? session.text;
+  if (text ? text === session.summary : !session.running) return null;
+  return (
+    <Card title="Latest from the agent">
+      {text ? <Markdown text={text} /> : <p className="dim">Nothing yet in this turn.</p>}
+    </Card>
+  );
+}

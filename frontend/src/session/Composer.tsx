@@ -1,0 +1,86 @@
+import { useQuery } from "@tanstack/react-query";
+import type { KeyboardEvent } from "react";
+import { api } from "../api/client";
+import { settingsQuery, useSessionAction } from "../api/queries";
+import type { Mode, Session, Work } from "../api/types";
+import { NoSandbox } from "../settings/ModeChoices";
+import { ModelInput } from "../settings/ModelInput";
+import { modeOptions, modes } from "../settings/modes";
+import { Button } from "../ui/Button";
+import { useKept } from "../ui/hooks";
+import { ErrorNotice } from "../ui/Notice";
+import "./Composer.css";
+
+interface Props {
+  session: Session;
+  work: Work & { permissions: Mode };
+  onChoose: (part: Work) => void;
+}
+
+export function Composer({ session, work, onChoose }: Props) {
+  const id = session.session_id;
+  const { data: setup } = useQuery(settingsQuery);
+  const [text, updateText] = useKept(`message:${id}`, "");
+  const send = useSessionAction(id, async (sent: string) => {
+    await api.sendMessage(id, { ...work, text: sent });
+    // What was typed while the message was on its way stays.
+    updateText((now) => (now.startsWith(sent) ? now.slice(sent.length) : now));
+  });
+  const ready = text.trim() !== "" && !send.isPending;
+  const sendOnEnter = (event: KeyboardEvent) => {
+    if (event.key !== "Enter" || event.shiftKey) return;
+    event.preventDefault();
+    if (ready) send.mutate(text);
+  };
+  return (
+    <>
+      <ErrorNotice error={send.error} />
+      {work.permissions !== session.permissions && <NoSandbox setup={setup} mode={work.permissions} />}
+      <div className="composer">
+        <div className="composer-text" data-text={text}>
+          <textarea
+            aria-label="Message"
+            rows={1}
+            placeholder={session.running ? "Steer the agent" : "Message the agent"}
+            value={text}
+            onChange={({ target }) => updateText(() => target.value)}
+            onKeyDown={sendOnEnter}
+          />
+        </div>
+        <div className="row composer-tools">
+          {setup?.has_provider && !session.running ? (
+            <ModelInput
+              className="composer-choice composer-model"
+              aria-label="Model"
+              title="The model for the next work"
+              setup={setup}
+              placeholder={session.model}
+              value={work.model ?? ""}
+              onChange={(model) => onChoose({ model })}
+            />
+          ) : (
+            <small className="clip composer-model">{session.model}</small>
+          )}
+          {!session.running && (
+            <select
+              className="composer-choice"
+              aria-label="Permissions"
+              title={modes[work.permissions].hint}
+              value={work.permissions}
+              onChange={({ target }) => onChoose({ permissions: target.value as Mode })}
+            >
+              {modeOptions.map(({ value, label }) => (
+                <option key={value} value={value}>
+                  {label}
+                </option>
+              ))}
+            </select>
+          )}
+          <Button variant="main" busy={!ready} onClick={() => send.mutate(text)}>
+            Send
+          </Button>
+        </div>
+      </div>
+    </>
+  );
+}

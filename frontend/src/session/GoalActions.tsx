@@ -1,0 +1,97 @@
+import { Menu } from "@base-ui/react/menu";
+import { useMutation } from "@tanstack/react-query";
+import { Ellipsis } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api } from "../api/client";
+import type { Goal, Session, Work } from "../api/types";
+import { EditGoalDialog, SetGoalDialog } from "../goal/GoalDialogs";
+import { redirect } from "../shell/route";
+import { Button } from "../ui/Button";
+import { Dialog, DialogActions } from "../ui/Dialog";
+import { ErrorNotice } from "../ui/Notice";
+import "../ui/popup.css";
+
+type Open = { dialog: "set" | "clear" | "delete" } | { dialog: "edit"; goal: Goal };
+
+/** The actions that open a dialog, around the buttons that act at once. */
+export function GoalActions({ session, work, children }: { session: Session; work: Work; children: ReactNode }) {
+  const { session_id: id, goal } = session;
+  const [open, setOpen] = useState<Open>();
+  const close = () => setOpen(undefined);
+  return (
+    <>
+      {goal && <Button onClick={() => setOpen({ dialog: "edit", goal })}>Edit</Button>}
+      {(!goal || goal.phase === "complete") && <Button onClick={() => setOpen({ dialog: "set" })}>Set a goal</Button>}
+      {children}
+      <Menu.Root>
+        <Menu.Trigger render={<Button variant="quiet" aria-label="More actions" />}>
+          <Ellipsis />
+        </Menu.Trigger>
+        <Menu.Portal>
+          <Menu.Positioner sideOffset={4} align="end">
+            <Menu.Popup className="popup">
+              {goal && (
+                <Menu.Item className="popup-item" onClick={() => setOpen({ dialog: "clear" })}>
+                  Clear goal
+                </Menu.Item>
+              )}
+              <Menu.Item
+                className="popup-item"
+                disabled={session.running}
+                onClick={() => setOpen({ dialog: "delete" })}
+              >
+                {session.running ? "Delete session (stop it first)" : "Delete session"}
+              </Menu.Item>
+            </Menu.Popup>
+          </Menu.Positioner>
+        </Menu.Portal>
+      </Menu.Root>
+
+      {open?.dialog === "set" && <SetGoalDialog session={session} work={work} onClose={close} />}
+      {open?.dialog === "edit" && <EditGoalDialog session={session} goal={open.goal} onClose={close} />}
+      {open?.dialog === "clear" && (
+        <Confirm
+          title="Clear the goal?"
+          action="Clear goal"
+          run={() => api.clearGoal(id, { revision: goal?.revision })}
+          onClose={close}
+        >
+          Work stops, and the objective and its checks are removed. The conversation and your files stay as they are.
+        </Confirm>
+      )}
+      {open?.dialog === "delete" && (
+        <Confirm
+          title="Delete this session?"
+          action="Delete session"
+          run={() => api.deleteSession(id).then(() => redirect({ screen: "new" }))}
+          onClose={close}
+        >
+          Its conversation and history are deleted for good. The files in {session.workspace.name} stay as they are.
+        </Confirm>
+      )}
+    </>
+  );
+}
+
+interface ConfirmProps {
+  title: string;
+  action: string;
+  run: () => Promise<unknown>;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+function Confirm({ title, action, run, onClose, children }: ConfirmProps) {
+  const confirm = useMutation({ mutationFn: run, onSuccess: onClose });
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <p>{children}</p>
+      <ErrorNotice error={confirm.error} />
+      <DialogActions>
+        <Button variant="danger" busy={confirm.isPending} onClick={() => confirm.mutate()}>
+          {action}
+        </Button>
+      </DialogActions>
+    </Dialog>
+  );
+}

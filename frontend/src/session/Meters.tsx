@@ -1,0 +1,46 @@
+import type { Session } from "../api/types";
+import { modes } from "../settings/modes";
+import { compact, duration, plural } from "../ui/format";
+
+function modeWords({ permissions, sandboxed }: Session): string {
+  const { label } = modes[permissions];
+  if (sandboxed) return `${label}, sandboxed`;
+  return permissions === "auto" ? `${label}, no sandbox` : label;
+}
+
+export function Meters({ session }: { session: Session }) {
+  const { goal, usage, workspace, check_results: checks } = session;
+  const passing = checks.filter(({ latest }) => latest?.outcome === "passed").length;
+  return (
+    <div className="meters">
+      {goal && (
+        <>
+          <span>
+            Checks <b>{checks.length > 0 ? `${passing} of ${checks.length}` : "none"}</b>
+          </span>
+          <span>
+            Round <b>{goal.budget.rounds_used}</b> of {goal.budget.rounds_limit}
+          </span>
+        </>
+      )}
+      <span>
+        Worked <b>{duration(session.worked_seconds)}</b>
+      </span>
+      {session.context_tokens > 0 && (
+        <span>
+          Context <b>{compact(session.context_tokens)}</b> tokens
+        </span>
+      )}
+      {usage.cached > 0 && (
+        <span>
+          Cache hits <b>{Math.round((100 * usage.cached) / usage.input)}%</b>
+        </span>
+      )}
+      {session.jobs > 0 && <span>{plural(session.jobs, "background command")}</span>}
+      <span className="meters-place" title={workspace.path}>
+        <span className="clip">{[workspace.name, workspace.branch].filter(Boolean).join(" · ")}</span>
+        <span> · {modeWords(session)}</span>
+      </span>
+    </div>
+  );
+}

@@ -1,0 +1,77 @@
+import { Tabs } from "@base-ui/react/tabs";
+import { useQuery } from "@tanstack/react-query";
+import { CircleAlert, SearchX } from "lucide-react";
+import { useState } from "react";
+import { hasCode } from "../api/error";
+import { sessionQuery } from "../api/queries";
+import type { Session, Work } from "../api/types";
+import { navigate, redirect } from "../shell/route";
+import { Blank, Loading } from "../ui/Blank";
+import { Button } from "../ui/Button";
+import { Approval } from "./Approval";
+import { Composer } from "./Composer";
+import { GoalBar } from "./GoalBar";
+import { ProposedChecks } from "./ProposedChecks";
+import { Situation } from "./Situation";
+import { tabsOf } from "./tabs";
+import "./SessionScreen.css";
+
+export function SessionScreen({ id, tab }: { id: string; tab?: string }) {
+  const { data: session, error, refetch } = useQuery(sessionQuery(id));
+  if (hasCode(error, "not_found")) {
+    return (
+      <Blank icon={SearchX} title="This session is not here">
+        <p>It may have been deleted.</p>
+        <Button onClick={() => navigate({ screen: "new" })}>Start a new goal</Button>
+      </Blank>
+    );
+  }
+  if (session) return <OpenSession session={session} tab={tab} />;
+  if (!error) return <Loading />;
+  return (
+    <Blank icon={CircleAlert} title="This session cannot be opened">
+      <p role="alert">{error.message}</p>
+      <Button onClick={() => refetch()}>Try again</Button>
+    </Blank>
+  );
+}
+
+function OpenSession({ session, tab }: { session: Session; tab?: string }) {
+  const [choice, setChoice] = useState<Work>({});
+  // What the screen shows is what is sent, so work never gets a mode that the user did not see.
+  const work = { permissions: session.permissions, ...(!session.running && choice) };
+  const tabs = tabsOf(session);
+  return (
+    <Tabs.Root
+      className="session"
+      value={(tabs.find(({ id }) => id === tab) ?? tabs[0])?.id}
+      onValueChange={(tab: string) => redirect({ screen: "session", id: session.session_id, tab })}
+    >
+      <header className="session-header">
+        <GoalBar session={session} work={work} />
+        <Tabs.List className="session-tabs" activateOnFocus>
+          {tabs.map(({ id, label }) => (
+            <Tabs.Tab key={id} value={id}>
+              {label}
+            </Tabs.Tab>
+          ))}
+        </Tabs.List>
+      </header>
+      {tabs.map(({ id, Panel }) => (
+        <Tabs.Panel key={id} value={id} className="session-panel">
+          <Panel session={session} />
+        </Tabs.Panel>
+      ))}
+      <footer className="session-footer">
+        <div className="session-notices">
+          <Situation session={session} />
+          {session.goal && <ProposedChecks id={session.session_id} goal={session.goal} />}
+          {session.questions.map((question) => (
+            <Approval key={question.id} session={session} question={question} work={work} />
+          ))}
+        </div>
+        <Composer session={session} work={work} onChoose={(part) => setChoice({ ...choice, ...part })} />
+      </footer>
+    </Tabs.Root>
+  );
+}

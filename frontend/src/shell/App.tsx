@@ -1,0 +1,44 @@
+import { useOutage } from "../api/feed";
+import { DropZone } from "../folder/DropZone";
+import { SessionScreen } from "../session/SessionScreen";
+import { SettingsScreen } from "../settings/SettingsScreen";
+import { Sidebar } from "../sidebar/Sidebar";
+import { Notice } from "../ui/Notice";
+import { Boundary } from "./Boundary";
+import { Home } from "./Home";
+import { Locked } from "./Locked";
+import { type Route, useRoute } from "./route";
+import "./App.css";
+
+export function App() {
+  const route = useRoute();
+  const outage = useOutage();
+  if (outage === "denied") return <Locked />;
+  return (
+    <div className="app">
+      <Sidebar route={route} />
+      <main className="app-main">
+        {outage === "lost" && (
+          <Notice tone="bad" title="Belay is not answering.">
+            What you see may be out of date. This page reconnects by itself; if Belay has stopped, start it again.
+          </Notice>
+        )}
+        <Boundary key={route.screen === "session" ? route.id : route.screen}>
+          <Screen route={route} />
+        </Boundary>
+      </main>
+      <DropZone />
+    </div>
+  );
+}
+
+function Screen({ route }: { route: Route }) {
+  switch (route.screen) {
+    case "new":
+      return <Home folder={route.folder} />;
+    case "settings":
+      return <SettingsScreen />;
+    case "session":
+      return <SessionScreen id={route.id} tab={route.tab} />;
+  }
+}

@@ -1,0 +1,14 @@
+import { expect, test } from "vitest";
+import { hrefOf, parseRoute, type Route } from "./route";
+
+test.each<Route>([
+  { screen: "new", folder: "/tmp/a b/#?&é" },
+  { screen: "settings" },
+  { screen: "session", id: "s1", tab: "activity" },
+])("the $screen route survives the address bar", (route) => {
+  expect(parseRoute(hrefOf(route))).toEqual(route);
+});
+
+test("an unknown address opens the new-goal form", () => {
+  expect(parseRoute("#/nowhere").screen).toBe("new");
+});

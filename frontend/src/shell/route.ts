@@ -1,0 +1,45 @@
+import { useSyncExternalStore } from "react";
+
+export type Route =
+  { screen: "new"; folder?: string } | { screen: "settings" } | { screen: "session"; id: string; tab?: string };
+
+export function parseRoute(hash: string): Route {
+  const [path = "", query] = hash.split("?");
+  const [, screen, id, tab] = path.split("/");
+  if (screen === "settings") return { screen };
+  if (screen === "session" && id) return { screen, id, tab };
+  return { screen: "new", folder: new URLSearchParams(query).get("folder") ?? undefined };
+}
+
+export function hrefOf(route: Route): string {
+  switch (route.screen) {
+    case "new":
+      return route.folder ? `#/new?${new URLSearchParams({ folder: route.folder })}` : "#/new";
+    case "settings":
+      return "#/settings";
+    case "session":
+      return `#/session/${route.id}${route.tab ? `/${route.tab}` : ""}`;
+  }
+}
+
+export function navigate(route: Route) {
+  location.hash = hrefOf(route);
+}
+
+/** Like navigate, but Back does not return to the present route. */
+export function redirect(route: Route) {
+  location.replace(hrefOf(route));
+}
+
+export const openFolder = (folder: string) => navigate({ screen: "new", folder });
+
+export const openSession = ({ session_id }: { session_id: string }) => navigate({ screen: "session", id: session_id });
+
+function subscribe(listener: () => void) {
+  window.addEventListener("hashchange", listener);
+  return () => window.removeEventListener("hashchange", listener);
+}
+
+export function useRoute(): Route {
+  return parseRoute(useSyncExternalStore(subscribe, () => location.hash));
+}

@@ -1,0 +1,35 @@
+import { Dialog as Base } from "@base-ui/react/dialog";
+import type { ReactNode } from "react";
+import { Button } from "./Button";
+import "./Dialog.css";
+
+interface Props {
+  title: string;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+/** Open for as long as it is rendered. A stray click outside does not close it, since it may hold typed text. */
+export function Dialog({ title, onClose, children }: Props) {
+  return (
+    <Base.Root open disablePointerDismissal onOpenChange={onClose}>
+      <Base.Portal>
+        <Base.Backdrop className="dialog-backdrop" />
+        <Base.Popup className="dialog stack">
+          <Base.Title className="dialog-title">{title}</Base.Title>
+          {children}
+        </Base.Popup>
+      </Base.Portal>
+    </Base.Root>
+  );
+}
+
+/** The last row of a dialog: Cancel, then the given buttons. */
+export function DialogActions({ children }: { children: ReactNode }) {
+  return (
+    <div className="row dialog-actions">
+      <Base.Close render={<Button />}>Cancel</Base.Close>
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,39 @@
+import { type ReactNode, useId } from "react";
+import "./Field.css";
+
+/** What ties a control to its label, hint and error. */
+export interface ControlProps {
+  id: string;
+  "aria-describedby": string;
+  "aria-invalid": boolean;
+}
+
+interface Props {
+  label: string;
+  hint?: ReactNode;
+  error?: string;
+  children: (control: ControlProps) => ReactNode;
+}
+
+export function Field({ label, hint, error, children }: Props) {
+  const id = useId();
+  const note = `${id}-note`;
+  return (
+    <div className="field">
+      <label className="field-label" htmlFor={id}>
+        {label}
+      </label>
+      {children({ id, "aria-describedby": note, "aria-invalid": Boolean(error) })}
+      {error ? (
+        <small id={note} className="bad" role="alert">
+          {error}
+        </small>
+      ) : (
+        hint && <small id={note}>{hint}</small>
+      )}
+    </div>
+  );
+}
+
+/** For inputs of paths, commands and names, which the system must not correct. */
+export const literal = { autoCapitalize: "off", autoComplete: "off", autoCorrect: "off", spellCheck: false } as const;

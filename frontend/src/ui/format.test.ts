@@ -1,0 +1,25 @@
+import { expect, test } from "vitest";
+import { ago, compact, duration } from "./format";
+
+test.each([
+  [59, "59 s"],
+  [60, "1 min"],
+  [3600, "1 h"],
+  [3900, "1 h 5 min"],
+])("%i seconds read as %s", (seconds, words) => {
+  expect(duration(seconds)).toBe(words);
+});
+
+test.each([
+  [-1, "just now"],
+  [2, "2 min ago"],
+  [90, "1 h ago"],
+  [1500, "1 day ago"],
+  [3000, "2 days ago"],
+])("%i minutes back reads as %s", (minutes, words) => {
+  expect(ago(new Date(0).toISOString(), minutes * 60_000)).toBe(words);
+});
+
+test("large counts are shortened", () => {
+  expect([950, 1234, 49_300, 1_200_000].map(compact)).toEqual(["950", "1.2k", "49k", "1.2M"]);
+});

@@ -1,0 +1,30 @@
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function duration(seconds: number): string {
+  const minutes = Math.floor(seconds / 60);
+  if (minutes < 1) return `${Math.floor(seconds)} s`;
+  if (minutes < 60) return `${minutes} min`;
+  return `${Math.floor(minutes / 60)} h${minutes % 60 ? ` ${minutes % 60} min` : ""}`;
+}
+
+export function ago(time: string, now: number): string {
+  const minutes = Math.floor((now - Date.parse(time)) / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return `${minutes} min ago`;
+  if (minutes < 24 * 60) return `${Math.floor(minutes / 60)} h ago`;
+  return `${plural(Math.floor(minutes / (24 * 60)), "day")} ago`;
+}
+
+const compactFormat = new Intl.NumberFormat("en", { notation: "compact" });
+
+export function compact(count: number): string {
+  return compactFormat.format(count).replace("K", "k");
+}
+
+const clockFormat = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+
+export function clock(time: string): string {
+  return clockFormat.format(Date.parse(time));
+}

@@ -1,0 +1,45 @@
+import { useCallback, useEffect, useState } from "react";
+
+/** State that outlives its component and a reload, so that typed text is never lost. The key must not change. */
+export function useKept<Value>(key: string, initial: Value) {
+  const read = (): Value => JSON.parse(sessionStorage.getItem(key) ?? "null") ?? initial;
+  const [value, setValue] = useState(read);
+  const update = (change: (old: Value) => Value) => {
+    const next = change(read());
+    sessionStorage.setItem(key, JSON.stringify(next));
+    setValue(next);
+  };
+  return [value, update] as const;
+}
+
+/** The time, renewed at an interval. */
+export function useNow(everyMillis: number): number {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), everyMillis);
+    return () => clearInterval(timer);
+  }, [everyMillis]);
+  return now;
+}
+
+/** The value as it was when it last stopped changing. */
+export function useSettled<Value>(value: Value, millis: number): Value {
+  const [settled, setSettled] = useState(value);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(value), millis);
+    return () => clearTimeout(timer);
+  }, [value, millis]);
+  return settled;
+}
+
+/** The width of the element that is given the ref. */
+export function useWidth() {
+  const [width, setWidth] = useState(0);
+  const ref = useCallback((element: HTMLElement | null) => {
+    if (!element) return;
+    const observer = new ResizeObserver(() => setWidth(element.clientWidth));
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
+  return [width, ref] as const;
+}

@@ -1,0 +1,12 @@
+import react from "@vitejs/plugin-react";
+import { defineConfig } from "vitest/config";
+
+// The build empties dist, so public/.gitkeep puts back the file that go:embed relies on.
+export default defineConfig({
+  plugins: [react()],
+  build: {
+    assetsInlineLimit: 0, // the content security policy refuses data: fonts
+    chunkSizeWarningLimit: 800, // the bundle is read from the executable, not a network
+  },
+  test: { include: ["src/**/*.test.ts"] },
+});
