@@ -83,7 +83,7 @@ linters:
     depguard:
       rules:
         below-rules:
-          files: ["**/internal/{fault,config,secret}/**", "**/internal/llm/*.go", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff}/**", "**/internal/llm/*.go", "!$test"]
           deny:
             - pkg: belay/internal/event
             - pkg: belay/internal/session
@@ -104,7 +104,7 @@ linters:
             - { pkg: net$, desc: rules do no I/O }
             - { pkg: net/http, desc: rules do no I/O }
         below-world:
-          files: ["**/internal/{fault,config,secret,event,session,goal,route,permission,question,memory,checkpoint,schedule}/**", "**/internal/llm/*.go", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,event,session,goal,route,permission,question,memory,checkpoint,schedule}/**", "**/internal/llm/*.go", "!$test"]
           deny:
             - pkg: belay/internal/llm/
             - pkg: belay/internal/tool
@@ -118,24 +118,24 @@ linters:
             - pkg: belay/internal/mcp
             - pkg: belay/internal/legacy
         below-state:
-          files: ["**/internal/{fault,config,secret,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,tool,process,sandbox,workspace,snapshot,instructions,hook,skill,mcp,legacy}/**", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy}/**", "!$test"]
           deny:
             - pkg: belay/internal/store
             - pkg: belay/internal/prompt
             - pkg: belay/internal/view
         below-work:
-          files: ["**/internal/{fault,config,secret,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,tool,process,sandbox,workspace,snapshot,instructions,hook,skill,mcp,legacy,store,prompt,view}/**", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,store,prompt,view}/**", "!$test"]
           deny:
             - pkg: belay/internal/agent
             - pkg: belay/internal/proof
             - pkg: belay/internal/demo
             - pkg: belay/internal/acp/client
         below-engine:
-          files: ["**/internal/{fault,config,secret,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,tool,process,sandbox,workspace,snapshot,instructions,hook,skill,mcp,legacy,store,prompt,view,agent,proof,demo,acp/client}/**", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,store,prompt,view,agent,proof,demo,acp/client}/**", "!$test"]
           deny:
             - pkg: belay/internal/engine
         below-surfaces:
-          files: ["**/internal/{fault,config,secret,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,tool,process,sandbox,workspace,snapshot,instructions,hook,skill,mcp,legacy,store,prompt,view,agent,proof,demo,acp/client,engine}/**", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,store,prompt,view,agent,proof,demo,acp/client,engine}/**", "!$test"]
           deny:
             - pkg: belay/internal/cli
             - pkg: belay/internal/api
@@ -146,10 +146,10 @@ linters:
           deny:
             - { pkg: github.com/wailsapp/, desc: only app knows the window }
         sql:
-          files: ["$all", "!**/internal/store/**", "!$test"]
+          files: ["$all", "!**/internal/{database,store,snapshot}/**", "!$test"]
           deny:
-            - { pkg: database/sql, desc: only store knows SQL }
-            - { pkg: github.com/mattn/go-sqlite3, desc: only store knows SQL }
+            - { pkg: database/sql, desc: only the stores know SQL }
+            - { pkg: github.com/mattn/go-sqlite3, desc: only the stores know SQL }
 
   exclusions:
     paths: [frontend/node_modules]

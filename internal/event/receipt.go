@@ -1,5 +1,7 @@
 package event
 
+import "belay/internal/diff"
+
 // Outcome is how a tool call ended.
 type Outcome string
 
@@ -21,13 +23,6 @@ type Receipt struct {
 	Path string `json:"path,omitempty"`
 	Hash string `json:"hash,omitempty"`
 
-	Change   Change `json:"change,omitzero"`
-	ExitCode *int   `json:"exit_code,omitempty"`
-}
-
-// Change is what a call did to a file.
-type Change struct {
-	Diff    string `json:"diff"` // unified hunks with no file header, cut when long
-	Added   int    `json:"added"`
-	Removed int    `json:"removed"`
+	Change   diff.Change `json:"change,omitzero"`
+	ExitCode *int        `json:"exit_code,omitempty"`
 }

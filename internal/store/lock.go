@@ -27,7 +27,7 @@ func (s *Store) Own(id session.ID) (io.Closer, error) {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil, Busy(id)
 	}
-	return lock, s.failed(err)
+	return lock, s.db.Failed(err)
 }
 
 // Owned reports whether any process, this one included, holds a session's lock.

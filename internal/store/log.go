@@ -9,7 +9,9 @@ import (
 	"os"
 	"time"
 
+	"belay/internal/database"
 	"belay/internal/event"
+	"belay/internal/fault"
 	"belay/internal/session"
 )
 
@@ -35,7 +37,7 @@ func (s *Store) Update(id session.ID, decide Decide) (session.State, error) {
 func (s *Store) commit(id session.ID, load func(*sql.Tx) (session.State, error), decide Decide) (session.State, error) {
 	var after session.State
 	var refusal error
-	err := s.write(func(tx *sql.Tx) error {
+	err := s.db.Write(func(tx *sql.Tx) error {
 		before, err := load(tx)
 		if err != nil {
 			return err
@@ -80,13 +82,13 @@ const End = math.MaxInt
 
 // Events calls visit for each event of a session with after < Seq <= upTo.
 func (s *Store) Events(id session.ID, after, upTo int, visit func(event.Event)) error {
-	return s.failed(readEvents(s.db, id, after, upTo, visit))
+	return s.db.Failed(readEvents(s.db, id, after, upTo, visit))
 }
 
 // readEvents fails on a gap or a damaged event rather than skip it: a session
 // must never go on silently from a history other than its own.
-func readEvents(q querier, id session.ID, after, upTo int, visit func(event.Event)) error {
-	return each(q, func(rows *sql.Rows) error {
+func readEvents(q database.Querier, id session.ID, after, upTo int, visit func(event.Event)) error {
+	return database.Each(q, func(rows *sql.Rows) error {
 		var e event.Event
 		var micros int64
 		var data sql.RawBytes
@@ -113,26 +115,26 @@ type Cursor int64
 func (s *Store) Cursor() (Cursor, error) {
 	var cursor Cursor
 	err := s.db.QueryRow("SELECT coalesce(max(position), 0) FROM events").Scan(&cursor)
-	return cursor, s.failed(err)
+	return cursor, s.db.Failed(err)
 }
 
 // Changed returns the sessions that any process has changed or deleted since a
 // cursor, and the cursor to pass next time.
 func (s *Store) Changed(since Cursor) (map[session.ID]bool, Cursor, error) {
 	changed := map[session.ID]bool{}
-	err := each(s.db, func(rows *sql.Rows) error {
+	err := database.Each(s.db, func(rows *sql.Rows) error {
 		var id session.ID
 		err := rows.Scan(&id, &since)
 		changed[id] = true
 		return err
 	}, "SELECT session_id, position FROM events WHERE position > ? ORDER BY position", since)
-	return changed, since, s.failed(err)
+	return changed, since, s.db.Failed(err)
 }
 
 // Delete removes a session that nobody owns, and its events. It leaves one
 // empty marker at position 0 of the log, by which Changed reports it.
 func (s *Store) Delete(id session.ID) error {
-	err := s.write(func(tx *sql.Tx) error {
+	err := s.db.Write(func(tx *sql.Tx) error {
 		if _, err := head(tx, id); err != nil {
 			return err
 		}
@@ -150,5 +152,8 @@ func (s *Store) Delete(id session.ID) error {
 	s.states.Delete(id)
 	s.onCommit()
 	_ = os.Remove(s.lockPath(id)) // an empty file, which may not be there
+	if err := s.db.Scrub(); err != nil {
+		return fault.New(fault.Storage, "The session is deleted, but traces of it may remain on disk. %w", err)
+	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 
+	"belay/internal/database"
 	"belay/internal/event"
 	"belay/internal/session"
 )
@@ -16,7 +17,7 @@ const projectEvery = 128
 func (s *Store) State(id session.ID) (session.State, error) {
 	state, err := s.fold(s.db, id)
 	if err != nil {
-		return state, s.failed(err)
+		return state, s.db.Failed(err)
 	}
 	s.states.Store(id, state)
 	return state, nil
@@ -28,7 +29,7 @@ func (s *Store) State(id session.ID) (session.State, error) {
 func (s *Store) States() ([]session.State, error) {
 	var states []session.State
 	var behind []int
-	err := each(s.db, func(rows *sql.Rows) error {
+	err := database.Each(s.db, func(rows *sql.Rows) error {
 		var id session.ID
 		var last int
 		var value sql.RawBytes
@@ -47,11 +48,11 @@ func (s *Store) States() ([]session.State, error) {
 	for _, i := range behind {
 		states[i], _ = foldTail(s.db, states[i])
 	}
-	return states, s.failed(err)
+	return states, s.db.Failed(err)
 }
 
 // fold starts from the state in memory, else from the stored one.
-func (s *Store) fold(q querier, id session.ID) (session.State, error) {
+func (s *Store) fold(q database.Querier, id session.ID) (session.State, error) {
 	last, err := head(q, id)
 	if err != nil {
 		return session.State{}, err
@@ -73,7 +74,7 @@ func (s *Store) fold(q querier, id session.ID) (session.State, error) {
 }
 
 // head returns the position of a session's last event.
-func head(q querier, id session.ID) (last int, err error) {
+func head(q database.Querier, id session.ID) (last int, err error) {
 	err = q.QueryRow("SELECT (SELECT coalesce(max(seq), 0) FROM events WHERE session_id = id) FROM sessions WHERE id = ?", id).Scan(&last)
 	if errors.Is(err, sql.ErrNoRows) {
 		return 0, notFound(id)
@@ -91,7 +92,7 @@ func decodeState(id session.ID, value []byte) session.State {
 	return state
 }
 
-func foldTail(q querier, state session.State) (session.State, error) {
+func foldTail(q database.Querier, state session.State) (session.State, error) {
 	err := readEvents(q, state.ID, state.Seq, End, func(e event.Event) { state = session.Apply(state, e) })
 	return state, err
 }

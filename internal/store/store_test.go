@@ -1,7 +1,6 @@
 package store
 
 import (
-	"database/sql"
 	"errors"
 	"fmt"
 	"os"
@@ -9,7 +8,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -64,7 +62,7 @@ func TestTheDatabaseIsInWALModeWhereItWasAskedFor(t *testing.T) {
 	var mode string
 	require.NoError(t, s.db.QueryRow("PRAGMA journal_mode").Scan(&mode))
 	assert.Equal(t, "wal", mode)
-	assert.FileExists(t, s.path())
+	assert.FileExists(t, filepath.Join(s.dir, "belay.db"))
 }
 
 func TestEventsCannotBeChangedOrRemoved(t *testing.T) {
@@ -193,51 +191,6 @@ func TestAFullDatabaseNamesTheCauseAndLosesNothing(t *testing.T) {
 	_, err = s.Update(id, say("c"))
 	require.NoError(t, err)
 	assert.Equal(t, []string{"a", "c"}, queue(t, s))
-}
-
-func TestADatabaseFromANewerBelayIsRefusedUntouched(t *testing.T) {
-	s := withSession(t)
-	exec(t, s, "INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, 1)")
-	require.NoError(t, s.Close())
-	before, err := os.ReadFile(s.path())
-	require.NoError(t, err)
-
-	_, err = Open(s.dir, nil)
-	assert.ErrorContains(t, err, "newer Belay (format 999")
-	after, err := os.ReadFile(s.path())
-	require.NoError(t, err)
-	assert.Equal(t, before, after)
-}
-
-func TestAFileThatIsNoDatabaseIsRefused(t *testing.T) {
-	dir := t.TempDir()
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "belay.db"), []byte(strings.Repeat("notes\n", 1000)), 0o600))
-	_, err := Open(dir, nil)
-	assert.ErrorContains(t, err, "not a database")
-	assert.Equal(t, fault.Storage, fault.CodeOf(err))
-}
-
-func TestACopyIsTakenBeforeAMigration(t *testing.T) {
-	s := withSession(t, "a")
-	names, err := migrations.ReadDir("migrations")
-	require.NoError(t, err)
-	later := fstest.MapFS{fmt.Sprintf("migrations/%03d_later.sql", len(names)+1): {Data: []byte("-- +goose Up\nDROP TABLE events;")}}
-	for _, name := range names {
-		data, err := migrations.ReadFile("migrations/" + name.Name())
-		require.NoError(t, err)
-		later["migrations/"+name.Name()] = &fstest.MapFile{Data: data}
-	}
-	require.NoError(t, s.migrate(t.Context(), later))
-
-	var count int
-	assert.ErrorContains(t, s.db.QueryRow("SELECT count(*) FROM events").Scan(&count), "no such table")
-	copied := filepath.Join(t.TempDir(), "copy.db")
-	require.NoError(t, os.Rename(fmt.Sprintf("%s.v%d.backup", s.path(), len(names)), copied))
-	backup, err := sql.Open("sqlite3", copied)
-	require.NoError(t, err)
-	defer backup.Close()
-	require.NoError(t, backup.QueryRow("SELECT count(*) FROM events").Scan(&count))
-	assert.Equal(t, 2, count)
 }
 
 func TestASessionHasOneOwnerAndCannotBeDeletedUnderIt(t *testing.T) {

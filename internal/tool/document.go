@@ -3,6 +3,8 @@ package tool
 import (
 	"slices"
 	"strings"
+
+	"belay/internal/diff"
 )
 
 // A document lets text be matched whatever its line ends, and then changed
@@ -36,7 +38,7 @@ func (d document) rawOffset(offset int) int {
 // matches. The texts have plain line ends, and the matches are offsets in plain.
 func (d document) replace(matches []int, from, to string) string {
 	// What the two share at either end is only there to find the place.
-	head, tail := sharedEnds([]byte(from), []byte(to))
+	head, tail := diff.SharedEnds([]byte(from), []byte(to))
 	inserted := to[head : len(to)-tail]
 
 	var out strings.Builder
@@ -91,17 +93,4 @@ func restyle(text, replaced, local string) string {
 		}
 	}
 	return out.String()
-}
-
-// sharedEnds counts the elements that a and b share at their start and, of the
-// rest, at their end.
-func sharedEnds[T comparable](a, b []T) (head, tail int) {
-	shorter := min(len(a), len(b))
-	for head < shorter && a[head] == b[head] {
-		head++
-	}
-	for head+tail < shorter && a[len(a)-1-tail] == b[len(b)-1-tail] {
-		tail++
-	}
-	return head, tail
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"unicode"
 	"unicode/utf8"
+
+	"belay/internal/diff"
 )
 
 const (
@@ -128,5 +130,5 @@ func (m matcher) excerpt(line string) string {
 			line = "…" + line[runeStart(line, start):]
 		}
 	}
-	return showLine(line, maxMatchBytes)
+	return diff.ShowLine(line, maxMatchBytes)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"belay/internal/diff"
 	"belay/internal/event"
 	"belay/internal/permission"
 )
@@ -79,7 +80,7 @@ func numberLines(text string, first, limit, maxBytes int) (shown string, last in
 			break
 		}
 		if last++; last >= first {
-			fmt.Fprintf(&out, "%d\t%s\n", last, showLine(line, maxLineBytes))
+			fmt.Fprintf(&out, "%d\t%s\n", last, diff.ShowLine(line, maxLineBytes))
 		}
 	}
 	return out.String(), last

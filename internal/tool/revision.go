@@ -3,6 +3,7 @@ package tool
 import (
 	"context"
 
+	"belay/internal/diff"
 	"belay/internal/event"
 	"belay/internal/permission"
 	"belay/internal/workspace"
@@ -29,15 +30,15 @@ func (b *Box) revise(plan func(*Box) (revision, error)) Action {
 		}
 		return b.apply(r)
 	})
-	action.Preview = func() (event.Change, error) {
+	action.Preview = func() (diff.Change, error) {
 		r, err := plan(b)
 		if err != nil {
-			return event.Change{}, err
+			return diff.Change{}, err
 		}
 		if _, err := r.format.encode(r.after); err != nil {
-			return event.Change{}, err
+			return diff.Change{}, err
 		}
-		return diff(r.before, r.after), nil
+		return diff.Unified(r.before, r.after), nil
 	}
 	return action
 }
@@ -50,7 +51,7 @@ func (b *Box) apply(r revision) (event.Receipt, error) {
 	if err := b.files.Save(r.path, content); err != nil {
 		return event.Receipt{}, err
 	}
-	receipt := event.Receipt{Outcome: event.OK, Output: r.message, Path: string(r.path), Change: diff(r.before, r.after)}
+	receipt := event.Receipt{Outcome: event.OK, Output: r.message, Path: string(r.path), Change: diff.Unified(r.before, r.after)}
 	if r.unseen {
 		receipt.Output += " Other parts of the file have changed since you last read it."
 	} else {

@@ -89,17 +89,6 @@ func hash(content []byte) string {
 // withLF turns CRLF line ends into LF.
 func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
-// showLine makes a line fit to show: valid UTF-8, with no line end, and cut
-// after limit bytes.
-func showLine(line string, limit int) string {
-	line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
-	if len(line) > limit {
-		end := runeStart(line, limit)
-		line = fmt.Sprintf("%s[%d more bytes]", line[:end], len(line)-end)
-	}
-	return strings.ToValidUTF8(line, "\uFFFD")
-}
-
 // runeStart moves i back to the start of the character that it falls in.
 func runeStart(text string, i int) int {
 	for limit := max(0, i-utf8.UTFMax); i > limit && !utf8.RuneStart(text[i]); {

@@ -6,6 +6,7 @@ package tool
 import (
 	"context"
 
+	"belay/internal/diff"
 	"belay/internal/event"
 	"belay/internal/permission"
 )
@@ -15,7 +16,7 @@ type Action struct {
 	permission.Request
 	// Preview returns the diff that Run would make now, or the error that Run
 	// would meet. It is nil unless the effect is Write.
-	Preview func() (event.Change, error)
+	Preview func() (diff.Change, error)
 	// Run does the work. An error becomes a failed receipt with its text.
 	Run func(context.Context) (event.Receipt, error)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"belay/internal/diff"
 	"belay/internal/event"
 )
 
@@ -16,7 +17,7 @@ func TestWriteCreatesFoldersAndMatchesItsPreview(t *testing.T) {
 	preview, err := action.Preview()
 	require.NoError(t, err)
 	assert.NoDirExists(t, filepath.Join(b.dir, "a"))
-	assert.Equal(t, event.Change{Diff: "@@ -0,0 +1,1 @@\n+x\n", Added: 1}, preview)
+	assert.Equal(t, diff.Change{Diff: "@@ -0,0 +1,1 @@\n+x\n", Added: 1}, preview)
 
 	receipt, err := action.Run(t.Context())
 	require.NoError(t, err)

@@ -1,4 +1,4 @@
-package tool
+package diff
 
 import (
 	"strings"
@@ -7,13 +7,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
-
-	"belay/internal/event"
 )
 
 func TestADiffIsUnifiedHunks(t *testing.T) {
-	change := diff("a\nb\nc\nd\ne\nf\ng\nh\ni\nj\n", "A\nA\nb\nc\nd\ne\nf\ng\nh\ni\nJ")
-	assert.Equal(t, event.Change{Added: 3, Removed: 2, Diff: `@@ -1,4 +1,5 @@
+	change := Unified("a\nb\nc\nd\ne\nf\ng\nh\ni\nj\n", "A\nA\nb\nc\nd\ne\nf\ng\nh\ni\nJ")
+	assert.Equal(t, Change{Added: 3, Removed: 2, Diff: `@@ -1,4 +1,5 @@
 -a
 +A
 +A
@@ -28,7 +26,7 @@ func TestADiffIsUnifiedHunks(t *testing.T) {
 +J
 \ No newline at end of file
 `}, change)
-	assert.Zero(t, diff("same\n", "same\n"))
+	assert.Zero(t, Unified("same\n", "same\n"))
 }
 
 func TestADiffHoldsBothTexts(t *testing.T) {
@@ -50,7 +48,7 @@ func TestADiffHoldsBothTexts(t *testing.T) {
 }
 
 func TestALongDiffIsCutButCountedInFull(t *testing.T) {
-	change := diff(strings.Repeat("old\n", 40_000), strings.Repeat("new\n", 30_000))
+	change := Unified(strings.Repeat("old\n", 40_000), strings.Repeat("new\n", 30_000))
 	assert.Equal(t, 30_000, change.Added)
 	assert.Equal(t, 40_000, change.Removed)
 	assert.Less(t, len(change.Diff), maxDiffBytes+100)

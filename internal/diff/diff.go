@@ -1,4 +1,6 @@
-package tool
+// Package diff compares texts line by line. It is pure, and bounded in time
+// and in the size of what it returns.
+package diff
 
 import (
 	"fmt"
@@ -8,13 +10,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/sergi/go-diff/diffmatchpatch"
-
-	"belay/internal/event"
 )
 
 const (
 	diffContext  = 3
 	maxDiffBytes = 64_000
+	maxLineBytes = 4000
 	// Past either of these, what is left shows as removed and added whole.
 	diffTimeout      = 250 * time.Millisecond
 	maxComparedLines = 50_000 // this also keeps line ids below the surrogates
@@ -28,8 +29,15 @@ type diffLine struct {
 
 func (l diffLine) changed() bool { return l.sign != ' ' }
 
-// diff describes a change as unified hunks.
-func diff(before, after string) event.Change {
+// Change is the difference between two texts.
+type Change struct {
+	Diff    string `json:"diff"` // unified hunks with no file header, cut when long
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+}
+
+// Unified describes a change as unified hunks.
+func Unified(before, after string) Change {
 	lines := compareLines(slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after)))
 	var out strings.Builder
 	oldLine, newLine, done := 0, 0, 0
@@ -44,7 +52,7 @@ func diff(before, after string) event.Change {
 		fmt.Fprintf(&out, "@@ -%s +%s @@\n", lineRange(oldLine, oldSize), lineRange(newLine, newSize))
 		for done = start; done < end && out.Len() < maxDiffBytes; done++ {
 			line := lines[done]
-			fmt.Fprintf(&out, "%c%s\n", line.sign, showLine(line.text, maxLineBytes))
+			fmt.Fprintf(&out, "%c%s\n", line.sign, ShowLine(line.text, maxLineBytes))
 			if !strings.HasSuffix(line.text, "\n") {
 				out.WriteString("\\ No newline at end of file\n")
 			}
@@ -55,7 +63,7 @@ func diff(before, after string) event.Change {
 		out.WriteString("\\ The rest of the change is left out\n")
 	}
 	added, removed := tally(lines)
-	return event.Change{Diff: out.String(), Added: added, Removed: removed}
+	return Change{Diff: out.String(), Added: added, Removed: removed}
 }
 
 // nextHunk finds the next run of changes at or after from, with its context.
@@ -91,7 +99,7 @@ func tally(lines []diffLine) (added, removed int) {
 }
 
 func compareLines(before, after []string) []diffLine {
-	head, tail := sharedEnds(before, after)
+	head, tail := SharedEnds(before, after)
 	removed, added := before[head:len(before)-tail], after[head:len(after)-tail]
 	lines := appendLines(make([]diffLine, 0, len(before)+len(added)), ' ', before[:head])
 	for _, d := range shortestEdit(removed, added) {
@@ -135,4 +143,31 @@ func appendLines(lines []diffLine, sign byte, texts []string) []diffLine {
 		lines = append(lines, diffLine{sign, text})
 	}
 	return lines
+}
+
+// SharedEnds counts the elements that a and b share at their start and, of the
+// rest, at their end.
+func SharedEnds[T comparable](a, b []T) (head, tail int) {
+	shorter := min(len(a), len(b))
+	for head < shorter && a[head] == b[head] {
+		head++
+	}
+	for head+tail < shorter && a[len(a)-1-tail] == b[len(b)-1-tail] {
+		tail++
+	}
+	return head, tail
+}
+
+// ShowLine makes a line fit to show: valid UTF-8, with no line end, and cut
+// after limit bytes.
+func ShowLine(line string, limit int) string {
+	line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+	if len(line) > limit {
+		end := limit
+		for end > limit-utf8.UTFMax && !utf8.RuneStart(line[end]) {
+			end--
+		}
+		line = fmt.Sprintf("%s[%d more bytes]", line[:end], len(line)-end)
+	}
+	return strings.ToValidUTF8(line, "\uFFFD")
 }
