@@ -55,9 +55,25 @@ type Reply struct {
 type Detail struct {
 	Code    Code   `json:"code" enum:"invalid,not_found,conflict,stale,busy,unauthorized,forbidden,provider,storage,internal"`
 	Message string `json:"message"`
+	File    string `json:"file,omitempty" doc:"An instruction file, relative to the workspace. Ignoring it gets round the error."`
 }
 
 // ReplyFor describes err.
 func ReplyFor(err error) Reply {
-	return Reply{Detail{Code: CodeOf(err), Message: err.Error()}}
+	detail := Detail{Code: CodeOf(err), Message: err.Error()}
+	if blamed, ok := errors.AsType[fileError](err); ok {
+		detail.File = blamed.path
+	}
+	return Reply{detail}
 }
+
+// ForFile names the file, relative to the workspace, whose ignoring would get
+// round err.
+func ForFile(path string, err error) error { return fileError{err, path} }
+
+type fileError struct {
+	error
+	path string
+}
+
+func (e fileError) Unwrap() error { return e.error }

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,8 +11,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// ignoreRules are the lines of the ignore files in force, weakest first.
-type ignoreRules []ignoreRule
+// IgnoreRules are the lines of the ignore files in force, weakest first.
+type IgnoreRules []ignoreRule
 
 type ignoreRule struct {
 	match    func(string) bool
@@ -21,11 +22,11 @@ type ignoreRule struct {
 	negated  bool
 }
 
-// inheritedRules gathers the rules of the folders above dir, up to the top of
+// RulesAbove gathers the rules of the folders above dir, up to the top of
 // the repository, which may lie above the workspace.
-func inheritedRules(workspace, dir string) ignoreRules {
+func RulesAbove(workspace, dir string) IgnoreRules {
 	top := withSlash(cmp.Or(repositoryOf(dir), workspace))
-	var rules ignoreRules
+	var rules IgnoreRules
 	current := top
 	for name := range strings.SplitSeq(strings.TrimPrefix(withSlash(dir), top), "/") {
 		if name == "" {
@@ -38,7 +39,7 @@ func inheritedRules(workspace, dir string) ignoreRules {
 			rules = rules.withGitignore(current)
 		}
 		// Inside an ignored folder, rules such as "*" would hide everything.
-		if rules.ignore(current+name, true) {
+		if rules.Ignores(current+name, true) {
 			rules = nil
 		}
 		current += name + "/"
@@ -46,17 +47,30 @@ func inheritedRules(workspace, dir string) ignoreRules {
 	return rules
 }
 
+// Enter returns the rules in force inside a folder, given its sorted entries.
+func (r IgnoreRules) Enter(dir string, entries []fs.DirEntry) IgnoreRules {
+	for _, entry := range entries {
+		if name := entry.Name(); name == ".git" {
+			r = r.withExcludes(withSlash(dir))
+		} else if name == ".gitignore" && entry.Type().IsRegular() {
+			r = r.withGitignore(withSlash(dir))
+		}
+	}
+	return r
+}
+
 // withExcludes starts afresh, as Git does at the top of each repository.
-func (ignoreRules) withExcludes(dir string) ignoreRules {
+func (IgnoreRules) withExcludes(dir string) IgnoreRules {
 	return parseRules(readSettings(dir+".git/info/exclude"), len(dir))
 }
 
-func (r ignoreRules) withGitignore(dir string) ignoreRules {
+func (r IgnoreRules) withGitignore(dir string) IgnoreRules {
 	return slices.Concat(r, parseRules(readSettings(dir+".gitignore"), len(dir)))
 }
 
-// ignore judges an entry by its full path. Its folders were judged before it.
-func (r ignoreRules) ignore(path string, isDir bool) bool {
+// Ignores judges an entry by its full path, with forward slashes. Its folders
+// were judged before it.
+func (r IgnoreRules) Ignores(path string, isDir bool) bool {
 	name := path[strings.LastIndexByte(path, '/')+1:]
 	for _, rule := range slices.Backward(r) {
 		subject := name
@@ -70,8 +84,8 @@ func (r ignoreRules) ignore(path string, isDir bool) bool {
 	return false
 }
 
-func parseRules(text string, base int) ignoreRules {
-	var rules ignoreRules
+func parseRules(text string, base int) IgnoreRules {
+	var rules IgnoreRules
 	for line := range strings.SplitSeq(text, "\n") {
 		pattern := strings.TrimRight(line, " ")
 		if strings.HasSuffix(pattern, `\`) && pattern != line {

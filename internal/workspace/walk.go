@@ -35,7 +35,7 @@ func (f *Folder) Walk(ctx context.Context, start Path) (iter.Seq[Entry], error) 
 	}
 	return func(yield func(Entry) bool) {
 		w := walker{folder: f, prefix: len(withSlash(f.dir)), yield: yield}
-		w.walk(ctx, withSlash(dir), inheritedRules(f.dir, dir))
+		w.walk(ctx, withSlash(dir), RulesAbove(f.dir, dir))
 	}, nil
 }
 
@@ -53,23 +53,17 @@ type walker struct {
 
 // walk reports whether to go on. It lists by full path, since a listing made
 // through os.Root costs a stat call for each entry.
-func (w walker) walk(ctx context.Context, dir string, rules ignoreRules) bool {
+func (w walker) walk(ctx context.Context, dir string, rules IgnoreRules) bool {
 	if ctx.Err() != nil {
 		return false
 	}
 	entries, _ := os.ReadDir(dir) // what cannot be listed is left out
-	for _, entry := range entries {
-		if name := entry.Name(); name == ".git" {
-			rules = rules.withExcludes(dir)
-		} else if name == ".gitignore" && entry.Type().IsRegular() {
-			rules = rules.withGitignore(dir)
-		}
-	}
+	rules = rules.Enter(dir, entries)
 	for _, entry := range entries {
 		full := dir + entry.Name()
 		path := Path(full[w.prefix:])
 		switch {
-		case entry.Name() == ".git", rules.ignore(full, entry.IsDir()):
+		case entry.Name() == ".git", rules.Ignores(full, entry.IsDir()):
 		case !entry.IsDir():
 			if !w.yield(Entry{path, entry.Type()}) {
 				return false
