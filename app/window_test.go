@@ -1,0 +1,80 @@
+//go:build window
+
+package app
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"belay/internal/llm/llmtest"
+)
+
+type args = map[string]string
+
+func project(t *testing.T) string {
+	dir := filepath.Join(t.TempDir(), "my dätes")
+	require.NoError(t, os.CopyFS(dir, fstest.MapFS{
+		"package.json": {Data: []byte(`{"scripts": {"test": "node test.js"}}`)},
+		"date.js":      {Data: []byte("exports.month = (date) => date.getMonth();\n")},
+		"test.js":      {Data: []byte(`require("assert").equal(require("./date").month(new Date(2024, 0, 5)), 1);`)},
+	}))
+	return dir
+}
+
+func startGoal(t *testing.T, dir string, turns ...llmtest.Turn) *desktop {
+	d := openDesktop(t, "OPENAI_BASE_URL="+llmtest.New(t, turns...).URL, "npm_config_update_notifier=false")
+	d.see("Objective")
+	d.drop(dir)
+	d.see("npm test")
+	d.fill("Model", llmtest.Model)
+	d.fill("Objective", "Fix the failing date parser")
+	d.screenshot("new-goal")
+	d.click("Start goal")
+	return d
+}
+
+func TestADroppedFoldersGoalRunsUntilItsCheckPasses(t *testing.T) {
+	dir := project(t)
+	claim := llmtest.Call("update_goal", args{"status": "complete", "reason": "Months now count from 1."})
+	d := startGoal(t, dir, claim, llmtest.Call("edit_file", args{"path": "date.js", "old": "getMonth()", "new": "getMonth() + 1"}), claim)
+
+	d.see("getMonth() + 1")
+	d.screenshot("approval")
+	d.click("Allow once")
+	d.see("Every check passes")
+	d.screenshot("complete")
+	d.click("Activity")
+	d.see("The agent said it was done, but")
+	d.screenshot("activity")
+
+	source, err := os.ReadFile(filepath.Join(dir, "date.js"))
+	require.NoError(t, err)
+	assert.Contains(t, string(source), "+ 1")
+}
+
+func TestClosingTheWindowEndsTheCommandAndPausesTheGoal(t *testing.T) {
+	dir := project(t)
+	d := startGoal(t, dir, llmtest.Call("shell", args{"command": "echo $$ > pid; exec sleep 600"}))
+	d.click("Allow once")
+	var pid int
+	d.until("the command", func() bool {
+		text, _ := os.ReadFile(filepath.Join(dir, "pid"))
+		pid, _ = strconv.Atoi(strings.TrimSpace(string(text)))
+		return pid != 0
+	})
+
+	d.run("xdotool", "search", "--onlyvisible", "--name", "^Belay$", "windowactivate", "--sync")
+	d.run("xdotool", "key", "alt+F4")
+	d.until("the command to end", func() bool { return syscall.Kill(pid, 0) != nil })
+	d.until("the pause", func() bool {
+		return strings.Contains(d.run(built(t, "belay"), "session", "list", "--json"), `"status":"paused"`)
+	})
+}
