@@ -1,5 +1,6 @@
 // Package config owns the user's settings: where Belay's files are, what
-// config.toml says, and which server a model's name stands for.
+// config.toml says, and which server a model's name stands for. It also
+// reads the few settings that a project may carry.
 //
 // Reading is strict, so that a mistyped setting is named and never ignored.
 // Saving changes only the values that it names.
@@ -9,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -31,7 +33,20 @@ type Config struct {
 	Checks struct {
 		Timeout Duration `toml:"timeout"` // for each check
 	} `toml:"checks"`
-	Providers map[string]Provider `toml:"providers"`
+	Providers    map[string]Provider `toml:"providers"`
+	Instructions InstructionLimits   `toml:"instructions"`
+	Snapshots    SnapshotLimits      `toml:"snapshots"`
+}
+
+// Defaults returns the settings that an empty config.toml gives.
+func Defaults() Config {
+	c := Config{
+		Instructions: InstructionLimits{MaxFileSize: 64 * KiB, MaxChainFiles: 64, MaxChainSize: 256 * KiB, MaxDepth: 32, MaxFiles: 2048},
+		Snapshots:    SnapshotLimits{MaxFileSize: 20 * MiB, MaxTotal: 5 * GiB, MinFree: GiB},
+	}
+	c.Permissions.Mode = permission.Ask
+	c.Checks.Timeout.Duration = 10 * time.Minute
+	return c
 }
 
 // Duration is a length of time above zero, written like "90s" or "1h30m".
@@ -67,10 +82,8 @@ func parse(path string, data []byte) (document, Config, error) {
 	}
 	doc := document(text)
 
-	var c Config
-	c.Permissions.Mode = permission.Ask
-	c.Checks.Timeout.Duration = 10 * time.Minute
-	m := doc.checkShape()
+	c := Defaults()
+	m := doc.checkShape(reflect.TypeFor[Config]())
 	if m == nil {
 		m = decode(doc, &c)
 	}
@@ -83,14 +96,14 @@ func parse(path string, data []byte) (document, Config, error) {
 	return doc, c, nil
 }
 
-func decode(doc document, c *Config) *mistake {
-	err := toml.Unmarshal([]byte(doc), c)
+func decode[T Config | Project](doc document, into *T) *mistake {
+	err := toml.Unmarshal([]byte(doc), into)
 	if err == nil {
 		return nil
 	}
 	m := &mistake{problem: strings.TrimPrefix(err.Error(), "toml: ")}
 	// The decoder keeps only the text of an error from UnmarshalText.
-	if !strings.HasSuffix(m.problem, durationHint) {
+	if !strings.HasSuffix(m.problem, durationHint) && !strings.HasSuffix(m.problem, sizeHint) {
 		m.problem = "This is not valid TOML (" + m.problem + `). Write each setting once, as name = "value".`
 	}
 	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
@@ -116,7 +129,7 @@ func (c Config) checkValues(doc document) *mistake {
 			return doc.blame(err, "providers", name, "key_env")
 		}
 	}
-	return nil
+	return c.checkLimits(doc)
 }
 
 // ProviderNames returns the names of the configured providers, sorted.

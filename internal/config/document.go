@@ -16,7 +16,8 @@ type document string
 type entry struct {
 	key        []string // from the root
 	kind       unstable.Kind
-	start, end int // of the value, or of the header's last name
+	listsText  bool // it is an array that holds nothing but strings
+	start, end int  // of the value, or of the header's last name
 }
 
 // entries lists the document in order, as far as its syntax is right.
@@ -38,6 +39,7 @@ func appendEntries(entries []entry, table []string, node *unstable.Node) []entry
 	e := entry{kind: node.Kind}
 	if node.Kind == unstable.KeyValue {
 		e.key, e.kind = slices.Clone(table), node.Value().Kind
+		e.listsText = listsText(node.Value())
 	}
 	var at unstable.Range
 	for names := node.Key(); names.Next(); {
@@ -54,6 +56,15 @@ func appendEntries(entries []entry, table []string, node *unstable.Node) []entry
 		}
 	}
 	return entries
+}
+
+func listsText(value *unstable.Node) bool {
+	for items := value.Children(); items.Next(); {
+		if items.Node().Kind != unstable.String {
+			return false
+		}
+	}
+	return value.Kind == unstable.Array
 }
 
 func (d document) line(offset int) int { return 1 + strings.Count(string(d[:offset]), "\n") }

@@ -42,12 +42,15 @@ func (d document) blame(err error, key ...string) *mistake {
 	return &mistake{key: key, problem: err.Error()}
 }
 
-// checkShape finds the first key that Config lacks, or whose value is of the
-// wrong type. The decoder would describe those in Go's terms, and would not say
-// what is allowed.
-func (d document) checkShape() *mistake {
+// checkShape finds the first key that root lacks, or whose value is of the
+// wrong type, outside the skipped tables. The decoder would describe those in
+// Go's terms, and would not say what is allowed.
+func (d document) checkShape(root reflect.Type, skipped ...string) *mistake {
 	for _, e := range d.entries() {
-		setting := reflect.TypeFor[Config]()
+		if slices.Contains(skipped, e.key[0]) {
+			continue
+		}
+		setting := root
 		for depth, name := range e.key {
 			names, types := members(setting)
 			switch at := slices.Index(names, name); {
@@ -88,6 +91,14 @@ func mismatch(setting reflect.Type, e entry) string {
 	switch key := strings.Join(e.key, "."); {
 	case setting == reflect.TypeFor[Duration]() && e.kind != unstable.String:
 		return "This must be a length of time in quotes. " + durationHint
+	case setting == reflect.TypeFor[Size]() && e.kind != unstable.String && e.kind != unstable.Integer:
+		return "This must be a size. " + sizeHint
+	case setting.Kind() == reflect.Int && e.kind != unstable.Integer:
+		return "This must be a whole number, with no quotes."
+	case setting.Kind() == reflect.Bool && e.kind != unstable.Bool:
+		return "This must be true or false, with no quotes."
+	case setting.Kind() == reflect.Slice && !e.listsText:
+		return fmt.Sprintf(`This must be a list of texts in quotes, as in %s = ["one", "another"].`, e.key[len(e.key)-1])
 	case setting.Kind() == reflect.String && e.kind != unstable.String:
 		return "This must be text in quotes."
 	case setting.Kind() == reflect.Map && !isTable:
