@@ -16,6 +16,7 @@ export type Turn =
   | { fail: number; body: string };
 
 export const key = "sk-test-right";
+export const check = "grep hello greeting.txt";
 
 async function launch(program: string, args: string[], env: NodeJS.ProcessEnv) {
   const child = spawn(program, args, { env, stdio: ["pipe", "pipe", "inherit"] });
@@ -44,7 +45,7 @@ export class Belay {
       mkdirSync(dir, { recursive: true });
     }
     writeFileSync(join(this.project, "greeting.txt"), "helo\n");
-    writeFileSync(join(this.project, "Makefile"), "test:\n\tgrep hello greeting.txt\n");
+    writeFileSync(join(this.project, "package.json"), JSON.stringify({ scripts: { test: check } }));
     ({ child: this.model, line: this.modelUrl } = await launch(modelProgram, ["-key", key], {}));
   }
 
@@ -57,6 +58,7 @@ export class Belay {
       TMPDIR: join(this.scratch, "tmp"),
       // Nothing listens here, so the user's own keyring is out of reach.
       DBUS_SESSION_BUS_ADDRESS: `unix:path=${join(this.scratch, "no-bus")}`,
+      npm_config_update_notifier: "false",
       ...extraEnv,
     };
     const address = this.url ? new URL(this.url).host : "127.0.0.1:0";

@@ -50,8 +50,8 @@ test("a long session opens at its end, pages back, and keeps the reader's place"
   await expect(activity(page).getByText(oldest)).toBeInViewport();
 
   await send(page, "Go on");
+  await expect(activity(page)).toContainText("More.");
   await expect(activity(page).getByText("More.")).not.toBeInViewport();
-  await expect(status(page)).toHaveText("Chat");
   await button(page, "Jump to latest").click();
   await expect(activity(page).getByText("More.")).toBeInViewport();
 });

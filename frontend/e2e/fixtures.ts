@@ -1,7 +1,7 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import { test as base, expect, type Page } from "@playwright/test";
 import type { Message, NewGoal } from "../src/api/types";
-import { Belay, type Turn } from "./belay";
+import { Belay, check, type Turn } from "./belay";
 
 export const test = base.extend<{ belay: Belay }>({
   belay: async ({ page }, use) => {
@@ -18,7 +18,6 @@ export const test = base.extend<{ belay: Belay }>({
 
 export const fix: Turn = { call: "edit_file", args: { path: "greeting.txt", old: "helo", new: "hello" } };
 export const claim: Turn = { call: "update_goal", args: { status: "complete", reason: "Fixed the spelling." } };
-export const check = "grep hello greeting.txt";
 
 export const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
 export const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
+import { check } from "./belay";
 import {
   activity,
   button,
-  check,
   claim,
   expectAccessible,
   fix,
@@ -106,6 +106,7 @@ test("answering an approval that outlived its process continues the work", async
 test("checks that the agent proposes count once they are confirmed", async ({ page, belay }) => {
   const propose = { call: "create_goal", args: { objective: "Fix the greeting", checks: [check] } };
   await openChat(page, belay, [propose, { hang: "Starting" }]);
+  await page.getByRole("tab", { name: "Overview" }).click();
   await expect(region(page, "Checks")).toContainText("no checks");
   await button(page, "Confirm").click();
   await expect(region(page, "Checks")).toContainText(check);

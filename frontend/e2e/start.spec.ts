@@ -51,16 +51,16 @@ test("a goal from the form, with a suggested check, runs to completion", async (
   await button(page, "Browse…").click();
   await button(page, "greeter").click();
   await button(page, "Use this folder").click();
-  await expect(page.getByRole("checkbox", { name: "make test" })).toBeChecked();
+  await expect(page.getByRole("checkbox", { name: "npm test" })).toBeChecked();
   await textbox(page, "Objective").fill("Fix the greeting");
-  await textbox(page, "Add a check").fill("test -f Makefile");
+  await textbox(page, "Add a check").fill("test -f greeting.txt");
   await page.getByRole("radio", { name: "Auto" }).check();
   await expectAccessible(page);
   await button(page, "Start goal").click();
 
   await expect(status(page)).toHaveText("Complete");
-  await expect(page.getByRole("row", { name: "make test failed passes" })).toBeVisible();
-  await expect(page.getByRole("row", { name: "test -f Makefile passed passes" })).toBeVisible();
+  await expect(page.getByRole("row", { name: "npm test failed passes" })).toBeVisible();
+  await expect(page.getByRole("row", { name: "test -f greeting.txt passed passes" })).toBeVisible();
   await expect(region(page, "Done")).toContainText("Fix the greeting");
   await page.reload();
   await expect(region(page, "Result")).toContainText("Fixed the spelling.");
@@ -68,8 +68,8 @@ test("a goal from the form, with a suggested check, runs to completion", async (
 
 test("a bad folder and an empty objective are named, and nothing typed is lost", async ({ page, belay }) => {
   await belay.serveWithModel();
-  await page.goto(belay.link(join(belay.project, "Makefile")));
-  await expect(textbox(page, "Workspace")).toHaveAccessibleDescription(/Makefile.*file/);
+  await page.goto(belay.link(join(belay.project, "greeting.txt")));
+  await expect(textbox(page, "Workspace")).toHaveAccessibleDescription(/greeting.txt.*file/);
   await button(page, "Start goal").click();
   await expect(textbox(page, "Objective")).toHaveAccessibleDescription("Say what the agent should achieve.");
 

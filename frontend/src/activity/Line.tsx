@@ -38,7 +38,7 @@ export const Line = memo(function Line({ item }: { item: Item }) {
       return (
         <p className="remark dim">
           <UserCheck />
-          {item.text}
+          <span className="clip">{item.text}</span>
         </p>
       );
     case "problem":

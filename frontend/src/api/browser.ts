@@ -40,12 +40,16 @@ async function readFeed(onBatch: (batch: Batch) => void): Promise<Outage> {
 /** Reaches the backend over HTTP. */
 export function browserHost(): Host {
   const startFolder = consumeLink();
+  let reconnectNow = () => {};
   return {
     fetch: fetchWithToken,
     async watch(onBatch, onOutage) {
       for (;;) {
         onOutage(await readFeed(onBatch).catch((): Outage => "lost"));
-        await new Promise((resolve) => setTimeout(resolve, reconnectMillis));
+        await new Promise<void>((resolve) => {
+          reconnectNow = resolve;
+          setTimeout(resolve, reconnectMillis);
+        });
       }
     },
     onStartFolder(open) {
@@ -54,6 +58,7 @@ export function browserHost(): Host {
       window.addEventListener("hashchange", () => {
         const folder = consumeLink();
         if (folder) open(folder);
+        reconnectNow();
       });
     },
     openLink: (url) => window.open(url, "_blank", "noopener,noreferrer"),

@@ -1,3 +1,4 @@
+import { useEffect, useRef } from "react";
 import type { Setup } from "../api/types";
 import { useFolderPicker } from "../folder/useFolderPicker";
 import { ModeChoices } from "../settings/ModeChoices";
@@ -19,6 +20,10 @@ export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; fo
   const setWorkspace = (workspace: string) => change({ workspace });
   const picker = useFolderPicker(setWorkspace, folder?.path);
   const terms = { terms: form.terms, onChange: (terms: Terms) => change({ terms }) };
+  const objective = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => {
+    if (routeFolder) objective.current?.focus();
+  }, [routeFolder]);
   const kindSwitch = (
     <Button onClick={() => change({ chat: !form.chat })}>
       {form.chat ? "Set a goal instead" : "Chat without a goal"}
@@ -40,7 +45,7 @@ export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; fo
           onChange={setWorkspace}
           onBrowse={picker.open}
         />
-        <ObjectiveField {...terms} chat={form.chat} error={errors.objective} />
+        <ObjectiveField {...terms} ref={objective} chat={form.chat} error={errors.objective} />
         {!form.chat && <ChecksField {...terms} offered={suggested} />}
         <ModeChoices
           label="Permissions"

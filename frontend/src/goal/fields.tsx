@@ -1,4 +1,4 @@
-import type { KeyboardEvent } from "react";
+import type { KeyboardEvent, Ref } from "react";
 import { Field } from "../ui/Field";
 import type { Terms } from "./terms";
 
@@ -18,13 +18,20 @@ function submitOnModifiedEnter(event: KeyboardEvent<HTMLTextAreaElement>) {
   }
 }
 
-export function ObjectiveField({ terms, onChange, chat, error }: Props & { chat?: boolean; error?: string }) {
+interface ObjectiveProps extends Props {
+  chat?: boolean;
+  error?: string;
+  ref?: Ref<HTMLTextAreaElement>;
+}
+
+export function ObjectiveField({ terms, onChange, chat, error, ref }: ObjectiveProps) {
   const { label, placeholder } = wording[chat ? "chat" : "goal"];
   return (
     <Field label={label} error={error}>
       {(control) => (
         <textarea
           {...control}
+          ref={ref}
           className="input"
           rows={4}
           placeholder={placeholder}
@@ -39,7 +46,7 @@ export function ObjectiveField({ terms, onChange, chat, error }: Props & { chat?
 
 export function RoundsField({ terms, onChange }: Props) {
   return (
-    <Field label="Round limit" hint="The goal pauses there.">
+    <Field label="Round limit" hint="Then the goal pauses.">
       {(control) => (
         <input
           {...control}

@@ -41,10 +41,12 @@ function OpenSession({ session, tab }: { session: Session; tab?: string }) {
   // What the screen shows is what is sent, so work never gets a mode that the user did not see.
   const work = { permissions: session.permissions, ...(!session.running && choice) };
   const tabs = tabsOf(session);
+  // A chat that gains a goal stays on the tab that the user is reading.
+  const [firstTab] = useState(tabs[0]?.id);
   return (
     <Tabs.Root
       className="session"
-      value={(tabs.find(({ id }) => id === tab) ?? tabs[0])?.id}
+      value={(tabs.find(({ id }) => id === (tab ?? firstTab)) ?? tabs[0])?.id}
       onValueChange={(tab: string) => redirect({ screen: "session", id: session.session_id, tab })}
     >
       <header className="session-header">

@@ -12,13 +12,15 @@ export interface Bar {
 const narrowest = 6;
 const widest = 64;
 const labelWidth = 48;
+/** A bar is never at full height with fewer steps, so that a small round looks small. */
+const fullHeightSteps = 4;
 
 /** Lays out a goal's rounds in a width. Where not all fit, the latest do. */
 export function layOut(rounds: Round[], limit: number, working: boolean, width: number) {
   const room = Math.max(1, Math.floor(width / narrowest));
   const shown = rounds.slice(-room);
   const used = shown.at(-1)?.number ?? 0;
-  const tallest = Math.max(1, ...shown.map(({ steps }) => steps));
+  const tallest = Math.max(fullHeightSteps, ...shown.map(({ steps }) => steps));
   const bars = shown.map(({ number, steps, outcome }): Bar => {
     const kind = working && number === used && outcome === "worked" ? "now" : outcome;
     return { number, steps, kind, height: steps / tallest };

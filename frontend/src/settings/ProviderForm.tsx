@@ -106,6 +106,9 @@ export function ProviderForm({ setup, saved, onSaved, actions }: Props) {
           />
         )}
       </Field>
+      {!saved && !save.isSuccess && setup.providers.some(({ name }) => name === connection.name) && (
+        <Notice tone="need">Saving replaces the provider named {connection.name}.</Notice>
+      )}
       <ErrorNotice error={save.error} />
       {actions(
         <Button type="submit" variant="main" busy={save.isPending}>
