@@ -55,6 +55,10 @@ export function ProviderForm({ setup, saved, onSaved, actions }: Props) {
     save.mutate({ ...connection, model }, { onSuccess: () => onSaved(connection.name) });
   };
 
+  const savedKeyHint =
+    connection.base_url === saved?.base_url
+      ? "Leave it empty to keep the saved key."
+      : "The saved key is not sent to a new address. Enter the key for this one.";
   const keyHint = preset.needs_key ? undefined : "Leave it empty if the server needs none.";
   return (
     <form className="stack" onSubmit={submit}>
@@ -74,7 +78,7 @@ export function ProviderForm({ setup, saved, onSaved, actions }: Props) {
           <Field label="Name">{(control) => <input {...control} {...bind("name")} />}</Field>
         )}
       </div>
-      <Field label="API key" hint={saved?.key_place ? "Leave it empty to keep the saved key." : keyHint}>
+      <Field label="API key" hint={saved?.key_place ? savedKeyHint : keyHint}>
         {(control) => (
           <div className="row">
             <input {...control} {...bind("key")} type="password" />
