@@ -1,9 +1,10 @@
 // Package diff compares texts line by line. It is pure, and bounded in time
-// and in the size of what it returns.
+// and, but for Whole, in the size of what it returns.
 package diff
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -37,11 +38,16 @@ type Change struct {
 }
 
 // Unified describes a change as unified hunks.
-func Unified(before, after string) Change {
+func Unified(before, after string) Change { return unified(before, after, maxDiffBytes, maxLineBytes) }
+
+// Whole is Unified with nothing cut, for a change that the user must approve.
+func Whole(before, after string) Change { return unified(before, after, math.MaxInt, math.MaxInt) }
+
+func unified(before, after string, maxBytes, maxLine int) Change {
 	lines := compareLines(slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after)))
 	var out strings.Builder
 	oldLine, newLine, done := 0, 0, 0
-	for out.Len() < maxDiffBytes {
+	for out.Len() < maxBytes {
 		start, end := nextHunk(lines, done)
 		if start == end {
 			break
@@ -50,9 +56,9 @@ func Unified(before, after string) Change {
 		added, removed := tally(lines[start:end])
 		oldSize, newSize := end-start-added, end-start-removed
 		fmt.Fprintf(&out, "@@ -%s +%s @@\n", lineRange(oldLine, oldSize), lineRange(newLine, newSize))
-		for done = start; done < end && out.Len() < maxDiffBytes; done++ {
+		for done = start; done < end && out.Len() < maxBytes; done++ {
 			line := lines[done]
-			fmt.Fprintf(&out, "%c%s\n", line.sign, ShowLine(line.text, maxLineBytes))
+			fmt.Fprintf(&out, "%c%s\n", line.sign, ShowLine(line.text, maxLine))
 			if !strings.HasSuffix(line.text, "\n") {
 				out.WriteString("\\ No newline at end of file\n")
 			}

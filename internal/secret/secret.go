@@ -3,6 +3,8 @@
 //
 // The file also records which keys are in the keyring, so that Belay never asks
 // the user to unlock it for a key that is not there.
+//
+// It also recognises secrets in text, and references to where they are kept.
 package secret
 
 import (

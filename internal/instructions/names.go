@@ -1,0 +1,48 @@
+package instructions
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+)
+
+// What counts in each folder, weakest first. Any letter case will do.
+var (
+	fileNames    = []string{"AGENTS.md", "CLAUDE.md"}
+	ownFolders   = []string{".prayu", ".belay"}
+	markdownExts = []string{".md", ".markdown", ".mdx", ".mdc"} // for links and imports
+)
+
+// What counts inside one of ownFolders.
+const (
+	mainName    = "instructions.md"
+	rulesName   = "rules"
+	ignoreName  = "instructions.ignore" // at the root only
+	projectName = "config.toml"         // in the root's .belay only
+)
+
+func isAnyOf(name string, names ...string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(name, other) })
+}
+
+func isMarkdown(name string) bool { return isAnyOf(path.Ext(name), markdownExts...) }
+
+// isRule leaves out the files that macOS and Emacs put beside a real one.
+func isRule(name string) bool {
+	return isAnyOf(path.Ext(name), ".md") && !strings.HasPrefix(name, "._") && !strings.HasPrefix(name, ".#")
+}
+
+// named returns the entries that spell a name in any case, the exact one first.
+func named(entries []fs.DirEntry, name string) []fs.DirEntry {
+	var found []fs.DirEntry
+	for _, entry := range entries {
+		switch spelling := entry.Name(); {
+		case spelling == name:
+			found = slices.Insert(found, 0, entry)
+		case len(spelling) == len(name) && strings.EqualFold(spelling, name):
+			found = append(found, entry)
+		}
+	}
+	return found
+}

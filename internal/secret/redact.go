@@ -1,0 +1,121 @@
+package secret
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Marker stands where a secret was.
+const Marker = "[redacted]"
+
+// A rule finds one family of secrets.
+type rule struct {
+	keywords []string              // in lower case; text with none of them is not searched
+	pattern  func() *regexp.Regexp // its one group is the secret
+	confirm  func(string) bool     // tells a secret from a word or a placeholder
+}
+
+func newRule(keywords, pattern string, confirm func(string) bool) rule {
+	compile := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	return rule{strings.Fields(keywords), compile, confirm}
+}
+
+// issued is the rule for tokens that their issuer marks with a prefix.
+func issued(keywords, pattern string) rule {
+	return newRule(keywords, `(?:^|[^A-Za-z0-9]|\\[nrt])(`+pattern+`)`, isToken)
+}
+
+const (
+	keyBegin = `-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`
+	keyEnd   = `-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`
+)
+
+// blockRules may span lines. The second finds a key that was cut short.
+var blockRules = []rule{
+	newRule("-----begin", `(`+keyBegin+`(?:-?[^-])*`+keyEnd+`)`, isKeyBlock),
+	newRule("-----begin", `(`+keyBegin+`(?:(?:\s|\\[nr])+[A-Za-z0-9+/=]{16,})+)`, isKeyBlock),
+}
+
+// lineRules go from the specific to the general.
+var lineRules = []rule{
+	issued("sk-", `sk-[\w-]{20,}`), // OpenAI, Anthropic, DeepSeek, OpenRouter
+	issued("gsk_ xai- pplx- hf_ r8_", `(?:gsk_|xai-|pplx-|hf_|r8_)[A-Za-z0-9]{30,}`),
+	issued("akia asia", `(?:AKIA|ASIA)[A-Z0-9]{16}\b`),
+	issued("aiza gocspx- ya29.", `(?:AIza|GOCSPX-|ya29\.)[\w-]{28,}`),
+	issued("_v1_ hvs. dapi", `do[opr]_v1_[a-f0-9]{64}|hvs\.[\w-]{24,}|dapi[a-f0-9]{32}`),
+	issued("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", `gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{22,}`),
+	issued("glpat- glrt- gldt- glptt- atatt3", `gl(?:pat|rt|dt|ptt)-[\w-]{20,}(?:\.\w{2}\.\w{9})?|ATATT3[\w=-]{40,}`),
+	issued("npm_ pypi- dckr_pat_", `npm_[A-Za-z0-9]{36,}|pypi-AgE[\w-]{40,}|dckr_pat_[\w-]{20,}`),
+	issued("xox xapp-", `(?:xox[abeprs]|xapp)-\d[A-Za-z0-9-]{10,}`),
+	issued(":aa", `\d{8,10}:AA[\w-]{33}`), // Telegram
+	issued("k_live_ k_test_ whsec_", `(?:[sr]k_(?:live|test)_|whsec_)[A-Za-z0-9]{16,}`),
+	issued("sg. shpat_ lin_api_", `SG\.[\w-]{22}\.[\w-]{43}|(?:shpat_|lin_api_)[A-Za-z0-9]{32,}`),
+	issued("age-secret-key-", `AGE-SECRET-KEY-1[A-Z0-9]{58}`),
+	issued("eyj", `eyJ[\w-]{8,}\.ey[\w-]{8,}\.[\w-]*`), // JWT
+	newRule("hooks.slack.com/ /api/webhooks/", `(?:hooks\.slack\.com/[a-z]+|discord(?:app)?\.com/api/webhooks)/([\w/-]{30,})`, isToken),
+	newRule("://", `://[^\s/:@]*:([^\s/"'\x60]+)@[\w\[]`, isPassword),
+	newRule("bearer authorization", `(?i)(?:\bbearer|authorization["']?\s*[:=]\s*["']?(?:basic|token))\s+([\w.~+/-]{12,}=*)`, isRandom),
+	newRule("pass pwd secret token key credential",
+		`(?i)(?:pass(?:word|wd|phrase)|[_-]pass|pwd|secret|token|credentials?|(?:api|access|account|auth|private|secret|signing|encryption)[ _-]?key)(?:_base)?`+
+			`["'\x60*]*(?:[ \t]*(?::=|=>|[:=])\**|[ \t]is[ \t])[ \t]*["'\x60]?([^\s"'\x60]{7,}[^\s"'\x60.,;)])`, isRandom),
+}
+
+// Redact replaces what looks like a secret with Marker. Placeholders, and
+// hashes and ids that nothing calls a secret, stay. Redacted text is left as
+// it is.
+func Redact(text string) (redacted string, found bool) {
+	for {
+		// One secret's going can bring another into a pattern's reach.
+		next := redactOnce(text)
+		if next == text {
+			return text, found
+		}
+		text, found = next, true
+	}
+}
+
+// redactOnce shows a pattern only the lines that hold its keywords: searching
+// for a keyword is a hundred times faster than matching.
+func redactOnce(text string) string {
+	lower := strings.ToLower(text)
+	for _, r := range blockRules {
+		if r.concerns(lower) {
+			text = r.apply(text)
+		}
+	}
+	rules := slices.DeleteFunc(slices.Clone(lineRules), func(r rule) bool { return !r.concerns(lower) })
+	if len(rules) == 0 {
+		return text
+	}
+	var out strings.Builder
+	out.Grow(len(text))
+	for line := range strings.Lines(text) {
+		lower := strings.ToLower(line)
+		for _, r := range rules {
+			if r.concerns(lower) {
+				line = r.apply(line)
+			}
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}
+
+func (r rule) concerns(lower string) bool {
+	return slices.ContainsFunc(r.keywords, func(keyword string) bool { return strings.Contains(lower, keyword) })
+}
+
+func (r rule) apply(text string) string {
+	var out strings.Builder
+	done := 0
+	for _, match := range r.pattern().FindAllStringSubmatchIndex(text, -1) {
+		start, end := match[2], match[3]
+		if value := text[start:end]; !strings.Contains(value, Marker) && r.confirm(value) {
+			out.WriteString(text[done:start] + Marker)
+			done = end
+		}
+	}
+	return out.String() + text[done:]
+}
