@@ -1,0 +1,87 @@
+package snapshot
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"belay/internal/fault"
+	"belay/internal/sandbox"
+	"belay/internal/workspace"
+)
+
+// maxWalkers bounds the folders that are read at once, each with its buffers.
+const maxWalkers = 4
+
+// Take captures the files of the workspace at dir. Besides ctx's error and those
+// of the disk, it fails with ErrDeclined, ErrOverCap or ErrLowSpace.
+func (s *Store) Take(ctx context.Context, dir string, limits Limits) (Snapshot, error) {
+	dir, hidden, err := s.admit(dir)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	key := workspaceKey(dir)
+	held := locks{store: s}
+	defer held.release()
+	for _, name := range []string{storeLock, filesLock + key} {
+		if err := held.share(ctx, name); err != nil {
+			return Snapshot{}, err
+		}
+	}
+	o, err := s.objects()
+	if err != nil {
+		return Snapshot{}, err
+	}
+	cache, err := loadCache(s.newWriter(ctx, o, limits), key)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	w := walker{
+		cache: cache, top: withSlash(dir), hidden: hidden, start: s.now(),
+		helpers: make(chan struct{}, min(maxWalkers, runtime.GOMAXPROCS(0))-1),
+	}
+	root, err := w.walkAll(dir)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	id, err := cache.finish(root.hash, key)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	return Snapshot{ID: id, Files: int(root.files), Bytes: root.size}, nil
+}
+
+// admit resolves a workspace, and finds the paths of the hidden folders in it.
+func (s *Store) admit(name string) (dir string, hidden []string, err error) {
+	if dir, err = workspace.Resolve(name); err != nil {
+		return "", nil, err
+	}
+	decline := func(what string) error {
+		return refusal(ErrDeclined, fault.Invalid, "Belay takes no snapshots of %s, because it is %s. Choose the folder of a project.", dir, what)
+	}
+	if filepath.Dir(dir) == dir {
+		return "", nil, decline("the root of the file system, and far too much to copy")
+	}
+	if home, err := os.UserHomeDir(); err == nil && sameFolder(home, dir) {
+		return "", nil, decline("your home folder, and far too much to copy")
+	}
+	for _, name := range s.hidden {
+		target, err := sandbox.RealPath(name)
+		if err != nil {
+			return "", nil, s.failed(err)
+		}
+		if path, err := filepath.Rel(dir, target); path == "." {
+			return "", nil, decline("where Belay keeps its own data")
+		} else if err == nil && filepath.IsLocal(path) {
+			hidden = append(hidden, filepath.ToSlash(path))
+		}
+	}
+	return dir, hidden, nil
+}
+
+func sameFolder(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}

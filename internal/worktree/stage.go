@@ -1,0 +1,101 @@
+package worktree
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"belay/internal/fault"
+)
+
+const (
+	stagePrefix = ".partial-"
+	// stageGrace covers the moment between making a stage and locking it.
+	stageGrace = time.Minute
+)
+
+// A stage is a folder beside the worktrees that holds one while it is being made
+// or removed. It is locked for as long as its process lives.
+type stage struct {
+	dir  string
+	lock *flock.Flock
+}
+
+func stageAt(dir string) stage { return stage{dir, flock.New(filepath.Join(dir, "lock"))} }
+
+func newStage(parent string) (stage, error) {
+	if err := os.MkdirAll(parent, 0o700); err != nil {
+		return stage{}, err
+	}
+	dir, err := os.MkdirTemp(parent, stagePrefix)
+	if err != nil {
+		return stage{}, err
+	}
+	s := stageAt(dir)
+	if err := s.lock.Lock(); err != nil {
+		s.discard()
+		return stage{}, err
+	}
+	return s, nil
+}
+
+func (s stage) tree() string { return filepath.Join(s.dir, "tree") }
+
+// discard leaves to Clean whatever it cannot remove.
+func (s stage) discard() { _ = s.remove() }
+
+func (s stage) remove() error {
+	// Windows cannot remove the lock's file while it is open.
+	return errors.Join(removeAll(s.tree()), s.lock.Close(), removeAll(s.dir))
+}
+
+// Clean removes what crashes left in the folder that holds the worktrees. It is
+// safe while other processes make and remove them.
+func Clean(parent string) error {
+	entries, err := os.ReadDir(parent)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range entries {
+		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), stagePrefix) {
+			continue
+		}
+		if info, err := entry.Info(); err != nil || time.Since(info.ModTime()) < stageGrace {
+			continue
+		}
+		s := stageAt(filepath.Join(parent, entry.Name()))
+		if free, _ := s.lock.TryLock(); free {
+			err = errors.Join(err, s.remove())
+		}
+	}
+	if err != nil {
+		return fault.New(fault.Storage, "Unfinished worktrees in %s cannot be removed: %w.", parent, err)
+	}
+	return nil
+}
+
+// removeAll also removes read-only folders, such as those of Go's module cache.
+func removeAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			unlock(path)
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}
+
+// unlock opens a folder, but not a link's target, to its owner.
+func unlock(dir string) {
+	if info, err := os.Lstat(dir); err == nil && info.IsDir() {
+		_ = os.Chmod(dir, 0o700)
+	}
+}
