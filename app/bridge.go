@@ -16,7 +16,6 @@ import (
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 
 	"belay/internal/api"
-	"belay/internal/config"
 	"belay/internal/engine"
 	"belay/internal/fault"
 )
@@ -52,11 +51,11 @@ func (b *Bridge) open() error {
 	if b.engine != nil {
 		return nil
 	}
-	home, err := config.FindHome()
+	options, err := engine.ForThisProcess(true)
 	if err != nil {
 		return err
 	}
-	if b.engine, err = engine.Open(engine.Options{Home: home, Attended: true}); err != nil {
+	if b.engine, err = engine.Open(options); err != nil {
 		return err
 	}
 	b.handler = api.Handler(b.engine)

@@ -39,7 +39,7 @@ test("the demo has a false done refused, then completes", async ({ page, belay }
   await expectAccessible(page);
 
   await page.getByRole("tab", { name: "Activity" }).click();
-  await expect(activity(page)).toContainText(/said it was done, but 1 of 1 checks failed.*Goal complete/s);
+  await expect(activity(page)).toContainText(/said it was done, but the check failed.*Goal complete/s);
   await expectAccessible(page);
 });
 

@@ -12,6 +12,7 @@ import (
 	"belay/internal/fault"
 	"belay/internal/goal"
 	"belay/internal/llm"
+	"belay/internal/memory"
 	"belay/internal/permission"
 	"belay/internal/prompt"
 	"belay/internal/proof"
@@ -30,6 +31,14 @@ type Log interface {
 	Wait(ctx context.Context)
 }
 
+// Library has the instructions and the memory that a session is told.
+type Library interface {
+	prompt.Library
+	ActiveMemory(session.State) ([]memory.Ref, error)
+	// LiveFingerprint is that of the instructions on disk.
+	LiveFingerprint(context.Context, session.State) string
+}
+
 // Draft receives a reply while it is written. None of it is stored.
 type Draft interface {
 	Add(llm.Delta)
@@ -38,17 +47,19 @@ type Draft interface {
 
 // Agent works on one session, which its process must own.
 type Agent struct {
-	Log    Log
-	Draft  Draft
-	Model  llm.Model
-	Tools  *tool.Box
-	Checks proof.Runner
+	Log     Log
+	Library Library
+	Draft   Draft
+	Model   llm.Model
+	Tools   *tool.Box
+	Checks  proof.Runner
 
 	Mode     permission.Mode
 	Grants   permission.Grants
 	Armed    atomic.Bool // the user licensed this run to carry the goal on
 	Attended bool        // someone can answer a question, so wait for it
 
+	prompt       prompt.Prompt
 	conversation llm.Conversation
 	heard        int // how much of the log the conversation holds
 }
@@ -80,6 +91,8 @@ func (a *Agent) move(ctx context.Context, s session.State) error {
 		return a.runCalls(ctx, s)
 	case session.Request:
 		return a.request(ctx, s)
+	case session.EndTurn:
+		return a.endTurn(ctx, s)
 	case session.Measure:
 		return a.measure(ctx, s)
 	case session.Verify:
@@ -88,6 +101,17 @@ func (a *Agent) move(ctx context.Context, s session.State) error {
 		_, err := a.Log.Update(a.bookkeep)
 		return err
 	}
+}
+
+// endTurn looks at what a round has left behind, and closes the turn.
+func (a *Agent) endTurn(ctx context.Context, s session.State) error {
+	if s.Turn.Round > 0 {
+		if err := a.noteDrift(ctx, s); err != nil {
+			return err
+		}
+	}
+	_, err := a.Log.Update(a.bookkeep)
+	return err
 }
 
 // bookkeep makes the moves that only append. It chooses again inside the

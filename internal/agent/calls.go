@@ -29,27 +29,31 @@ func (a *Agent) runCalls(ctx context.Context, s session.State) error {
 		return a.record(closed(call, event.Refused, err.Error()))
 	}
 	if action.Effect == permission.Read {
-		return a.runReads(ctx, s.Pending)
+		return a.runReads(ctx, s)
+	}
+	if action.Effect == permission.Write && len(a.unsentScopes(s, call)) > 0 {
+		return a.record(a.touching(s, call, closed(call, event.Refused,
+			"Not changed yet: this folder has instructions of its own, which follow. Read them, then repeat the call if it agrees with them.")))
 	}
 	if allowed, err := a.permit(s, call, action); err != nil || !allowed {
 		return err
 	}
-	return a.record(perform(ctx, call, action))
+	return a.record(a.touching(s, call, perform(ctx, call, action)))
 }
 
-func (a *Agent) runReads(ctx context.Context, calls []llm.Call) error {
+func (a *Agent) runReads(ctx context.Context, s session.State) error {
 	var group errgroup.Group
 	group.SetLimit(parallelReads)
-	results := make([]event.Payload, len(calls))
+	results := make([]event.Payload, len(s.Pending))
 	count := 0
-	for i, call := range calls {
+	for i, call := range s.Pending {
 		action, err := a.Tools.Prepare(call, sessionTools{a})
 		if err != nil || action.Effect != permission.Read {
 			break
 		}
 		count++
 		group.Go(func() error {
-			results[i] = perform(ctx, call, action)
+			results[i] = a.touching(s, call, perform(ctx, call, action))
 			return nil
 		})
 	}

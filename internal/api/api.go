@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"path"
 	"reflect"
 	"strings"
 
@@ -36,6 +37,7 @@ func OpenAPI() ([]byte, error) {
 func build(mux *http.ServeMux, e *engine.Engine) huma.API {
 	config := huma.DefaultConfig("Belay", "1")
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
+	config.Components.Schemas = huma.NewMapRegistry(schemaPrefix, schemaName)
 	config.RejectUnknownQueryParameters = true
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
@@ -45,11 +47,24 @@ func build(mux *http.ServeMux, e *engine.Engine) huma.API {
 	return api
 }
 
+const schemaPrefix = "#/components/schemas/"
+
+// qualifiers are for packages whose types' names mean little without theirs.
+var qualifiers = map[string]string{"diff": "Diff", "instructions": "Instruction", "memory": "Memory", "snapshot": "Snapshot", "checkpoint": "Checkpoint"}
+
+func schemaName(t reflect.Type, hint string) string {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	qualifier := qualifiers[path.Base(t.PkgPath())]
+	return qualifier + strings.TrimPrefix(huma.DefaultSchemaNamer(t, hint), qualifier)
+}
+
 // markNullable says in the schemas that a pointer which is never left out can
 // be null. Huma does not for objects, and omits null from enumerations.
 func markNullable(registry huma.Registry) {
 	for name, schema := range registry.Map() {
-		for _, field := range reflect.VisibleFields(registry.TypeFromRef("#/components/schemas/" + name)) {
+		for _, field := range reflect.VisibleFields(registry.TypeFromRef(schemaPrefix + name)) {
 			key := field.Tag.Get("json")
 			if property := schema.Properties[key]; property != nil && field.Type.Kind() == reflect.Pointer {
 				property.Nullable = false
@@ -63,8 +78,8 @@ type reply[T any] struct{ Body T }
 
 // handle registers one operation. The route is a method and a path.
 func handle[In, Out any](api huma.API, route, name, summary string, call func(context.Context, *In) (Out, error)) {
-	method, path, _ := strings.Cut(route, " ")
-	operation := huma.Operation{OperationID: name, Method: method, Path: Prefix + path, Summary: summary, MaxBodyBytes: maxBody + 1}
+	method, suffix, _ := strings.Cut(route, " ")
+	operation := huma.Operation{OperationID: name, Method: method, Path: Prefix + suffix, Summary: summary, MaxBodyBytes: bodyLimit(Prefix+suffix) + 1}
 	huma.Register(api, operation, func(ctx context.Context, in *In) (*reply[Out], error) {
 		out, err := call(ctx, in)
 		if err != nil {
@@ -90,6 +105,10 @@ type (
 
 func plain[Out any](f func(context.Context) (Out, error)) func(context.Context, *struct{}) (Out, error) {
 	return func(ctx context.Context, _ *struct{}) (Out, error) { return f(ctx) }
+}
+
+func withQuery[In, Out any](f func(context.Context, In) (Out, error)) func(context.Context, *In) (Out, error) {
+	return func(ctx context.Context, in *In) (Out, error) { return f(ctx, *in) }
 }
 
 func withBody[In, Out any](f func(context.Context, In) (Out, error)) func(context.Context, *body[In]) (Out, error) {

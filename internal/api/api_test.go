@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"path"
 	"strings"
 	"sync"
 	"testing"
@@ -166,7 +167,7 @@ func TestAGoalOverHTTPFitsTheOpenAPIDocument(t *testing.T) {
 		}
 		require.Contains(t, events.Text(), text)
 	}
-	await(`data: {"updates":[]}`)
+	await(`data: {"first":true`)
 
 	body, err := json.Marshal(map[string]any{"workspace": t.TempDir(), "objective": "Make a", "checks": []string{"test -f a"}})
 	require.NoError(t, err)
@@ -182,8 +183,25 @@ func TestAGoalOverHTTPFitsTheOpenAPIDocument(t *testing.T) {
 	c.expect(412, "Problem", "PATCH "+session+"/goal", `{"revision":1,"rounds":5}`)
 	assert.Nil(t, c.expect(200, "Session", "POST "+session+"/goal/clear", `{}`)["goal"])
 	c.expect(200, "Activity", "GET "+session+"/activity?after=0", "")
+	c.expect(200, "Context", "GET "+session+"/context", "")
+	c.expect(200, "Request", "GET "+session+"/request", "")
+	c.expect(200, "Instructions", "GET /instructions?session="+path.Base(session), "")
+	c.expect(412, "Problem", "POST "+session+"/instructions/refresh", `{"expected_fingerprint":"a","expected_live_fingerprint":"b"}`)
 	c.expect(200, "Setup", "GET /settings", "")
 	c.expect(200, "Folder", "GET /folder", "")
 	_, export := c.send(c.request("GET "+session+"/export", ""))
 	assert.Contains(t, export, `"type":"goal/change"`)
+}
+
+func TestMemoryOverHTTPFitsTheOpenAPIDocument(t *testing.T) {
+	c := serve(t)
+	c.expect(403, "Problem", "POST /memories", `{"scope":"user","title":"Tone","content":"Be brief.","actor":"model"}`)
+	entry := "/memories/" + c.expect(200, "Memory", "POST /memories", `{"scope":"user","title":"Tone","content":"Be brief."}`)["id"].(string)
+	c.expect(422, "Problem", "PATCH "+entry, `{"enabled":false}`)
+	c.expect(200, "Memory", "PATCH "+entry, `{"version":1,"enabled":false}`)
+	_, export := c.send(c.request("GET /memories", ""))
+	c.expect(422, "Problem", "DELETE "+entry, "")
+	c.expect(412, "Problem", "DELETE "+entry+"?version=1", "")
+	assert.Equal(t, false, c.expect(200, "Forgotten", "DELETE "+entry+"?version=2", "")["recoverable"])
+	assert.Len(t, c.expect(200, "Imported", "POST /memories/import", export)["items"], 1)
 }

@@ -7,18 +7,29 @@ import (
 	"net/http"
 	"strings"
 
+	"belay/internal/engine"
 	"belay/internal/fault"
 )
 
-const maxBody = 2 << 20
+const (
+	maxBody    = 2 << 20
+	importPath = "/memories/import"
+)
+
+func bodyLimit(path string) int64 {
+	if path == Prefix+importPath {
+		return engine.MaxImport
+	}
+	return maxBody
+}
 
 // strictBodies refuses a body that is too large or names a field twice. Go's
 // decoder would take the last value, even across letter case.
 func strictBodies(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+		data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, bodyLimit(r.URL.Path)))
 		if err != nil {
-			problem := problemFor(fault.New(fault.Invalid, "The request's body cannot be read (%w). The limit is %d bytes.", err, maxBody))
+			problem := problemFor(fault.New(fault.Invalid, "The request's body cannot be read (%w). The limit is %d bytes.", err, bodyLimit(r.URL.Path)))
 			problem.status = http.StatusRequestEntityTooLarge
 			problem.write(w)
 			return

@@ -16,7 +16,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"belay/internal/config"
 	"belay/internal/engine"
 	"belay/internal/fault"
 )
@@ -97,7 +96,7 @@ func (p *program) rootCommand() *cobra.Command {
 		RunE:             p.openInterface,
 	}
 	root.PersistentFlags().BoolVar(&p.json, "json", false, "print one JSON object, and progress on standard error")
-	root.AddCommand(p.demoCommand(), p.runCommand(), p.goalCommand(), p.sessionCommand(), p.questionCommand(), p.providerCommand(), p.serveCommand())
+	root.AddCommand(p.demoCommand(), p.runCommand(), p.goalCommand(), p.sessionCommand(), p.questionCommand(), p.contextCommand(), p.providerCommand(), p.serveCommand())
 	return root
 }
 
@@ -152,11 +151,11 @@ type action func(ctx context.Context, e *engine.Engine, args []string) error
 
 func withEngine(attended bool, act action) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		home, err := config.FindHome()
+		options, err := engine.ForThisProcess(attended)
 		if err != nil {
 			return err
 		}
-		e, err := engine.Open(engine.Options{Home: home, Attended: attended})
+		e, err := engine.Open(options)
 		if err != nil {
 			return err
 		}

@@ -42,14 +42,7 @@ func termsFlags(cmd *cobra.Command) func() goal.Terms {
 	class := cmd.Flags().String("class", "", "the task's `SIZE`: simple (10 rounds), write (20) or research (40)")
 	rounds := cmd.Flags().Int("rounds", 0, "pause after `N` rounds; overrides --class")
 	return func() goal.Terms {
-		terms := goal.Terms{Class: goal.Class(*class)}
-		if cmd.Flags().Changed("check") {
-			terms.Checks = checks
-		}
-		if cmd.Flags().Changed("rounds") {
-			terms.Rounds = rounds
-		}
-		return terms
+		return goal.Terms{Class: goal.Class(*class), Checks: given(cmd, "check", checks), Rounds: given(cmd, "rounds", rounds)}
 	}
 }
 
@@ -102,9 +95,7 @@ func (p *program) goalEdit() *cobra.Command {
 		func(ctx context.Context, e *engine.Engine, args []string) error {
 			id := session.ID(args[0])
 			in.Terms = terms()
-			if cmd.Flags().Changed("objective") {
-				in.Objective = &objective
-			}
+			in.Objective = given(cmd, "objective", &objective)
 			if noChecks {
 				in.Checks = &[]string{}
 			}

@@ -37,7 +37,7 @@ func (t terminal) item(item view.Item) {
 		for _, result := range item.Checks {
 			t.check(result)
 		}
-	case view.GoalItem, view.DecisionItem, view.ProblemItem:
+	case view.GoalItem, view.DecisionItem, view.ProblemItem, view.ContextItem:
 		t.printf("%s\n", item.Text)
 	case view.NoticeItem:
 	}

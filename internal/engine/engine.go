@@ -7,17 +7,20 @@ import (
 	"errors"
 
 	"belay/internal/config"
+	"belay/internal/process"
 	"belay/internal/secret"
 	"belay/internal/store"
 )
 
 // Engine is the operations, grouped by capability.
 type Engine struct {
-	Sessions  Sessions
-	Goals     Goals
-	Questions Questions
-	Settings  Settings
-	Feed      Feed
+	Sessions     Sessions
+	Goals        Goals
+	Questions    Questions
+	Instructions Instructions
+	Memories     Memories
+	Settings     Settings
+	Feed         Feed
 
 	runs *runs
 }
@@ -28,6 +31,15 @@ type Options struct {
 	// Attended says that someone can answer questions. If not, work that meets
 	// one stores it and ends.
 	Attended bool
+	// ByAgent says that an agent's own command started this process, which
+	// therefore cannot act for the user.
+	ByAgent bool
+}
+
+// ForThisProcess returns the options that follow from the environment.
+func ForThisProcess(attended bool) (Options, error) {
+	home, err := config.FindHome()
+	return Options{Home: home, Attended: attended, ByAgent: process.StartedByAgent()}, err
 }
 
 // Open opens Belay's data. It starts no work.
@@ -37,10 +49,15 @@ func Open(o Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings := Settings{home: o.Home, keys: secret.Open(o.Home.Config)}
-	r := newRuns(db, settings, bell, o.Attended)
+	memories, err := store.OpenMemories(o.Home.Data, bell.ring)
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	settings := Settings{home: o.Home, keys: secret.Open(o.Home.Config), byAgent: o.ByAgent}
+	r := newRuns(library{db, memories, settings}, bell, o.Attended)
 	return &Engine{
-		Sessions: Sessions{r}, Goals: Goals{r}, Questions: Questions{r}, Settings: settings, Feed: Feed{r},
+		Sessions: Sessions{r}, Goals: Goals{r}, Questions: Questions{r}, Instructions: Instructions{r}, Memories: Memories{r},
+		Settings: settings, Feed: Feed{r},
 		runs: r,
 	}, nil
 }
@@ -48,5 +65,5 @@ func Open(o Options) (*Engine, error) {
 // Close pauses the goals that this process is running, ends their commands, and
 // closes the data.
 func (e *Engine) Close() error {
-	return errors.Join(e.runs.close(), e.runs.store.Close())
+	return errors.Join(e.runs.close(), e.runs.store.Close(), e.runs.library.memories.Close())
 }

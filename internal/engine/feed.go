@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -18,10 +19,13 @@ const (
 // Feed tells clients what has changed.
 type Feed struct{ runs *runs }
 
-// Batch is what changed since the last one. The first is empty: once it has
+// Batch is what changed since the last one. Once the first has
 // arrived, whatever a client loads is kept current by those that follow.
 type Batch struct {
-	Updates []Update `json:"updates"`
+	First        bool     `json:"first,omitempty"`
+	Updates      []Update `json:"updates"`
+	Memory       bool     `json:"memory,omitempty" doc:"Some memory has changed."`
+	Instructions []string `json:"instructions,omitempty" doc:"Workspaces whose instructions have changed on disk, of those whose sessions' instructions were lately fetched."`
 }
 
 // Update is news of one session. It is small: the client fetches the session,
@@ -35,18 +39,19 @@ type Update struct {
 
 // Watch sends batches until ctx ends or send fails.
 func (o Feed) Watch(ctx context.Context, send func(Batch) error) error {
+	defer o.runs.watches.listen()()
 	w, err := newWatcher(o.runs)
 	if err != nil {
 		return err
 	}
-	if err := send(Batch{Updates: []Update{}}); err != nil {
+	if err := send(Batch{First: true, Updates: []Update{}}); err != nil {
 		return err
 	}
 	for ctx.Err() == nil {
 		rung := o.runs.bell.next()
-		updates, err := w.look()
-		if err == nil && len(updates) > 0 {
-			err = send(Batch{updates})
+		batch, err := w.look()
+		if err == nil && (len(batch.Updates) > 0 || batch.Memory || len(batch.Instructions) > 0) {
+			err = send(batch)
 		}
 		if err != nil {
 			return err
@@ -66,6 +71,8 @@ type watcher struct {
 	runs   *runs
 	cursor store.Cursor
 	drafts map[session.ID]draftMark
+	memory [3]int
+	drift  int
 	// running is watched even with no new event, since a crash leaves none.
 	running map[session.ID]bool
 }
@@ -76,6 +83,10 @@ func newWatcher(r *runs) (*watcher, error) {
 		return nil, err
 	}
 	w := &watcher{runs: r, cursor: cursor, drafts: map[session.ID]draftMark{}, running: map[session.ID]bool{}}
+	if w.memory, err = r.library.memories.Stamp(); err != nil {
+		return nil, err
+	}
+	_, w.drift = r.watches.since(0)
 	states, err := r.store.States()
 	for _, s := range states {
 		if r.running(s) {
@@ -85,7 +96,16 @@ func newWatcher(r *runs) (*watcher, error) {
 	return w, err
 }
 
-func (w *watcher) look() ([]Update, error) {
+func (w *watcher) look() (Batch, error) {
+	stamp, stampErr := w.runs.library.memories.Stamp()
+	updates, err := w.sessions()
+	batch := Batch{Updates: updates, Memory: stamp != w.memory}
+	w.memory = stamp
+	batch.Instructions, w.drift = w.runs.watches.since(w.drift)
+	return batch, cmp.Or(stampErr, err)
+}
+
+func (w *watcher) sessions() ([]Update, error) {
 	// Drafts are read first. A draft ends after its reply is stored, so news of
 	// its end never comes before news of the reply.
 	drafts := map[session.ID]*DraftUpdate{}
@@ -105,7 +125,7 @@ func (w *watcher) look() ([]Update, error) {
 			changed[id] = true
 		}
 	}
-	var updates []Update
+	updates := []Update{}
 	for id := range changed {
 		update := w.describe(id)
 		update.Draft = drafts[id]

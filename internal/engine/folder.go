@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"belay/internal/fault"
 	"belay/internal/view"
 	"belay/internal/workspace"
 )
@@ -15,19 +16,22 @@ const maxSubfolders = 500
 
 // FolderQuery is the input of InspectFolder.
 type FolderQuery struct {
-	Path string `query:"path" doc:"Default: the user's home folder."`
+	Path         string `query:"path" doc:"Default: the user's home folder."`
+	Instructions bool   `query:"instructions" doc:"Also load the project's instructions and settings, which takes a walk of the whole tree."`
 }
 
 // Folder is a folder that could be a workspace.
 type Folder struct {
 	view.Workspace
 	SuggestedChecks []string         `json:"suggested_checks"`
+	Model           string           `json:"model,omitempty" doc:"The model that the project prefers."`
+	Problem         *fault.Detail    `json:"problem,omitempty" doc:"Why its instructions cannot be loaded, which keeps a session from starting."`
 	Parent          string           `json:"parent,omitempty"`
 	Subfolders      []view.Workspace `json:"subfolders" doc:"Those not hidden, up to 500, for choosing a folder without a native dialog."`
 }
 
 // InspectFolder looks at a folder. It runs nothing that the folder contains.
-func InspectFolder(ctx context.Context, q FolderQuery) (Folder, error) {
+func (o Instructions) InspectFolder(ctx context.Context, q FolderQuery) (Folder, error) {
 	dir, err := workspace.Resolve(cmp.Or(q.Path, "~"))
 	if err != nil {
 		return Folder{}, err
@@ -35,6 +39,14 @@ func InspectFolder(ctx context.Context, q FolderQuery) (Folder, error) {
 	folder := Folder{
 		Workspace:       view.Workspace{Path: dir, Name: filepath.Base(dir)},
 		SuggestedChecks: workspace.SuggestChecks(dir), Subfolders: []view.Workspace{},
+	}
+	if q.Instructions {
+		live, err := o.runs.library.discover(ctx, dir)
+		if err != nil {
+			folder.Problem = new(fault.ReplyFor(err).Error)
+		} else if folder.Model = live.Project.Model; len(live.Project.Checks) > 0 {
+			folder.SuggestedChecks = live.Project.Checks
+		}
 	}
 	if git := workspace.GitState(ctx, dir); git != nil {
 		folder.Branch = git.Branch

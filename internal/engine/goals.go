@@ -77,6 +77,9 @@ func (o Goals) Pause(_ context.Context, id session.ID, seen Seen) (view.Session,
 
 // Clear stops the work and removes the goal. The conversation stays.
 func (o Goals) Clear(_ context.Context, id session.ID, seen Seen) (view.Session, error) {
+	if err := o.runs.settings.byUser(); err != nil {
+		return view.Session{}, err
+	}
 	return o.runs.stopAndView(id, userCommand(goal.Clear, seen, goal.Terms{}))
 }
 

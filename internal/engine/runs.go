@@ -24,6 +24,8 @@ const poll = 100 * time.Millisecond
 type runs struct {
 	store    *store.Store
 	settings Settings
+	library  library
+	watches  *watches
 	bell     *bell
 	attended bool
 
@@ -31,8 +33,11 @@ type runs struct {
 	holds map[session.ID]*hold
 }
 
-func newRuns(db *store.Store, settings Settings, bell *bell, attended bool) *runs {
-	return &runs{store: db, settings: settings, bell: bell, attended: attended, holds: map[session.ID]*hold{}}
+func newRuns(l library, bell *bell, attended bool) *runs {
+	return &runs{
+		store: l.store, settings: l.settings, library: l, bell: bell, attended: attended, holds: map[session.ID]*hold{},
+		watches: &watches{hidden: l.settings.home.Folders(), bell: bell, changed: map[string]int{}},
+	}
 }
 
 func (r *runs) hold(id session.ID) *hold {
@@ -96,8 +101,16 @@ func (r *runs) watch(ctx context.Context, id session.ID, work *run) {
 	}
 }
 
-// steer appends to a session that any process, or none, may be running.
+// steer appends, for the user, to a session that any process or none may be
+// running.
 func (r *runs) steer(id session.ID, decide store.Decide) (session.State, error) {
+	if err := r.settings.byUser(); err != nil {
+		return session.State{}, err
+	}
+	return r.append(id, decide)
+}
+
+func (r *runs) append(id session.ID, decide store.Decide) (session.State, error) {
 	s, err := r.store.Update(id, decide)
 	if err != nil {
 		return s, err

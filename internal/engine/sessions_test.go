@@ -148,7 +148,7 @@ func TestTheFeedCarriesDraftsAndOtherProcessesChanges(t *testing.T) {
 	defer cancel()
 	watching.Go(func() {
 		assert.NoError(t, w.Feed.Watch(ctx, func(b Batch) error {
-			if len(b.Updates) == 0 {
+			if b.First {
 				close(ready)
 			}
 			for _, u := range b.Updates {

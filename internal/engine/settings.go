@@ -10,6 +10,7 @@ import (
 
 	"belay/internal/config"
 	"belay/internal/demo"
+	"belay/internal/fault"
 	"belay/internal/llm"
 	"belay/internal/llm/chat"
 	"belay/internal/permission"
@@ -20,8 +21,9 @@ import (
 // Settings is the operations on the user's own settings. The file is read on
 // every use, so an edit by hand takes effect with the next piece of work.
 type Settings struct {
-	home config.Home
-	keys secret.Keys
+	home    config.Home
+	keys    secret.Keys
+	byAgent bool
 }
 
 // Setup is the user's settings as screens show them. It never holds a key.
@@ -98,7 +100,7 @@ type NewProvider struct {
 // stays only if its address does.
 func (o Settings) AddProvider(ctx context.Context, p NewProvider) (Setup, error) {
 	cfg, err := o.load()
-	if err != nil {
+	if err := cmp.Or(o.byUser(), err); err != nil {
 		return Setup{}, err
 	}
 	address, old := addressOf(cfg, p.Connection), cfg.Providers[p.Name].BaseURL
@@ -128,10 +130,21 @@ type Defaults struct {
 
 // SetDefaults saves the mode that work gets when it names none.
 func (o Settings) SetDefaults(ctx context.Context, d Defaults) (Setup, error) {
+	if err := o.byUser(); err != nil {
+		return Setup{}, err
+	}
 	if err := config.SavePermissions(o.home, d.Permissions); err != nil {
 		return Setup{}, err
 	}
 	return o.Get(ctx)
+}
+
+// byUser refuses a decision that is the user's alone, if an agent is asking.
+func (o Settings) byUser() error {
+	if o.byAgent {
+		return fault.New(fault.Forbidden, "Only the user can do this, and this command was started by an agent (BELAY_AGENT is set).")
+	}
+	return nil
 }
 
 func (o Settings) load() (config.Config, error) { return config.Load(o.home) }

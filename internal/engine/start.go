@@ -64,8 +64,19 @@ func (r *runs) beginNew(ctx context.Context, o order) error {
 	if err != nil {
 		return err
 	}
-	return r.open(o, session.State{ID: o.id, Workspace: dir}, func(decide store.Decide) (session.State, error) {
-		return r.store.Create(o.id, event.SessionStart{Workspace: dir, Facts: gatherFacts(ctx, dir)}, decide)
+	s := session.State{ID: o.id, Workspace: dir}
+	live, err := r.library.discover(ctx, dir)
+	if err != nil {
+		return err
+	}
+	pin, pinErr := pinOf(live, 1)
+	active, err := r.library.ActiveMemory(s)
+	if err := cmp.Or(pinErr, err); err != nil {
+		return err
+	}
+	o.Model = cmp.Or(o.Model, live.Project.Model)
+	return r.open(o, s, func(decide store.Decide) (session.State, error) {
+		return r.store.Create(o.id, []event.Payload{event.SessionStart{Workspace: dir, Facts: gatherFacts(ctx, dir), Memory: active}, pin}, decide)
 	})
 }
 
@@ -160,7 +171,7 @@ func (r *runs) equip(s session.State, w Work) (*agent.Agent, event.RunStart, err
 	}
 	tools, err := r.hold(s.ID).tools(shell(mode.ConfinesShell()), hidden)
 	a := &agent.Agent{
-		Model: model, Tools: tools, Mode: mode, Attended: r.attended,
+		Library: r.library, Model: model, Tools: tools, Mode: mode, Attended: r.attended,
 		Checks: proof.Runner{Shell: shell(mode.ConfinesChecks()), Timeout: cfg.Checks.Timeout.Duration},
 	}
 	return a, event.RunStart{Model: model.Name(), Scripted: isDemo(model.Name()), Mode: mode, Sandboxed: confines(mode)}, err

@@ -25,7 +25,7 @@ func (r *runs) stop(id session.ID, change store.Decide) error {
 	h.starting.Lock()
 	defer h.starting.Unlock()
 	work := h.current()
-	s, err := r.steer(id, func(s session.State) ([]event.Payload, error) {
+	s, err := r.append(id, func(s session.State) ([]event.Payload, error) {
 		changed, err := change(s)
 		if r.running(s) {
 			return append(changed, event.RunStop{}), err
@@ -66,6 +66,7 @@ func pause(revision int) store.Decide {
 }
 
 func (r *runs) close() error {
+	r.watches.close()
 	var errs []error
 	for id, h := range r.allHolds() {
 		if h.current() != nil {

@@ -146,6 +146,7 @@ func (w *world) file(name string) string {
 
 func (w *world) put(name, content string) {
 	w.t.Helper()
+	require.NoError(w.t, os.MkdirAll(filepath.Dir(filepath.Join(w.dir, name)), 0o755))
 	require.NoError(w.t, os.WriteFile(filepath.Join(w.dir, name), []byte(content), 0o644))
 }
 

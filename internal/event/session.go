@@ -5,14 +5,16 @@ import (
 
 	"belay/internal/fault"
 	"belay/internal/llm"
+	"belay/internal/memory"
 	"belay/internal/permission"
 	"belay/internal/question"
 )
 
 // SessionStart is the first event of every log.
 type SessionStart struct {
-	Workspace string `json:"workspace"`
-	Facts     Facts  `json:"facts"`
+	Workspace string       `json:"workspace"`
+	Facts     Facts        `json:"facts"`
+	Memory    []memory.Ref `json:"memory,omitempty"` // active at that moment
 }
 
 // Facts are what the model is told of its surroundings, gathered once.
@@ -96,6 +98,8 @@ type ToolResult struct {
 	CallID  string `json:"call_id"`
 	Tool    string `json:"tool"`
 	Subject string `json:"subject,omitempty"` // the path, command or pattern
+	// Scopes are the folders that the call touched whose rules were yet to be sent.
+	Scopes []string `json:"scopes,omitempty"`
 	Receipt
 }
 

@@ -20,6 +20,10 @@ func (GoalChange) Type() Type     { return "goal/change" }
 func (Report) Type() Type         { return "goal/report" }
 func (ChecksStart) Type() Type    { return "checks/start" }
 func (ChecksEnd) Type() Type      { return "checks/end" }
+func (Pin) Type() Type            { return "instructions/pin" }
+func (Drift) Type() Type          { return "instructions/drift" }
+func (PrefixStart) Type() Type    { return "context/prefix" }
+func (ContextSent) Type() Type    { return "context/sent" }
 
 func init() {
 	register[SessionStart]()
@@ -40,4 +44,8 @@ func init() {
 	register[Report]()
 	register[ChecksStart]()
 	register[ChecksEnd]()
+	register[Pin]()
+	register[Drift]()
+	register[PrefixStart]()
+	register[ContextSent]()
 }

@@ -36,6 +36,8 @@ type AskOptions struct {
 	// OnRetry is called before each wait, and voids the deltas heard so far.
 	// Its error ends Ask and is returned as it is.
 	OnRetry func(Retry) error
+	// BeforeRetry is called after each wait. Its error ends Ask likewise.
+	BeforeRetry func() error
 	// Reached says that this server has answered before. Until one has, an
 	// unreachable server is more likely a mistyped URL than an outage.
 	Reached bool
@@ -74,6 +76,11 @@ func Ask(ctx context.Context, c Conversation, o AskOptions) (Reply, error) {
 		case <-time.After(delay):
 		case <-ctx.Done():
 			return Reply{}, ctx.Err()
+		}
+		if o.BeforeRetry != nil {
+			if err := o.BeforeRetry(); err != nil {
+				return Reply{}, err
+			}
 		}
 	}
 }

@@ -27,9 +27,9 @@ const (
 var wording = map[Kind]struct{ happened, advice string }{
 	Auth:        {"%s refused the API key", "Check the key for this provider."},
 	Billing:     {"The account at %s has run out of credit or quota", "Check its billing, or choose another provider."},
-	RateLimit:   {"%s is limiting requests", "Try again later."},
+	RateLimit:   {"%s is limiting requests", ""},
 	Unreachable: {"Cannot reach %s", "Check the URL, the network, and that the server is running."},
-	Unavailable: {"%s failed to answer", "Try again later."},
+	Unavailable: {"%s failed to answer", ""},
 	Garbled:     {"The model at %s wrote an unusable reply", "Try again, or choose a stronger model."},
 	Overflow:    {"The conversation is too long for the model at %s", "Start a new session, or use a larger context window."},
 	NotFound:    {"%s does not serve this request", "Check the model's name and the base URL, which usually ends in /v1."},
@@ -62,5 +62,5 @@ func (e *Error) Error() string {
 	if e.RetryAfter > maxRateLimitDelay && (e.Kind == RateLimit || e.Kind == Unavailable) {
 		return fmt.Sprintf("%s. Try again in %s.", text, e.RetryAfter.Round(time.Second))
 	}
-	return text + ". " + words.advice
+	return strings.TrimSpace(text + ". " + words.advice)
 }

@@ -16,9 +16,16 @@ var providerKeys = []string{
 	"TOGETHER_API_KEY", "XAI_API_KEY", "ZAI_API_KEY",
 }
 
+const agentMarker = "BELAY_AGENT"
+
+// StartedByAgent reports whether this process descends from a command that a
+// Belay started. The command could have removed the mark; only the sandbox
+// makes sure.
+func StartedByAgent() bool { return os.Getenv(agentMarker) != "" }
+
 // unattended keeps programs from waiting for a person or holding output back.
 var unattended = []string{
-	"BELAY_AGENT=1", "TERM=dumb", "PYTHONUNBUFFERED=1", "DEBIAN_FRONTEND=noninteractive",
+	agentMarker + "=1", "TERM=dumb", "PYTHONUNBUFFERED=1", "DEBIAN_FRONTEND=noninteractive",
 	"PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat",
 	"EDITOR=true", "VISUAL=true", "GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true",
 	"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=never",

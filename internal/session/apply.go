@@ -24,6 +24,7 @@ func Apply(s State, e event.Event) State {
 		s.Worked += max(0, e.Time.Sub(s.Updated))
 	}
 	s.Seq, s.Updated = e.Seq, e.Time
+	s.applyContext(e.Data)
 
 	switch data := e.Data.(type) {
 	case event.SessionStart:
@@ -115,7 +116,7 @@ func (s *State) tell(topic event.Topic) {
 
 func (s *State) reply(r llm.Reply) {
 	s.Run.Reached, s.Run.Retry = true, nil
-	s.Pending = r.Calls
+	s.Pending, s.LastReply = r.Calls, s.Seq
 	s.Turn.Steps++
 	s.Turn.Calls += len(r.Calls)
 	s.Turn.Over = s.Turn.Over || len(r.Calls) == 0
@@ -123,7 +124,6 @@ func (s *State) reply(r llm.Reply) {
 		s.Text = r.Text
 	}
 	s.Usage = llm.Usage{Input: s.Usage.Input + r.Usage.Input, Cached: s.Usage.Cached + r.Usage.Cached, Output: s.Usage.Output + r.Usage.Output}
-	s.Context = r.Usage.Input + r.Usage.Output
 	s.updateRound(func(round *Round) { round.Steps++ })
 }
 

@@ -42,14 +42,15 @@ type State struct {
 	Questions []question.Question // the latest ones, oldest first
 	Plan      []event.Todo
 
+	Context  Context
 	Goal     goal.Goal
 	Progress Progress
 	Untold   Untold
 
-	Text    string    // the model's last words in the latest turn
-	Usage   llm.Usage // summed over the session
-	Context int       // tokens in the last request and its reply
-	Worked  time.Duration
+	Text      string    // the model's last words in the latest turn
+	Usage     llm.Usage // summed over the session
+	LastReply int       // its position in the log
+	Worked    time.Duration
 }
 
 // Run is the latest period of work by one process.
@@ -107,6 +108,9 @@ type Untold struct {
 	Mode   bool
 	Checks event.Stage // the stage of Progress.Latest, or ""
 }
+
+// Project returns the folder whose memory the session is told.
+func (s State) Project() string { return s.Workspace }
 
 // NextQuestionID names a question after the event that will store it.
 func (s State) NextQuestionID() string { return fmt.Sprintf("%s-%d", s.ID, s.Seq+1) }

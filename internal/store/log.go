@@ -19,12 +19,12 @@ import (
 type Decide = func(session.State) ([]event.Payload, error)
 
 // Create stores a new session and its first events, or nothing.
-func (s *Store) Create(id session.ID, start event.SessionStart, decide Decide) (session.State, error) {
+func (s *Store) Create(id session.ID, first []event.Payload, decide Decide) (session.State, error) {
 	return s.commit(id, func(tx *sql.Tx) (session.State, error) {
 		if _, err := tx.Exec("INSERT INTO sessions (id, created_at) VALUES (?, ?)", id, time.Now().UnixMicro()); err != nil {
 			return session.State{}, err
 		}
-		return appendEvents(tx, session.State{ID: id}, []event.Payload{start})
+		return appendEvents(tx, session.State{ID: id}, first)
 	}, decide)
 }
 
@@ -63,6 +63,9 @@ func appendEvents(tx *sql.Tx, state session.State, payloads []event.Payload) (se
 	now := time.Now().UnixMicro()
 	for _, payload := range payloads {
 		data, err := json.Marshal(payload)
+		if pin, isPin := payload.(event.Pin); isPin && err == nil {
+			err = keepBlob(tx, state.ID, pin)
+		}
 		if err != nil {
 			return state, err
 		}
@@ -143,6 +146,7 @@ func (s *Store) Delete(id session.ID) error {
 		}
 		_, err := tx.Exec(`DELETE FROM sessions WHERE id = ?;
 			DELETE FROM events WHERE session_id = ?;
+			DELETE FROM blobs WHERE hash NOT IN (SELECT hash FROM blob_uses);
 			INSERT INTO events (session_id, seq, time, type, data) VALUES (?, 0, 0, 'session/delete', '{}')`, id, id, id)
 		return err
 	})

@@ -23,6 +23,13 @@ func (s *Store) State(id session.ID) (session.State, error) {
 	return state, nil
 }
 
+// StateAt returns a session as it was at a position, by folding its log anew.
+func (s *Store) StateAt(id session.ID, seq int) (session.State, error) {
+	state := session.State{ID: id}
+	err := s.Events(id, 0, seq, func(e event.Event) { state = session.Apply(state, e) })
+	return state, err
+}
+
 // States returns the state of every session, newest first. A session whose log
 // is damaged appears as far as it can be read, so that it hides no other;
 // State reports the damage.

@@ -39,7 +39,7 @@ func say(texts ...string) Decide {
 func withSession(t *testing.T, texts ...string) *Store {
 	t.Helper()
 	s := open(t, filepath.Join(t.TempDir(), "a home? 100% #1"))
-	_, err := s.Create(id, event.SessionStart{Workspace: "/w"}, say(texts...))
+	_, err := s.Create(id, []event.Payload{event.SessionStart{Workspace: "/w"}}, say(texts...))
 	require.NoError(t, err)
 	return s
 }
@@ -76,7 +76,7 @@ func TestEventsCannotBeChangedOrRemoved(t *testing.T) {
 func TestARefusedCreationLeavesNothing(t *testing.T) {
 	s := open(t, t.TempDir())
 	refusal := errors.New("no")
-	_, err := s.Create(id, event.SessionStart{}, func(session.State) ([]event.Payload, error) { return nil, refusal })
+	_, err := s.Create(id, []event.Payload{event.SessionStart{}}, func(session.State) ([]event.Payload, error) { return nil, refusal })
 	assert.Same(t, refusal, err)
 	_, err = s.State(id)
 	assert.Equal(t, fault.NotFound, fault.CodeOf(err))
@@ -100,7 +100,7 @@ func TestManyProcessesCreateAndShareOneDatabase(t *testing.T) {
 		group.Go(func() { stores[i] = open(t, dir) })
 	}
 	group.Wait()
-	_, err := stores[0].Create(id, event.SessionStart{}, say())
+	_, err := stores[0].Create(id, []event.Payload{event.SessionStart{}}, say())
 	require.NoError(t, err)
 
 	var want []string
@@ -151,7 +151,7 @@ func TestADamagedLogIsReportedAndHidesNoOtherSession(t *testing.T) {
 		_, err := s.Update(id, say("c"))
 		assert.ErrorContains(t, err, cause)
 
-		_, err = s.Create("two", event.SessionStart{}, say())
+		_, err = s.Create("two", []event.Payload{event.SessionStart{}}, say())
 		require.NoError(t, err)
 		all, err := s.States()
 		require.NoError(t, err)

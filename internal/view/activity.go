@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"belay/internal/event"
@@ -31,6 +32,7 @@ const (
 	ChecksItem    Kind = "checks"
 	DecisionItem  Kind = "decision"
 	ProblemItem   Kind = "problem"
+	ContextItem   Kind = "context"
 )
 
 // Item is one line of activity. It depends on its own event alone and never
@@ -38,7 +40,7 @@ const (
 type Item struct {
 	Seq       int                 `json:"seq"`
 	Time      time.Time           `json:"time"`
-	Kind      Kind                `json:"kind" enum:"user,assistant,tool,round,notice,goal,checks,decision,problem" doc:"A notice is what Belay told the model."`
+	Kind      Kind                `json:"kind" enum:"user,assistant,tool,round,notice,goal,checks,decision,problem,context" doc:"A notice is what Belay told the model."`
 	Text      string              `json:"text" doc:"A message, or a sentence that says what happened. Empty for a tool."`
 	Reasoning string              `json:"reasoning,omitempty"`
 	Final     bool                `json:"final,omitempty" doc:"The model stopped after these words."`
@@ -86,6 +88,10 @@ func itemOf(payload event.Payload) Item {
 		if data.State == question.Answered {
 			return Item{Kind: DecisionItem, Text: decisionWords[data.Answer.Decision] + ": " + data.Approval.Subject}
 		}
+	case event.Pin, event.Drift, event.PrefixStart, event.ContextSent:
+		if text := describeContext(data); text != "" {
+			return Item{Kind: ContextItem, Text: text}
+		}
 	case event.ModelRetry:
 		return Item{Kind: ProblemItem, Text: fmt.Sprintf("Attempt %d failed; Belay will try again. %s", data.Attempt, data.Error)}
 	case event.RunEnd:
@@ -114,13 +120,49 @@ func describeGoal(change event.GoalChange) string {
 }
 
 func describeChecks(run event.ChecksEnd) string {
-	passed, all := event.CountPassed(run.Results), len(run.Results)
+	all := len(run.Results)
+	failed := all - event.CountPassed(run.Results)
+	outcome := fmt.Sprintf("%d of %d checks failed", failed, all)
+	switch {
+	case failed == 0:
+		outcome = "every check passed"
+	case all == 1:
+		outcome = "the check failed"
+	}
 	switch {
 	case run.Stage == event.AtStart:
-		return fmt.Sprintf("Before any work, %d of %d checks passed", passed, all)
-	case passed < all:
-		return fmt.Sprintf("The agent said it was done, but %d of %d checks failed", all-passed, all)
+		return "Before any work, " + outcome
+	case failed > 0:
+		return "The agent said it was done, but " + outcome
 	default:
-		return "The agent said it was done, and every check passed"
+		return "The agent said it was done, and " + outcome
 	}
+}
+
+var causeWords = map[event.Cause]string{
+	event.ModelChanged:        "The model changed, so the prompt starts afresh",
+	event.InstructionsChanged: "The prompt starts afresh, with the new instructions",
+	event.MemoryChanged:       "A memory was changed or withdrawn, so the prompt starts afresh",
+}
+
+func describeContext(payload event.Payload) string {
+	switch data := payload.(type) {
+	case event.Pin:
+		if data.Revision > 1 {
+			return fmt.Sprintf("You pinned revision %d of the instructions", data.Revision)
+		}
+	case event.Drift:
+		if data.Kept {
+			return "You kept the pinned instructions"
+		}
+		return "The instructions on disk have changed. The agent still follows the pinned ones"
+	case event.PrefixStart:
+		return causeWords[data.Cause]
+	case event.ContextSent:
+		if len(data.Scopes) == 0 {
+			return "The agent was given new memory"
+		}
+		return "The agent was given the instructions for " + strings.Join(data.Scopes, ", ")
+	}
+	return ""
 }

@@ -33,6 +33,7 @@ type Session struct {
 	Seq       int        `json:"seq" doc:"The position in the log that this reflects."`
 	Title     string     `json:"title"`
 	Workspace Workspace  `json:"workspace"`
+	Project   string     `json:"project" doc:"The folder whose memory it is told."`
 	Status    Status     `json:"status" enum:"idle,running,waiting,needs_you,interrupted,paused,blocked,complete"`
 	Running   bool       `json:"running" doc:"A live process is working on the session, or waiting for an answer in it."`
 	Doing     *Doing     `json:"doing,omitempty" doc:"What is going on this moment."`
@@ -108,13 +109,13 @@ func OpenQuestions(s session.State) []Question {
 func OfSession(s session.State, live Live) Session {
 	running := s.Run.Open && live.Owned
 	v := Session{
-		SessionID: s.ID, Seq: s.Seq, Title: s.Title, Workspace: workspaceOf(s),
+		SessionID: s.ID, Seq: s.Seq, Title: s.Title, Workspace: workspaceOf(s), Project: s.Project(),
 		Status: statusOf(s, running), Running: running, Controls: controlsOf(s, running, live.Jobs),
 		Goal: goalOrNil(s.Goal), Checks: checkRows(s), Rounds: orEmpty(s.Progress.Rounds),
 		Text: s.Text, Plan: orEmpty(s.Plan), Questions: OpenQuestions(s), Queue: orEmpty(s.Queue),
 		Failure: s.Run.Error, Jobs: live.Jobs,
 		Model: s.Run.Model, Scripted: s.Run.Scripted, Permissions: live.Mode, Sandboxed: live.Sandboxed,
-		Usage: s.Usage, ContextTokens: s.Context, WorkedSeconds: int(s.Worked.Seconds()),
+		Usage: s.Usage, ContextTokens: s.Context.Tokens + Tokens(s.Context.Added), WorkedSeconds: int(s.Worked.Seconds()),
 	}
 	if s.Goal.Phase == goal.Complete {
 		v.Summary = s.Progress.Summary

@@ -30,7 +30,7 @@ func statusOf(s session.State, running bool) Status {
 		return NeedsYou
 	case running && s.Run.Retry != nil:
 		return Waiting
-	case running:
+	case running && (s.Goal.Phase == goal.Active || s.Unfinished()): // else it is just ending
 		return Running
 	case s.Goal.Phase == goal.Active:
 		return Interrupted
@@ -80,6 +80,7 @@ type Summary struct {
 	Status    Status     `json:"status" enum:"idle,running,waiting,needs_you,interrupted,paused,blocked,complete"`
 	Detail    string     `json:"detail" doc:"A few words on where it stands."`
 	HasGoal   bool       `json:"has_goal"`
+	Reason    goal.Code  `json:"reason,omitempty" doc:"The code of the goal's reason."`
 	Seq       int        `json:"seq"`
 	CreatedAt time.Time  `json:"created_at"`
 	UpdatedAt time.Time  `json:"updated_at"`
@@ -88,9 +89,13 @@ type Summary struct {
 // Summarise builds a session's line.
 func Summarise(s session.State, owned bool) Summary {
 	status := statusOf(s, s.Run.Open && owned)
+	var reason goal.Code
+	if s.Goal.Reason != nil {
+		reason = s.Goal.Reason.Code
+	}
 	return Summary{
 		ID: s.ID, Title: s.Title, Workspace: workspaceOf(s), Status: status, Detail: detailOf(s, status),
-		HasGoal: s.Goal.Exists(), Seq: s.Seq, CreatedAt: s.Created, UpdatedAt: s.Updated,
+		HasGoal: s.Goal.Exists(), Reason: reason, Seq: s.Seq, CreatedAt: s.Created, UpdatedAt: s.Updated,
 	}
 }
 

@@ -15,8 +15,8 @@ export function followFeed() {
   host.watch(applyBatch, outage.set);
 }
 
-function applyBatch({ updates }: Batch) {
-  if (updates.length === 0) {
+function applyBatch({ first, updates }: Batch) {
+  if (first) {
     // A new connection: anything may have changed, and drafts are sent again from their start.
     outage.set(null);
     streams.set({});

@@ -72,6 +72,94 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/instructions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the instructions on disk and as pinned */
+        get: operations["getInstructions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/instructions/ignore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ignore an instruction file */
+        post: operations["ignoreInstructions"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/memories": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List or export memories */
+        get: operations["listMemories"];
+        put?: never;
+        /** Create a memory */
+        post: operations["createMemory"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/memories/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Import an export */
+        post: operations["importMemories"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/memories/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show a memory */
+        get: operations["getMemory"];
+        put?: never;
+        post?: never;
+        /** Delete a memory for good */
+        delete: operations["deleteMemory"];
+        options?: never;
+        head?: never;
+        /** Edit, enable or disable a memory */
+        patch: operations["editMemory"];
+        trace?: never;
+    };
     "/api/v1/providers": {
         parameters: {
             query?: never;
@@ -193,6 +281,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/context": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Size what the model receives */
+        get: operations["getContext"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/continue": {
         parameters: {
             query?: never;
@@ -296,6 +401,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/instructions/keep": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Keep the pinned instructions */
+        post: operations["keepInstructions"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/instructions/refresh": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Pin the reviewed instructions */
+        post: operations["refreshInstructions"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/messages": {
         parameters: {
             query?: never;
@@ -307,6 +446,23 @@ export interface paths {
         put?: never;
         /** Send a message */
         post: operations["sendMessage"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/request": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the last request */
+        get: operations["getLastRequest"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -386,6 +542,11 @@ export interface components {
             tool: string;
         };
         Batch: {
+            first?: boolean;
+            /** @description Workspaces whose instructions have changed on disk, of those whose sessions' instructions were lately fetched. */
+            instructions?: string[];
+            /** @description Some memory has changed. */
+            memory?: boolean;
             updates: components["schemas"]["Update"][];
         };
         Budget: {
@@ -401,12 +562,11 @@ export interface components {
             /** Format: int64 */
             rounds_used: number;
         };
-        Change: {
-            /** Format: int64 */
-            added: number;
-            diff: string;
-            /** Format: int64 */
-            removed: number;
+        Call: {
+            arguments: string;
+            extra?: unknown;
+            id: string;
+            name: string;
         };
         Check: {
             command: string;
@@ -434,6 +594,26 @@ export interface components {
             /** @description Default: the provider of the default model, or the one in the environment. */
             name?: string;
         };
+        Context: {
+            /** Format: int64 */
+            conversation: number;
+            /** Format: int64 */
+            instructions: number;
+            /** Format: int64 */
+            memory: number;
+            /**
+             * Format: int64
+             * @description This and the parts that follow are estimates, which add up to the total.
+             */
+            prompt_and_tools: number;
+            /**
+             * Format: int64
+             * @description The provider's last count, plus an estimate of what was added since.
+             */
+            total: number;
+            /** Format: int64 */
+            window: number;
+        };
         Defaults: {
             /** @enum {string} */
             permissions: "read-only" | "ask" | "auto" | "full";
@@ -444,7 +624,16 @@ export interface components {
         Detail: {
             /** @enum {string} */
             code: "invalid" | "not_found" | "conflict" | "stale" | "busy" | "unauthorized" | "forbidden" | "provider" | "storage" | "internal";
+            /** @description An instruction file, relative to the workspace. Ignoring it gets round the error. */
+            file?: string;
             message: string;
+        };
+        DiffChange: {
+            /** Format: int64 */
+            added: number;
+            diff: string;
+            /** Format: int64 */
+            removed: number;
         };
         Doing: {
             subject?: string;
@@ -461,12 +650,23 @@ export interface components {
         Folder: {
             /** @description The Git branch when the session began. */
             branch?: string;
+            /** @description The model that the project prefers. */
+            model?: string;
             name: string;
             parent?: string;
             path: string;
+            /** @description Why its instructions cannot be loaded, which keeps a session from starting. */
+            problem?: components["schemas"]["Detail"];
             /** @description Those not hidden, up to 500, for choosing a folder without a native dialog. */
             subfolders: components["schemas"]["Workspace"][];
             suggested_checks: string[];
+        };
+        Forgotten: {
+            id: string;
+            /** @description Always false. */
+            recoverable: boolean;
+            /** @description Those whose own conversation or pinned instructions hold the text, newest first. It stays there until they are deleted. */
+            sessions: components["schemas"]["Summary"][];
         };
         Goal: {
             budget: components["schemas"]["Budget"];
@@ -501,6 +701,97 @@ export interface components {
              */
             rounds?: number;
         };
+        IgnoredFile: {
+            /** @description Relative to the workspace, as in an error's file. */
+            path: string;
+            workspace: string;
+        };
+        Imported: {
+            /** @description Oldest first. */
+            items: components["schemas"]["Memory"][];
+            /**
+             * Format: int64
+             * @description Entries that were there already.
+             */
+            skipped: number;
+        };
+        InstructionChange: {
+            /** @description Unified hunks with no file header, never cut. */
+            diff: string;
+            /** @enum {string} */
+            kind: "added" | "removed" | "changed";
+            path: string;
+        };
+        InstructionNote: {
+            message: string;
+            path: string;
+        };
+        InstructionSet: {
+            fingerprint: string;
+            /** Format: date-time */
+            loaded_at: string;
+            notes: components["schemas"]["InstructionNote"][];
+            /** @description From .belay/config.toml. */
+            project: components["schemas"]["Project"];
+            /** Format: int64 */
+            revision?: number;
+            sources: components["schemas"]["InstructionSource"][];
+        };
+        InstructionSource: {
+            applies: boolean;
+            /** Format: int64 */
+            depth: number;
+            imported_by?: string;
+            /** @description The file that holds the text, if path is a link. */
+            links_to?: string;
+            /** Format: date-time */
+            loaded_at: string;
+            /** @description The sources that win where they disagree with it, weakest first. */
+            overridden_by: string[];
+            /** @description Relative to the workspace, with forward slashes. */
+            path: string;
+            /**
+             * Format: int64
+             * @description The higher one wins.
+             */
+            precedence: number;
+            redacted: boolean;
+            /** @description The source with the same text, which is sent in place of this one. */
+            same_as?: string;
+            /** @description The folder that it governs; the root is a dot. */
+            scope: string;
+            /** @description It is in the session's prompt. */
+            sent: boolean;
+            /** Format: int64 */
+            sent_in_round?: number;
+            /** @description Of the normalised text, before redaction. */
+            sha256: string;
+            /** @description Normalised and redacted. Empty if same_as is set. */
+            text: string;
+            /**
+             * Format: int64
+             * @description An estimate.
+             */
+            tokens: number;
+            trust: string;
+            why_effective: string;
+            /** @description It applies, and no other source overrides it. */
+            wins: boolean;
+        };
+        Instructions: {
+            /** @description From the pin in force to what is on disk. */
+            changes: components["schemas"]["InstructionChange"][];
+            /** @description The user has seen this difference, and keeps the pin. */
+            kept: boolean;
+            live: components["schemas"]["InstructionSet"] | null;
+            pinned?: components["schemas"]["InstructionSet"];
+            /** @description Why what is on disk cannot be loaded. The session goes on with its pin. */
+            problem?: components["schemas"]["Detail"];
+            revisions: components["schemas"]["Revision"][];
+            /** @description What is on disk differs from the pin in force. */
+            stale: boolean;
+            workspace: string;
+        };
         Item: {
             /** @enum {string} */
             action?: "create" | "edit" | "pause" | "resume" | "complete" | "block" | "clear";
@@ -513,7 +804,7 @@ export interface components {
              * @description A notice is what Belay told the model.
              * @enum {string}
              */
-            kind: "user" | "assistant" | "tool" | "round" | "notice" | "goal" | "checks" | "decision" | "problem";
+            kind: "user" | "assistant" | "tool" | "round" | "notice" | "goal" | "checks" | "decision" | "problem" | "context";
             reasoning?: string;
             /** Format: int64 */
             seq: number;
@@ -522,6 +813,83 @@ export interface components {
             /** Format: date-time */
             time: string;
             tool?: components["schemas"]["ToolResult"];
+        };
+        Memory: {
+            content: string;
+            content_sha256: string;
+            /** Format: date-time */
+            created_at: string;
+            created_by: string;
+            /** Format: date-time */
+            expires_at?: string;
+            id: string;
+            /** @description Something that looked like a secret was removed. */
+            redacted: boolean;
+            references: string[];
+            /** @enum {string} */
+            scope: "user" | "project";
+            /** @description Where it came from, in the user's words. */
+            source: string;
+            /** @enum {string} */
+            status: "active" | "disabled" | "expired";
+            title: string;
+            /** Format: date-time */
+            updated_at: string;
+            updated_by: string;
+            /** Format: int64 */
+            version: number;
+            /** @description For the project scope. */
+            workspace?: string;
+        };
+        MemoryEdit: {
+            /** @description Anything but user, the default, is refused. */
+            actor?: string;
+            content?: string;
+            enabled?: boolean;
+            /** @description Remove what looks like a secret, instead of refusing it. */
+            redact?: boolean;
+            references?: string[];
+            /** @description How long to keep it active, from now: such as 12h, 30d, 8w or 1y; or forever. */
+            retention?: string;
+            source?: string;
+            title?: string;
+            /**
+             * Format: int64
+             * @description The version that the user saw.
+             */
+            version: number;
+        };
+        MemoryImport: {
+            items: components["schemas"]["MemoryItem"][];
+            redact?: boolean;
+            /** @description Where every project entry goes. Default: each one's own folder, which must exist. */
+            workspace?: string;
+        };
+        MemoryItem: {
+            content: string;
+            content_sha256?: string;
+            /** Format: date-time */
+            created_at?: string;
+            created_by?: string;
+            /** Format: date-time */
+            expires_at?: string;
+            id?: string;
+            redacted?: boolean;
+            references?: string[];
+            scope: string;
+            source?: string;
+            status?: string;
+            title: string;
+            /** Format: date-time */
+            updated_at?: string;
+            updated_by?: string;
+            /** Format: int64 */
+            version?: number;
+            workspace?: string;
+        };
+        MemoryList: {
+            /** @description Oldest first. */
+            items: components["schemas"]["Memory"][];
         };
         Message: {
             /** @description Default: the session's last model, else the one in the settings. */
@@ -569,6 +937,23 @@ export interface components {
             /** @description Needed for a new session. */
             workspace?: string;
         };
+        NewMemory: {
+            /** @description Anything but user, the default, is refused. */
+            actor?: string;
+            content?: string;
+            enabled?: boolean;
+            /** @description Remove what looks like a secret, instead of refusing it. */
+            redact?: boolean;
+            references?: string[];
+            /** @description How long to keep it active, from now: such as 12h, 30d, 8w or 1y; or forever. */
+            retention?: string;
+            /** @enum {string} */
+            scope: "user" | "project";
+            source?: string;
+            title?: string;
+            /** @description For the project scope. Default: Belay's current folder. */
+            workspace?: string;
+        };
         NewProvider: {
             /** @description Default: the provider's saved address, or its preset's. */
             base_url?: string;
@@ -587,6 +972,15 @@ export interface components {
         };
         Problem: {
             error: components["schemas"]["Detail"];
+        };
+        Project: {
+            checks: string[];
+            model: string;
+            protect: string[];
+            worktree: components["schemas"]["ProjectWorktreeStruct"];
+        };
+        ProjectWorktreeStruct: {
+            setup: string;
         };
         Provider: {
             base_url: string;
@@ -614,6 +1008,23 @@ export interface components {
             code: string;
             message: string;
         };
+        Request: {
+            messages: components["schemas"]["RequestMessage"][];
+            model: string;
+            system: string;
+            tools: components["schemas"]["RequestTool"][];
+        };
+        RequestMessage: {
+            calls?: components["schemas"]["Call"][];
+            /** @enum {string} */
+            role: "user" | "assistant" | "tool";
+            text: string;
+        };
+        RequestTool: {
+            description: string;
+            name: string;
+            schema: unknown;
+        };
         Response: {
             content?: components["schemas"]["Answer"];
             /** @description For an approval, the same as denying it. */
@@ -634,6 +1045,17 @@ export interface components {
             revision?: number;
             /** @description Needed for a new session. */
             workspace?: string;
+        };
+        Review: {
+            expected_fingerprint: string;
+            expected_live_fingerprint: string;
+        };
+        Revision: {
+            fingerprint: string;
+            /** Format: date-time */
+            pinned_at: string;
+            /** Format: int64 */
+            revision: number;
         };
         Round: {
             /** Format: int64 */
@@ -678,6 +1100,8 @@ export interface components {
              */
             permissions: "read-only" | "ask" | "auto" | "full";
             plan: components["schemas"]["Todo"][];
+            /** @description The folder whose memory it is told. */
+            project: string;
             /** @description Those that are open. */
             questions: components["schemas"]["Question"][];
             /** @description The user's messages that the model has yet to be given. */
@@ -733,6 +1157,8 @@ export interface components {
             detail: string;
             has_goal: boolean;
             id: string;
+            /** @description The code of the goal's reason. */
+            reason?: string;
             /** Format: int64 */
             seq: number;
             /** @enum {string} */
@@ -749,7 +1175,7 @@ export interface components {
         };
         ToolResult: {
             call_id: string;
-            change?: components["schemas"]["Change"];
+            change?: components["schemas"]["DiffChange"];
             /** Format: int64 */
             exit_code?: number;
             hash?: string;
@@ -757,6 +1183,7 @@ export interface components {
             outcome: "ok" | "failed" | "refused" | "interrupted";
             output: string;
             path?: string;
+            scopes?: string[];
             subject?: string;
             tool: string;
         };
@@ -804,33 +1231,56 @@ export type Answer = components['schemas']['Answer'];
 export type Approval = components['schemas']['Approval'];
 export type Batch = components['schemas']['Batch'];
 export type Budget = components['schemas']['Budget'];
-export type Change = components['schemas']['Change'];
+export type Call = components['schemas']['Call'];
 export type Check = components['schemas']['Check'];
 export type CheckResult = components['schemas']['CheckResult'];
 export type CheckRow = components['schemas']['CheckRow'];
 export type Connection = components['schemas']['Connection'];
+export type Context = components['schemas']['Context'];
 export type Defaults = components['schemas']['Defaults'];
 export type Deleted = components['schemas']['Deleted'];
 export type Detail = components['schemas']['Detail'];
+export type DiffChange = components['schemas']['DiffChange'];
 export type Doing = components['schemas']['Doing'];
 export type DraftUpdate = components['schemas']['DraftUpdate'];
 export type Folder = components['schemas']['Folder'];
+export type Forgotten = components['schemas']['Forgotten'];
 export type Goal = components['schemas']['Goal'];
 export type GoalEdit = components['schemas']['GoalEdit'];
+export type IgnoredFile = components['schemas']['IgnoredFile'];
+export type Imported = components['schemas']['Imported'];
+export type InstructionChange = components['schemas']['InstructionChange'];
+export type InstructionNote = components['schemas']['InstructionNote'];
+export type InstructionSet = components['schemas']['InstructionSet'];
+export type InstructionSource = components['schemas']['InstructionSource'];
+export type Instructions = components['schemas']['Instructions'];
 export type Item = components['schemas']['Item'];
+export type Memory = components['schemas']['Memory'];
+export type MemoryEdit = components['schemas']['MemoryEdit'];
+export type MemoryImport = components['schemas']['MemoryImport'];
+export type MemoryItem = components['schemas']['MemoryItem'];
+export type MemoryList = components['schemas']['MemoryList'];
 export type Message = components['schemas']['Message'];
 export type ModelList = components['schemas']['ModelList'];
 export type ModelRetry = components['schemas']['ModelRetry'];
 export type NewGoal = components['schemas']['NewGoal'];
+export type NewMemory = components['schemas']['NewMemory'];
 export type NewProvider = components['schemas']['NewProvider'];
 export type Preset = components['schemas']['Preset'];
 export type Problem = components['schemas']['Problem'];
+export type Project = components['schemas']['Project'];
+export type ProjectWorktreeStruct = components['schemas']['ProjectWorktreeStruct'];
 export type Provider = components['schemas']['Provider'];
 export type Question = components['schemas']['Question'];
 export type QuestionList = components['schemas']['QuestionList'];
 export type Reason = components['schemas']['Reason'];
+export type Request = components['schemas']['Request'];
+export type RequestMessage = components['schemas']['RequestMessage'];
+export type RequestTool = components['schemas']['RequestTool'];
 export type Response = components['schemas']['Response'];
 export type Resumption = components['schemas']['Resumption'];
+export type Review = components['schemas']['Review'];
+export type Revision = components['schemas']['Revision'];
 export type Round = components['schemas']['Round'];
 export type Seen = components['schemas']['Seen'];
 export type Session = components['schemas']['Session'];
@@ -908,6 +1358,8 @@ export interface operations {
             query?: {
                 /** @description Default: the user's home folder. */
                 path?: string;
+                /** @description Also load the project's instructions and settings, which takes a walk of the whole tree. */
+                instructions?: boolean;
             };
             header?: never;
             path?: never;
@@ -955,6 +1407,277 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getInstructions: {
+        parameters: {
+            query?: {
+                /** @description Give this or a session. */
+                workspace?: string;
+                session?: string;
+                /** @description The path to explain the rules for. Default: the workspace's root. */
+                target?: string;
+                /** @description The revision to show as pinned. Default: the one in force. */
+                revision?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Instructions"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    ignoreInstructions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["IgnoredFile"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IgnoredFile"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listMemories: {
+        parameters: {
+            query?: {
+                /** @description Only the user's entries and this project's. Default: all. */
+                workspace?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemoryList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    createMemory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewMemory"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Memory"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    importMemories: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MemoryImport"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Imported"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getMemory: {
+        parameters: {
+            query?: {
+                /** @description Default: the current one. */
+                version?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Memory"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    deleteMemory: {
+        parameters: {
+            query: {
+                /** @description The version that the user saw. */
+                version: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Forgotten"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    editMemory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MemoryEdit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Memory"];
                 };
             };
             /** @description Error */
@@ -1260,6 +1983,37 @@ export interface operations {
             };
         };
     };
+    getContext: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Context"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     continueSession: {
         parameters: {
             query?: never;
@@ -1501,6 +2255,76 @@ export interface operations {
             };
         };
     };
+    keepInstructions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Review"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Instructions"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    refreshInstructions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Review"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Instructions"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     sendMessage: {
         parameters: {
             query?: never;
@@ -1523,6 +2347,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getLastRequest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Request"];
                 };
             };
             /** @description Error */

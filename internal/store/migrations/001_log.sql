@@ -16,6 +16,23 @@ CREATE TABLE events (
     UNIQUE (session_id, seq)
 ) STRICT;
 
+-- The few events that are not steps, so that a long session's outline can be
+-- read without its conversation.
+CREATE INDEX landmarks ON events (session_id, seq)
+WHERE type NOT IN ('model/reply', 'tool/result');
+
+-- Large values that events name by their SHA-256. Sessions share them.
+CREATE TABLE blobs (
+    hash TEXT PRIMARY KEY,
+    data TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE blob_uses (
+    session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
+    hash       TEXT NOT NULL REFERENCES blobs (hash),
+    PRIMARY KEY (session_id, hash)
+) STRICT, WITHOUT ROWID;
+
 -- A cache: any row can be made again from the events.
 CREATE TABLE projections (
     session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,

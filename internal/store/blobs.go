@@ -1,0 +1,58 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+	"strings"
+
+	"belay/internal/database"
+	"belay/internal/event"
+	"belay/internal/session"
+)
+
+// keepBlob stores a pin's content in the transaction that appends it.
+func keepBlob(tx *sql.Tx, id session.ID, pin event.Pin) error {
+	if pin.Content != nil {
+		if _, err := tx.Exec("INSERT OR IGNORE INTO blobs (hash, data) VALUES (?, ?)", pin.Blob, string(pin.Content)); err != nil {
+			return err
+		}
+	}
+	_, err := tx.Exec("INSERT OR IGNORE INTO blob_uses (session_id, hash) VALUES (?, ?)", id, pin.Blob)
+	return err
+}
+
+// Blob decodes the JSON that is stored under a hash.
+func (s *Store) Blob(hash string, value any) error {
+	var data []byte
+	if err := s.db.QueryRow("SELECT data FROM blobs WHERE hash = ?", hash).Scan(&data); err != nil {
+		return s.db.Failed(err)
+	}
+	return s.db.Failed(json.Unmarshal(data, value))
+}
+
+// Containing returns the sessions whose conversation or pinned instructions hold
+// a text in full.
+func (s *Store) Containing(text string) (map[session.ID]bool, error) {
+	found := map[session.ID]bool{}
+	text = strings.TrimSpace(text)
+	inString := escaped(text, true)
+	err := database.Each(s.db, func(rows *sql.Rows) error {
+		var id session.ID
+		err := rows.Scan(&id)
+		found[id] = true
+		return err
+	}, `SELECT session_id FROM events WHERE seq > 0 AND (instr(replace(data, '\r\n', '\n'), ?1) OR instr(data, ?2) OR instr(data, ?3))
+		UNION SELECT session_id FROM blob_uses WHERE hash IN (SELECT hash FROM blobs WHERE instr(data, ?1))`,
+		// A call's arguments are JSON inside a string, escaped as the model saw fit.
+		inString, escaped(escaped(text, false), true), escaped(inString, true))
+	return found, s.db.Failed(err)
+}
+
+// escaped returns text as it stands inside a JSON string.
+func escaped(text string, escapeHTML bool) string {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(escapeHTML)
+	_ = encoder.Encode(text) // a string always encodes
+	return quoted.String()[1 : quoted.Len()-len("\"\n")]
+}

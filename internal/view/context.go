@@ -1,0 +1,81 @@
+package view
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"belay/internal/instructions"
+	"belay/internal/llm"
+	"belay/internal/memory"
+	"belay/internal/prompt"
+	"belay/internal/session"
+	"belay/internal/tool"
+)
+
+// Window is the context window that Belay assumes of every model.
+const Window = 128_000
+
+// Tokens estimates the tokens in so many bytes of text.
+func Tokens(bytes int) int { return (bytes + 3) / 4 }
+
+// Context is the size, in tokens, of what the model receives next.
+type Context struct {
+	Total          int `json:"total" doc:"The provider's last count, plus an estimate of what was added since."`
+	Window         int `json:"window"`
+	PromptAndTools int `json:"prompt_and_tools" doc:"This and the parts that follow are estimates, which add up to the total."`
+	Instructions   int `json:"instructions"`
+	Memory         int `json:"memory"`
+	Conversation   int `json:"conversation"`
+}
+
+// OfContext sizes a session's next request.
+func OfContext(s session.State, pinned instructions.Set, active []memory.Ref, texts map[memory.Ref]memory.Memory) Context {
+	fixed := len(prompt.Base(s))
+	for _, spec := range tool.Specs() {
+		fixed += len(spec.Name) + len(spec.Description) + len(spec.Schema)
+	}
+	scopes := slices.AppendSeq([]string{"."}, maps.Keys(s.Context.Scopes))
+	c := Context{
+		Window: Window, PromptAndTools: Tokens(fixed),
+		Instructions: Tokens(len(prompt.Instructions(pinned, scopes))), Memory: Tokens(len(prompt.Memory(texts, active))),
+	}
+	pinnedParts := c.PromptAndTools + c.Instructions + c.Memory
+	c.Conversation = max(0, s.Context.Tokens-pinnedParts) + Tokens(s.Context.Added)
+	c.Total = pinnedParts + c.Conversation
+	return c
+}
+
+// Request is what a model was sent, free of any provider's format.
+type Request struct {
+	Model    string           `json:"model"`
+	System   string           `json:"system"`
+	Tools    []RequestTool    `json:"tools"`
+	Messages []RequestMessage `json:"messages"`
+}
+
+// RequestTool is a tool as the model is told of it.
+type RequestTool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Schema      json.RawMessage `json:"schema"`
+}
+
+// RequestMessage is one message of a Request.
+type RequestMessage struct {
+	Role  llm.Role   `json:"role" enum:"user,assistant,tool"`
+	Text  string     `json:"text"`
+	Calls []llm.Call `json:"calls,omitempty"`
+}
+
+// OfRequest presents a request.
+func OfRequest(model, system string, messages []llm.Message) Request {
+	r := Request{Model: model, System: system, Messages: make([]RequestMessage, len(messages))}
+	for _, spec := range tool.Specs() {
+		r.Tools = append(r.Tools, RequestTool(spec))
+	}
+	for i, m := range messages {
+		r.Messages[i] = RequestMessage{m.Role, m.Text, m.Calls}
+	}
+	return r
+}
