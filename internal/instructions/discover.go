@@ -126,13 +126,16 @@ func (l *loader) loadFolder(f folder) error {
 	}
 	l.set.Notes = append(l.set.Notes, f.notes...)
 	c := l.startChain(f.scope)
-	for _, file := range f.candidates {
-		c.placed[foldCase(file.path)] = true // an import does not move it forward
+	for i, file := range f.candidates {
+		// An import does not move a file forward, but may ask for a second spelling.
+		c.placed[foldCase(file.path)] = i == 0 || file.slot != f.candidates[i-1].slot
 	}
 	used := map[string]string{} // by slot
 	for _, file := range f.candidates {
 		if preferred := used[file.slot]; preferred != "" {
-			l.note(file.path, "Only one spelling of a name is read, and here that is %s.", preferred)
+			if !c.holds(file.path) {
+				l.note(file.path, "Only one spelling of a name is read, and here that is %s.", preferred)
+			}
 			continue
 		}
 		doc, err := l.open(file.path, file.mode&fs.ModeSymlink != 0)
@@ -140,7 +143,7 @@ func (l *loader) loadFolder(f folder) error {
 			return err
 		}
 		if doc != nil {
-			used[file.slot] = file.path
+			used[file.slot], c.placed[foldCase(file.path)] = file.path, true
 			if err := l.add(c, doc, ""); err != nil {
 				return err
 			}

@@ -49,7 +49,7 @@ var lineRules = []rule{
 	issued("glpat- glrt- gldt- glptt- atatt3", `gl(?:pat|rt|dt|ptt)-[\w-]{20,}(?:\.\w{2}\.\w{9})?|ATATT3[\w=-]{40,}`),
 	issued("npm_ pypi- dckr_pat_", `npm_[A-Za-z0-9]{36,}|pypi-AgE[\w-]{40,}|dckr_pat_[\w-]{20,}`),
 	issued("xox xapp-", `(?:xox[abeprs]|xapp)-\d[A-Za-z0-9-]{10,}`),
-	issued(":aa", `\d{8,10}:AA[\w-]{33}`), // Telegram
+	newRule(":aa", `(\d{8,10}:AA[\w-]{33})`, isToken), // Telegram
 	issued("k_live_ k_test_ whsec_", `(?:[sr]k_(?:live|test)_|whsec_)[A-Za-z0-9]{16,}`),
 	issued("sg. shpat_ lin_api_", `SG\.[\w-]{22}\.[\w-]{43}|(?:shpat_|lin_api_)[A-Za-z0-9]{32,}`),
 	issued("age-secret-key-", `AGE-SECRET-KEY-1[A-Z0-9]{58}`),
