@@ -7,6 +7,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -107,8 +108,9 @@ func decode[T Config | Project](doc document, into *T) *mistake {
 		m.problem = "This is not valid TOML (" + m.problem + `). Write each setting once, as name = "value".`
 	}
 	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
-		m.line, _ = located.Position()
-		m.key = located.Key()
+		line, column := located.Position()
+		m.line, m.key = line, located.Key()
+		m.problem = cmp.Or(doc.pasted(line, column), m.problem)
 	}
 	return m
 }

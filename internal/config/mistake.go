@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
@@ -40,6 +42,23 @@ func (d document) blame(err error, key ...string) *mistake {
 		}
 	}
 	return &mistake{key: key, problem: err.Error()}
+}
+
+// pasted explains a syntax error at a character that web pages and word
+// processors bring along. The decoder would name only its first byte.
+func (d document) pasted(line, column int) string {
+	lines := strings.Split(string(d), "\n")
+	if line < 1 || line > len(lines) || column < 1 || column > len(lines[line-1]) {
+		return ""
+	}
+	switch r, _ := utf8.DecodeRuneInString(lines[line-1][column-1:]); {
+	case r > unicode.MaxASCII && unicode.IsSpace(r):
+		return fmt.Sprintf("This line has a special space (%U), such as a no-break space. Type a plain one in its place.", r)
+	case strings.ContainsRune("“”‘’„", r):
+		return `This line has curly quotes. Type straight ones (") in their place.`
+	default:
+		return ""
+	}
 }
 
 // checkShape finds the first key that root lacks, or whose value is of the

@@ -42,6 +42,10 @@ func TestAMistakeInAProjectIsNamedWithItsLine(t *testing.T) {
 		"[[checks]]":            "line 2, checks: This must be a list of texts",
 		"checks = [' ']":        "line 2, checks: An item in this list is empty.",
 		"worktree.set_up = 'a'": "line 2, worktree.set_up: There is no such setting. Allowed here: setup.",
+		"```toml":               "line 2: This is not valid TOML",
+		"model =\u00a0'm'":      "line 2: This line has a special space (U+00A0)",
+		"model\u00a0= 'm'":      "line 2: This line has a special space (U+00A0)",
+		"checks = ['é', “a”]":   "line 2: This line has curly quotes.",
 		"model = m":             "line 2: This is not valid TOML",
 	} {
 		_, _, err := config.ParseProject("p.toml", "\n"+text)

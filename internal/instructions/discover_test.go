@@ -86,6 +86,12 @@ func TestFilesReadTheSameHoweverTheyWereSaved(t *testing.T) {
 	}
 }
 
+func TestWhatWasTypedIsSentVerbatim(t *testing.T) {
+	for _, text := range []string{"No final newline", "A hard break  \nfollows.\n \n\n", "Don’t\u00a0skip 👩\u200d🔧 \ufffd\n"} {
+		assert.Equal(t, text, files{"AGENTS.md": text}.discover(t).Sources[0].Text)
+	}
+}
+
 func TestAWorkspaceReachedThroughALinkIsTheSame(t *testing.T) {
 	dir := files{"AGENTS.md": "a", "../link": "-> workspace"}.write(t)
 	files{"CLAUDE.md": "-> " + filepath.Join(dir, "..", "link", "AGENTS.md")}.in(t, dir)

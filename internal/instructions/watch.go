@@ -20,7 +20,7 @@ import (
 // events do not extend it, so a busy folder cannot hold the news back.
 const settle = 60 * time.Millisecond
 
-// Watch calls changed, on its own goroutine, whenever the workspace's
+// Watch calls changed, on the caller's goroutine, whenever the workspace's
 // instructions may no longer be those in set. It returns nil when ctx ends.
 //
 // It also reports what changed between set's discovery and its own start, so
@@ -98,7 +98,8 @@ func (w *watcher) run(ctx context.Context, missed <-chan struct{}, changed func(
 			changed()
 		case event := <-w.notify.Events:
 			matters = w.handle(event)
-		case <-w.notify.Errors: // events were lost
+		case err := <-w.notify.Errors:
+			matters = err != nil // events may have been lost
 		case <-missed:
 		}
 		if matters && due == nil {

@@ -57,7 +57,7 @@ var lineRules = []rule{
 	newRule("hooks.slack.com/ /api/webhooks/", `(?:hooks\.slack\.com/[a-z]+|discord(?:app)?\.com/api/webhooks)/([\w/-]{30,})`, isToken),
 	newRule("://", `://[^\s/:@]*:([^\s/"'\x60]+)@[\w\[]`, isPassword),
 	newRule("bearer authorization", `(?i)(?:\bbearer|authorization["']?\s*[:=]\s*["']?(?:basic|token))\s+([\w.~+/-]{12,}=*)`, isRandom),
-	newRule("pass pwd secret token key credential",
+	newRule("passw passphrase _pass -pass pwd secret token key credential",
 		`(?i)(?:pass(?:word|wd|phrase)|[_-]pass|pwd|secret|token|credentials?|(?:api|access|account|auth|private|secret|signing|encryption)[ _-]?key)(?:_base)?`+
 			`["'\x60*]*(?:[ \t]*(?::=|=>|[:=])\**|[ \t]is[ \t])[ \t]*["'\x60]?([^\s"'\x60]{7,}[^\s"'\x60.,;)])`, isRandom),
 }
@@ -77,7 +77,7 @@ func Redact(text string) (redacted string, found bool) {
 }
 
 // redactOnce shows a pattern only the lines that hold its keywords: searching
-// for a keyword is a hundred times faster than matching.
+// for a keyword is far faster than matching.
 func redactOnce(text string) string {
 	lower := strings.ToLower(text)
 	for _, r := range blockRules {
