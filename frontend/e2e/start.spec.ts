@@ -94,7 +94,7 @@ test("a provider from the environment needs a model, and then a chat can begin",
   await page.getByRole("option", { name: "scripted" }).click();
   await button(page, "Start chat").click();
   await expect(activity(page)).toContainText("It greets.");
-  await expect(page.getByRole("tab")).toHaveText(["Activity"]);
+  await expect(page.getByRole("tab")).toHaveText(["Activity", "Context"]);
 });
 
 test("a drop in a browser opens the chooser and says why", async ({ page, belay }) => {

@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { ArrowDown } from "lucide-react";
-import { useEffect } from "react";
+import { useEffect, useState } from "react";
 import { queryClient } from "../api/cache";
 import { api } from "../api/client";
 import { unsettled } from "../api/drafts";
@@ -8,6 +8,8 @@ import { useDrafts, useOutage } from "../api/feed";
 import { joinPages, keepLatest } from "../api/merge";
 import { activityQuery } from "../api/queries";
 import type { Activity, Session } from "../api/types";
+import { fromMessage } from "../memory/form";
+import { AddMemoryDialog } from "../memory/MemoryDialogs";
 import { Loading } from "../ui/Blank";
 import { Button } from "../ui/Button";
 import { ErrorNotice } from "../ui/Notice";
@@ -32,6 +34,7 @@ export function ActivityTab({ session }: { session: Session }) {
 function Transcript({ session, activity, error }: { session: Session; activity: Activity; error: Error | null }) {
   const id = session.session_id;
   const { scroller, following, jumpToEnd } = useFollow(activity.first);
+  const [remembering, setRemembering] = useState<string>();
   const earlier = useMutation({
     mutationFn: () => api.getActivity(id, { before: activity.first }),
     onSuccess: (page) => changeHeld(id, (held) => (held.first === page.last + 1 ? joinPages(held, page) : held)),
@@ -54,7 +57,7 @@ function Transcript({ session, activity, error }: { session: Session; activity: 
           )}
           <ErrorNotice error={earlier.error} />
           {activity.items.map((item) => (
-            <Line key={item.seq} item={item} />
+            <Line key={item.seq} item={item} onRemember={setRemembering} />
           ))}
           <InProgress session={session} activity={activity} />
           {session.queue.map((text, index) => (
@@ -72,6 +75,13 @@ function Transcript({ session, activity, error }: { session: Session; activity: 
           <ArrowDown />
           Jump to latest
         </Button>
+      )}
+      {remembering && (
+        <AddMemoryDialog
+          project={session.project}
+          initial={fromMessage(remembering, session.title)}
+          onClose={() => setRemembering(undefined)}
+        />
       )}
     </div>
   );

@@ -1,6 +1,7 @@
-import { CircleAlert, UserCheck } from "lucide-react";
-import { memo } from "react";
+import { BookmarkPlus, BookOpen, CircleAlert, UserCheck } from "lucide-react";
+import { memo, type ReactNode } from "react";
 import type { Item } from "../api/types";
+import { Button } from "../ui/Button";
 import { Disclosure } from "../ui/Disclosure";
 import { clock } from "../ui/format";
 import { Markdown } from "../ui/Markdown";
@@ -9,12 +10,28 @@ import { CheckRun, GoalChange } from "./Milestones";
 import { ToolLine } from "./ToolLine";
 
 /** Items never change, so each is drawn once. */
-export const Line = memo(function Line({ item }: { item: Item }) {
+export const Line = memo(function Line({ item, onRemember }: { item: Item; onRemember: (text: string) => void }) {
+  const remember = (
+    <Button
+      variant="quiet"
+      data-remember
+      aria-label="Remember this"
+      title="Remember this"
+      onClick={() => onRemember(item.text)}
+    >
+      <BookmarkPlus />
+    </Button>
+  );
   switch (item.kind) {
     case "user":
-      return <p className="said verbatim">{item.text}</p>;
+      return (
+        <div className="said">
+          <p className="verbatim">{item.text}</p>
+          {remember}
+        </div>
+      );
     case "assistant":
-      return <Reply text={item.text} reasoning={item.reasoning} />;
+      return <Reply text={item.text} reasoning={item.reasoning} action={remember} />;
     case "tool":
       return item.tool && <ToolLine result={item.tool} />;
     case "round":
@@ -41,6 +58,13 @@ export const Line = memo(function Line({ item }: { item: Item }) {
           <span className="clip">{item.text}</span>
         </p>
       );
+    case "context":
+      return (
+        <p className="remark dim">
+          <BookOpen />
+          {item.text}
+        </p>
+      );
     case "problem":
       return (
         <p className="remark bad">
@@ -51,7 +75,7 @@ export const Line = memo(function Line({ item }: { item: Item }) {
   }
 });
 
-export function Reply({ text, reasoning }: { text: string; reasoning?: string }) {
+export function Reply({ text, reasoning, action }: { text: string; reasoning?: string; action?: ReactNode }) {
   return (
     <div className="reply">
       {reasoning && (
@@ -59,7 +83,12 @@ export function Reply({ text, reasoning }: { text: string; reasoning?: string })
           <p className="verbatim dim">{reasoning.trim()}</p>
         </Disclosure>
       )}
-      {text && <Markdown text={text} />}
+      {text && (
+        <div className="reply-words">
+          <Markdown text={text} />
+          {action}
+        </div>
+      )}
     </div>
   );
 }

@@ -37,6 +37,14 @@ async function readFeed(onBatch: (batch: Batch) => void): Promise<Outage> {
   return "lost";
 }
 
+async function download(name: string, content: string) {
+  const href = URL.createObjectURL(new Blob([content]));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  // Safari reads the address only after the click has returned.
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  return true;
+}
+
 /** Reaches the backend over HTTP. */
 export function browserHost(): Host {
   const startFolder = consumeLink();
@@ -62,5 +70,6 @@ export function browserHost(): Host {
       });
     },
     openLink: (url) => window.open(url, "_blank", "noopener,noreferrer"),
+    saveFile: download,
   };
 }

@@ -40,6 +40,25 @@ export const api = {
   answerQuestion: (id: string, content: T.Answer) =>
     reply(POST("/api/v1/questions/{id}/answer", { ...at(id), body: { content } })),
   inspectFolder: (path: string) => reply(GET("/api/v1/folder", { params: { query: { path } } })),
+  inspectProject: (path: string, signal: AbortSignal) =>
+    reply(GET("/api/v1/folder", { params: { query: { path, instructions: true } }, signal })),
+
+  getContext: (id: string) => reply(GET("/api/v1/sessions/{id}/context", at(id))),
+  getLastRequest: (id: string) => reply(GET("/api/v1/sessions/{id}/request", at(id))),
+  getInstructions: (query: { session: string; revision?: number; target?: string }) =>
+    reply(GET("/api/v1/instructions", { params: { query } })),
+  refreshInstructions: (id: string, body: T.Review) =>
+    reply(POST("/api/v1/sessions/{id}/instructions/refresh", { ...at(id), body })),
+  keepInstructions: (id: string, body: T.Review) =>
+    reply(POST("/api/v1/sessions/{id}/instructions/keep", { ...at(id), body })),
+  ignoreInstructions: (body: T.IgnoredFile) => reply(POST("/api/v1/instructions/ignore", { body })),
+
+  listMemories: (workspace?: string) => reply(GET("/api/v1/memories", { params: { query: { workspace } } })),
+  createMemory: (body: T.NewMemory) => reply(POST("/api/v1/memories", { body })),
+  editMemory: (id: string, body: T.MemoryEdit) => reply(PATCH("/api/v1/memories/{id}", { ...at(id), body })),
+  deleteMemory: (id: string, version: number) =>
+    reply(DELETE("/api/v1/memories/{id}", { params: { path: { id }, query: { version } } })),
+  importMemories: (body: T.MemoryImport) => reply(POST("/api/v1/memories/import", { body })),
 
   getSettings: () => reply(GET("/api/v1/settings")),
   setDefaults: (body: T.Defaults) => reply(PATCH("/api/v1/settings", { body })),

@@ -6,6 +6,7 @@ interface Bridge {
   Watch(): Promise<void>;
   PickFolder(): Promise<string>;
   StartFolder(): Promise<string>;
+  SaveFile(name: string, content: string): Promise<boolean>;
 }
 
 interface Runtime {
@@ -45,6 +46,9 @@ export function desktopHost(bridge: Bridge, runtime: Runtime): Host {
       if (path && !location.hash) open(path);
     },
     openLink: (url) => runtime.BrowserOpenURL(url),
+    // Wails rejects with a bare string.
+    saveFile: (name, content) =>
+      bridge.SaveFile(name, content).catch((cause: string) => Promise.reject(new Error(cause))),
     folders: {
       pick: () => bridge.PickFolder(),
       onDrop(open) {

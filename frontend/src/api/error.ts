@@ -3,10 +3,13 @@ import type { Detail } from "./types";
 /** A refusal from the backend. Its message is written for the user. */
 export class ApiError extends Error {
   readonly code: Detail["code"];
+  /** An instruction file. Ignoring it gets round the error. */
+  readonly file?: string;
 
   constructor(detail: Detail) {
     super(detail.message);
     this.code = detail.code;
+    this.file = detail.file;
   }
 }
 

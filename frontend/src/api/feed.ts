@@ -1,5 +1,6 @@
 import { useSyncExternalStore } from "react";
 import { queryClient, refresh } from "./cache";
+import { contextKeys } from "./context";
 import { advance, emptyStream, type Stream } from "./drafts";
 import { host, type Outage } from "./host";
 import { updateList } from "./merge";
@@ -15,7 +16,7 @@ export function followFeed() {
   host.watch(applyBatch, outage.set);
 }
 
-function applyBatch({ first, updates }: Batch) {
+function applyBatch({ first, updates, instructions = [], memory }: Batch) {
   if (first) {
     // A new connection: anything may have changed, and drafts are sent again from their start.
     outage.set(null);
@@ -23,6 +24,11 @@ function applyBatch({ first, updates }: Batch) {
     refresh([]);
   }
   updates.forEach(applyUpdate);
+  for (const workspace of instructions) refresh(contextKeys.instructions(workspace));
+  if (memory) {
+    refresh(contextKeys.memories);
+    refresh(contextKeys.sizes);
+  }
 }
 
 function applyUpdate(update: Update) {
@@ -35,6 +41,7 @@ function applyUpdate(update: Update) {
   if (queryClient.isFetching(sessionsQuery)) refresh(sessionsQuery.queryKey);
   refresh(sessionQuery(id).queryKey);
   refresh(activityQuery(id).queryKey);
+  refresh([...contextKeys.sizes, id]);
 }
 
 export const useOutage = () => useSyncExternalStore(outage.subscribe, outage.get);

@@ -5,7 +5,7 @@ import { catchUp, joinPages } from "./merge";
 import type { Activity, Setup } from "./types";
 
 /** For data that the feed keeps current. */
-const fed = { staleTime: Number.POSITIVE_INFINITY };
+export const fed = { staleTime: Number.POSITIVE_INFINITY };
 
 export const sessionsQuery = queryOptions({
   ...fed,
@@ -34,6 +34,10 @@ export const settingsQuery = queryOptions({ queryKey: ["settings"], queryFn: api
 
 export const folderQuery = (path: string) =>
   queryOptions({ queryKey: ["folder", path], queryFn: () => api.inspectFolder(path) });
+
+/** A folder with its project's settings. That takes a walk of the whole tree, so it is not for browsing. */
+export const projectQuery = (path: string) =>
+  queryOptions({ queryKey: ["project", path], queryFn: ({ signal }) => api.inspectProject(path, signal), gcTime: 0 });
 
 /** The models of every provider that answers, by the names that a session takes. */
 export const modelsQuery = ({ providers }: Setup) =>

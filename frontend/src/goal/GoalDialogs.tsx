@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, type SubmitEvent, useState } from "react";
 import { api } from "../api/client";
+import { instructionsQuery } from "../api/context";
 import { hasCode } from "../api/error";
 import { folderQuery, useSessionAction } from "../api/queries";
 import type { Goal, GoalEdit, Session, Work } from "../api/types";
@@ -14,7 +15,8 @@ import { blankTerms, changesTo, commandsOf, requestOf, type Terms, termsOf } fro
 export function SetGoalDialog({ session, work, onClose }: { session: Session; work: Work; onClose: () => void }) {
   const id = session.session_id;
   const folder = useQuery(folderQuery(session.workspace.path));
-  const suggested = folder.data?.suggested_checks ?? [];
+  const pinned = useQuery(instructionsQuery(session)).data?.pinned?.project.checks ?? [];
+  const suggested = pinned.length > 0 ? pinned : (folder.data?.suggested_checks ?? []);
   const start = useSessionAction(id, (terms: Terms) => api.setGoal(id, { ...work, ...requestOf(terms, suggested) }));
   return (
     <Dialog title="Set a goal" onClose={onClose}>

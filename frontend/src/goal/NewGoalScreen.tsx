@@ -1,5 +1,6 @@
 import { useEffect, useRef } from "react";
 import type { Setup } from "../api/types";
+import { ProblemNotice } from "../context/ProblemNotice";
 import { useFolderPicker } from "../folder/useFolderPicker";
 import { ModeChoices } from "../settings/ModeChoices";
 import { ModelInput } from "../settings/ModelInput";
@@ -16,7 +17,10 @@ import { WorkspaceField } from "./WorkspaceField";
 import "./goal.css";
 
 export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; folder?: string }) {
-  const { form, change, folder, suggested, errors, failure, busy, submit } = useNewGoal(setup, routeFolder);
+  const { form, change, folder, suggested, errors, problem, inspectAgain, failure, busy, submit } = useNewGoal(
+    setup,
+    routeFolder,
+  );
   const setWorkspace = (workspace: string) => change({ workspace });
   const picker = useFolderPicker(setWorkspace, folder?.path);
   const terms = { terms: form.terms, onChange: (terms: Terms) => change({ terms }) };
@@ -45,6 +49,15 @@ export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; fo
           onChange={setWorkspace}
           onBrowse={picker.open}
         />
+        {problem && (
+          <ProblemNotice
+            key={problem.message}
+            title="Work cannot start here yet."
+            workspace={form.workspace}
+            problem={problem}
+            onIgnored={inspectAgain}
+          />
+        )}
         <ObjectiveField {...terms} ref={objective} chat={form.chat} error={errors.objective} />
         {!form.chat && <ChecksField {...terms} offered={suggested} />}
         <ModeChoices
@@ -54,7 +67,7 @@ export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; fo
           onChange={(permissions) => change({ permissions })}
         />
         <div className="new-goal-limits">
-          <Field label="Model" error={errors.model}>
+          <Field label="Model" hint={folder?.model && `This project prefers ${folder.model}.`} error={errors.model}>
             {(control) => (
               <ModelInput
                 {...control}

@@ -1,7 +1,9 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useState } from "react";
+import { refresh } from "../api/cache";
 import { api } from "../api/client";
-import { folderQuery } from "../api/queries";
+import { ApiError } from "../api/error";
+import { projectQuery } from "../api/queries";
 import type { Mode, Setup } from "../api/types";
 import { openSession, redirect } from "../shell/route";
 import { useKept, useSettled } from "../ui/hooks";
@@ -19,7 +21,6 @@ interface Form {
 /** The state of the new-goal form. A folder in the route becomes its workspace. */
 export function useNewGoal(setup: Setup, routeFolder?: string) {
   const [kept, update] = useKept<Form>("new-goal", { workspace: "", terms: blankTerms });
-  const form = { ...kept, model: kept.model ?? setup.model, permissions: kept.permissions ?? setup.permissions };
   const change = (part: Partial<Form>) => update((old) => ({ ...old, ...part }));
 
   const adopt = useEffectEvent((workspace: string) => {
@@ -30,13 +31,18 @@ export function useNewGoal(setup: Setup, routeFolder?: string) {
     if (routeFolder) adopt(routeFolder);
   }, [routeFolder]);
 
-  const typing = useSettled(form.workspace, 200) !== form.workspace;
-  const folder = useQuery({ ...folderQuery(form.workspace), enabled: form.workspace !== "" && !typing });
+  const typing = useSettled(kept.workspace, 200) !== kept.workspace;
+  const folder = useQuery({ ...projectQuery(kept.workspace), enabled: kept.workspace !== "" && !typing });
+  const form = {
+    ...kept,
+    model: kept.model ?? folder.data?.model ?? setup.model,
+    permissions: kept.permissions ?? setup.permissions,
+  };
   const suggested = folder.data?.suggested_checks ?? [];
 
   const start = useMutation({
-    mutationFn() {
-      const work = { workspace: form.workspace, model: form.model, permissions: form.permissions };
+    mutationFn(workspace: string) {
+      const work = { workspace, model: form.model, permissions: form.permissions };
       return form.chat
         ? api.startSession({ ...work, text: form.terms.objective })
         : api.startGoal({ ...work, ...requestOf(form.terms, suggested) });
@@ -56,19 +62,27 @@ export function useNewGoal(setup: Setup, routeFolder?: string) {
     model: missing(form.model || setup.model, "Choose a model. There is no default one."),
   };
 
+  // A refusal says nothing of a workspace that was chosen after it.
+  const refusal = start.variables === form.workspace ? start.error : null;
+  const badFile = refusal instanceof ApiError && refusal.file ? refusal : undefined;
+  const problem = badFile ?? folder.data?.problem;
+
   return {
     form,
     change,
     folder: folder.data,
     suggested,
     errors: { ...(tried && problems), ...(folder.error && { workspace: folder.error.message }) },
-    // A bad folder is already reported at its field.
-    failure: start.error?.message === folder.error?.message ? null : start.error,
+    /** Why the workspace's instructions cannot be loaded. */
+    problem,
+    inspectAgain: () => refresh(projectQuery(form.workspace).queryKey).then(start.reset),
+    // A bad folder and bad instructions are already reported at the workspace's field.
+    failure: [folder.error?.message, problem?.message].includes(refusal?.message) ? null : refusal,
     // A goal must not start before its suggested checks have been shown.
     busy: start.isPending || (form.workspace !== "" && folder.isPending),
     submit() {
       setTried(true);
-      if (!Object.values(problems).some(Boolean)) start.mutate();
+      if (!Object.values(problems).some(Boolean)) start.mutate(form.workspace);
     },
   };
 }

@@ -1,5 +1,4 @@
 import { Menu } from "@base-ui/react/menu";
-import { useMutation } from "@tanstack/react-query";
 import { Ellipsis } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../api/client";
@@ -7,8 +6,7 @@ import type { Goal, Session, Work } from "../api/types";
 import { EditGoalDialog, SetGoalDialog } from "../goal/GoalDialogs";
 import { redirect } from "../shell/route";
 import { Button } from "../ui/Button";
-import { Dialog, DialogActions } from "../ui/Dialog";
-import { ErrorNotice } from "../ui/Notice";
+import { Confirm } from "../ui/Confirm";
 import "../ui/popup.css";
 
 type Open = { dialog: "set" | "clear" | "delete" } | { dialog: "edit"; goal: Goal };
@@ -70,28 +68,5 @@ export function GoalActions({ session, work, children }: { session: Session; wor
         </Confirm>
       )}
     </>
-  );
-}
-
-interface ConfirmProps {
-  title: string;
-  action: string;
-  run: () => Promise<unknown>;
-  onClose: () => void;
-  children: ReactNode;
-}
-
-function Confirm({ title, action, run, onClose, children }: ConfirmProps) {
-  const confirm = useMutation({ mutationFn: run, onSuccess: onClose });
-  return (
-    <Dialog title={title} onClose={onClose}>
-      <p>{children}</p>
-      <ErrorNotice error={confirm.error} />
-      <DialogActions>
-        <Button variant="danger" busy={confirm.isPending} onClick={() => confirm.mutate()}>
-          {action}
-        </Button>
-      </DialogActions>
-    </Dialog>
   );
 }

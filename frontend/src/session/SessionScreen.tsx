@@ -52,9 +52,10 @@ function OpenSession({ session, tab }: { session: Session; tab?: string }) {
       <header className="session-header">
         <GoalBar session={session} work={work} />
         <Tabs.List className="session-tabs" activateOnFocus>
-          {tabs.map(({ id, label }) => (
+          {tabs.map(({ id, label, Badge }) => (
             <Tabs.Tab key={id} value={id}>
               {label}
+              {Badge && <Badge session={session} />}
             </Tabs.Tab>
           ))}
         </Tabs.List>

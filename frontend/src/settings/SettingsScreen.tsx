@@ -2,6 +2,7 @@ import { type SubmitEvent, useState } from "react";
 import { api } from "../api/client";
 import { useSettingsAction } from "../api/queries";
 import type { Setup } from "../api/types";
+import { MemoryCard } from "../memory/MemoryCard";
 import { Button } from "../ui/Button";
 import { Card } from "../ui/Card";
 import { Field } from "../ui/Field";
@@ -25,6 +26,7 @@ export function SettingsScreen() {
               <DefaultMode setup={setup} />
             </div>
           </Card>
+          <MemoryCard />
           <Card title="Settings file">
             <code>{setup.config_file}</code>
             <small>You can edit it by hand. Changes apply to the next piece of work.</small>

@@ -1,5 +1,6 @@
 import { useOutage } from "../api/feed";
 import { DropZone } from "../folder/DropZone";
+import { Leftovers } from "../memory/Leftovers";
 import { SessionScreen } from "../session/SessionScreen";
 import { SettingsScreen } from "../settings/SettingsScreen";
 import { Sidebar } from "../sidebar/Sidebar";
@@ -28,6 +29,7 @@ export function App() {
         </Boundary>
       </main>
       <DropZone />
+      <Leftovers />
     </div>
   );
 }

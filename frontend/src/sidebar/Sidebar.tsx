@@ -65,7 +65,7 @@ const SessionLink = memo(function SessionLink({ session, open }: { session: Summ
       aria-current={open ? "page" : undefined}
       title={`${session.title}\n${statuses[session.status].word} in ${session.workspace.path}`}
     >
-      <StatusShape status={session.status} />
+      <StatusShape status={session.status} reason={session.reason} />
       <span className="sidebar-title">{session.title}</span>
       <small>
         <span className="clip">{session.workspace.name}</span>

@@ -5,17 +5,18 @@ import "./Dialog.css";
 
 interface Props {
   title: string;
+  wide?: boolean;
   onClose: () => void;
   children: ReactNode;
 }
 
 /** Open for as long as it is rendered. A stray click outside does not close it, since it may hold typed text. */
-export function Dialog({ title, onClose, children }: Props) {
+export function Dialog({ title, wide, onClose, children }: Props) {
   return (
     <Base.Root open disablePointerDismissal onOpenChange={onClose}>
       <Base.Portal>
         <Base.Backdrop className="dialog-backdrop" />
-        <Base.Popup className="dialog stack">
+        <Base.Popup className="dialog stack" data-wide={wide}>
           <Base.Title className="dialog-title">{title}</Base.Title>
           {children}
         </Base.Popup>
@@ -24,11 +25,11 @@ export function Dialog({ title, onClose, children }: Props) {
   );
 }
 
-/** The last row of a dialog: Cancel, then the given buttons. */
-export function DialogActions({ children }: { children: ReactNode }) {
+/** The last row of a dialog: the button that closes it, then the given buttons. */
+export function DialogActions({ close = "Cancel", children }: { close?: string; children?: ReactNode }) {
   return (
     <div className="row dialog-actions">
-      <Base.Close render={<Button />}>Cancel</Base.Close>
+      <Base.Close render={<Button />}>{close}</Base.Close>
       {children}
     </div>
   );

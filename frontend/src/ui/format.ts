@@ -1,5 +1,5 @@
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : nouns}`;
 }
 
 export function duration(seconds: number): string {
@@ -27,4 +27,16 @@ const clockFormat = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 
 export function clock(time: string): string {
   return clockFormat.format(Date.parse(time));
+}
+
+const dayFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+
+/** A moment, to follow a verb: "at 13:02" today, else with its date. */
+export function when(time: string, now: number): string {
+  const day = dayFormat.format(Date.parse(time));
+  return day === dayFormat.format(now) ? `at ${clock(time)}` : `on ${day} at ${clock(time)}`;
+}
+
+export function exact(count: number): string {
+  return count.toLocaleString("en");
 }

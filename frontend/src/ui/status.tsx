@@ -15,8 +15,10 @@ export const statuses: Record<Status, { word: string; tone: Tone; icon: LucideIc
   complete: { word: "Complete", tone: "ok", icon: Check },
 };
 
-export function StatusShape({ status }: { status: Status }) {
-  const { icon: Icon, tone, solid } = statuses[status];
+export function StatusShape({ status, reason }: { status: Status; reason?: string }) {
+  const { icon: Icon, solid } = statuses[status];
+  // Green is for a result that checks confirmed.
+  const tone = status === "complete" && reason === "no_checks" ? "dim" : statuses[status].tone;
   return <Icon className={solid ? `${tone} solid` : tone} />;
 }
 

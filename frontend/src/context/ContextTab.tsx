@@ -1,0 +1,19 @@
+import type { Session } from "../api/types";
+import { MemoryCard } from "../memory/MemoryCard";
+import { InstructionsCard } from "./InstructionsCard";
+import { SizesCard } from "./SizesCard";
+import "./context.css";
+
+export function ContextTab({ session }: { session: Session }) {
+  return (
+    <div className="context">
+      <div className="stack">
+        <SizesCard id={session.session_id} />
+        <InstructionsCard session={session} />
+      </div>
+      <div className="stack">
+        <MemoryCard project={session.project} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,58 @@
+import { Info } from "lucide-react";
+import type { InstructionChange, InstructionSet, Project } from "../api/types";
+import { Disclosure } from "../ui/Disclosure";
+import { SourceTable } from "./SourceTable";
+
+/** All that a revision holds. Changes are given for the one in force, which alone has a state. */
+export function PinnedFiles({ set, changes }: { set: InstructionSet; changes?: InstructionChange[] }) {
+  return (
+    <>
+      {set.sources.length > 0 ? <SourceTable sources={set.sources} changes={changes} /> : <NoFiles />}
+      {set.notes.map(({ path, message }) => (
+        <p key={path + message} className="remark dim">
+          <Info />
+          <span>
+            {!message.includes(path) && `${path}: `}
+            {message}
+          </span>
+        </p>
+      ))}
+      <ProjectSettings project={set.project} />
+    </>
+  );
+}
+
+function NoFiles() {
+  return (
+    <p className="dim instructions-none">
+      No instruction files are pinned. In every folder of the workspace Belay reads <code>AGENTS.md</code>,{" "}
+      <code>CLAUDE.md</code>, and <code>instructions.md</code> and <code>{"rules/**/*.md"}</code> under{" "}
+      <code>.belay/</code> or <code>.prayu/</code>. Add one, and it appears here for you to confirm.
+    </p>
+  );
+}
+
+function ProjectSettings({ project }: { project: Project }) {
+  const settings = [
+    { label: "Preferred model", values: [project.model] },
+    { label: "Suggested checks", values: project.checks },
+    { label: "Protected files", values: project.protect },
+    { label: "Worktree setup", values: [project.worktree.setup] },
+  ].filter(({ values }) => values.some(Boolean));
+  if (settings.length === 0) return null;
+  return (
+    <Disclosure summary="Project settings">
+      <dl className="facts">
+        {settings.map(({ label, values }) => (
+          <div key={label}>
+            <dt>{label}</dt>
+            <dd>
+              <code className="verbatim">{values.join("\n")}</code>
+            </dd>
+          </div>
+        ))}
+      </dl>
+      <small>From .belay/config.toml, and pinned with the instructions. They can grant nothing.</small>
+    </Disclosure>
+  );
+}
