@@ -75,9 +75,19 @@ func loadCache(w *writer, key string) (*statCache, error) {
 	return c, w.Failed(err)
 }
 
-// signature sums up a folder whose files are listed but not yet read.
-func signature(t tree, stamps []byte) hash {
-	return sha256.Sum256(append(t.encode(), stamps...))
+// signature sums up all that can be known of a folder without reading its files.
+func signature(found []sighting) (h hash) {
+	digest := sha256.New()
+	var buffer []byte
+	for _, f := range found {
+		if f.isLeaf() {
+			f.hash = hash(f.stamp)
+		}
+		buffer = f.appendTo(buffer[:0])
+		digest.Write(buffer)
+	}
+	digest.Sum(h[:0])
+	return h
 }
 
 // lookUp returns what is known of a folder, or else zero.

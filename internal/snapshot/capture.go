@@ -2,12 +2,9 @@ package snapshot
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
-	"syscall"
 )
 
 // readAttempts is how often a file that changes while it is read is tried.
@@ -47,32 +44,25 @@ func outline(info fs.FileInfo) state {
 // capture stores a folder whose subfolders are done, reading only the files that
 // the cache cannot vouch for.
 func (w *walker) capture(dir *os.Root, path string, found []sighting) (state, error) {
-	listed, stamps := unzip(found)
-	row, cached := cachedFolder{signature: signature(listed, stamps)}, w.cache.lookUp(path)
+	cached := w.cache.lookUp(path)
 	settled := !slices.ContainsFunc(found, func(f sighting) bool { return f.isLeaf() && f.stamp == stamp{} })
-	if settled && row.signature == cached.signature {
-		s := listed.summary()
-		s.hash = cached.tree
+	if settled && signature(found) == cached.signature {
+		s := state{kind: folder, hash: cached.tree}
+		for _, f := range found {
+			s.include(f.state)
+		}
 		return s, nil
 	}
 
 	if err := w.readChanged(dir, path, found); err != nil {
 		return state{}, err
 	}
-	read, stamps := unzip(found)
-	s, err := read.save(0, w.cache.put)
-	if err != nil {
-		return state{}, err
-	}
-	// If reading told another story than the listing, the listing proves nothing.
-	unread := slices.Clone(read)
-	for i := range unread {
-		if unread[i].isLeaf() {
-			unread[i].hash = hash{}
-		}
-	}
-	if row = (cachedFolder{signature(unread, stamps), s.hash}); row == cached {
-		return s, nil
+	t, stamps := unzip(found)
+	s, err := t.save(0, w.cache.put)
+	// The signature is of what was read, which may not be what was listed.
+	row := cachedFolder{signature(found), s.hash}
+	if err != nil || row == cached {
+		return s, err
 	}
 	return s, w.cache.remember(path, row, stamps)
 }
@@ -136,70 +126,4 @@ func (w *walker) read(dir *os.Root, name string) (found sighting, err error) {
 		found.state, err = missed(err)
 	}
 	return found, err
-}
-
-// errSwapped means that a name came to stand for something else between looking
-// at it and opening it.
-var errSwapped = errors.New("it was replaced while it was being opened")
-
-// An unreadError is the fault of a workspace's file, not of the store.
-type unreadError struct{ error }
-
-func (e unreadError) Unwrap() error { return e.error }
-
-// readLeaf passes the content of the file or link that info describes to put.
-func readLeaf(dir *os.Root, info fs.FileInfo, put sink) (state, error) {
-	s := outline(info)
-	var content io.Reader
-	if s.kind == link {
-		target, err := dir.Readlink(info.Name())
-		if err != nil {
-			return s, unreadError{err}
-		}
-		content = strings.NewReader(target)
-	} else {
-		f, err := openFile(dir, info, os.O_RDONLY)
-		if err != nil {
-			return s, unreadError{err}
-		}
-		defer f.Close()
-		// One byte more shows that it has grown, and following it could take for ever.
-		content = io.LimitReader(f, s.size+1)
-	}
-	var stored, err error
-	s.hash, s.size, err = split(content, func(c class, data []byte) (h hash, _ error) {
-		h, stored = put(c, data)
-		return h, stored
-	})
-	if err != nil && stored == nil {
-		err = unreadError{err}
-	}
-	return s, err
-}
-
-// openFile opens the very file that info describes, never a link's target.
-// O_NONBLOCK keeps it from waiting for the other end of a named pipe.
-func openFile(dir *os.Root, info fs.FileInfo, flag int) (*os.File, error) {
-	f, err := dir.OpenFile(info.Name(), flag|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	if opened, err := f.Stat(); err != nil || !opened.Mode().IsRegular() || !os.SameFile(info, opened) {
-		return nil, errors.Join(errSwapped, f.Close())
-	}
-	return f, nil
-}
-
-// openFolder opens a folder, never a link's target.
-func openFolder(parent *os.Root, name string) (*os.Root, error) {
-	// The dot makes the open fail, rather than wait, if the name is now a pipe.
-	dir, err := parent.OpenRoot(name + "/.")
-	if err != nil {
-		return nil, err
-	}
-	opened, err := dir.Stat(".")
-	if named, _ := parent.Lstat(name); err != nil || !os.SameFile(opened, named) {
-		return nil, errors.Join(errSwapped, dir.Close())
-	}
-	return dir, nil
 }

@@ -107,7 +107,7 @@ func traits(dir *os.Root, info fs.FileInfo) (linked, adorned bool) {
 }
 
 // linksToPart returns the paths of the files that cannot keep their hard links,
-// because another of their names in the workspace is to end up different.
+// because another of their names in the workspace is to end up otherwise.
 func (k *checker) linksToPart(o objects, root *os.Root, top *change) (map[string]bool, error) {
 	parted := map[string]bool{}
 	if len(k.linked) == 0 {
@@ -126,10 +126,9 @@ func (k *checker) linksToPart(o objects, root *os.Root, top *change) (map[string
 		if len(alike[current]) == 0 {
 			return nil
 		}
-		outcome, changes := outcomes[path]
 		info, _ := root.Lstat(path)
 		for _, f := range alike[current] {
-			if outcome != f.to && (!changes || outcome.kind == file) && os.SameFile(info, f.info) {
+			if outcomes[path] != f.to && os.SameFile(info, f.info) {
 				parted[f.path] = true
 			}
 		}

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"context"
 	"database/sql"
+	"math"
 	"slices"
 
 	"belay/internal/database"
@@ -21,7 +22,8 @@ const comfortable = 0.8
 func (s *Store) Collect(ctx context.Context, keep, spare []ID, limits Limits) (freed int64, err error) {
 	// The lists were true when the call began, however long it waits for the lock.
 	cutoff := s.now().Add(-lease).Unix()
-	return s.remove(ctx, int64(comfortable*float64(limits.MaxTotal)), func(all map[hash]issue) (needed, wanted []hash) {
+	budget := int64(math.Ceil(comfortable * float64(limits.MaxTotal)))
+	return s.remove(ctx, budget, func(all map[hash]issue) (needed, wanted []hash) {
 		isSpare := map[hash]bool{}
 		for _, id := range slices.Backward(spare) {
 			wanted, isSpare[id.hash()] = append(wanted, id.hash()), true

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"runtime"
 
 	"belay/internal/fault"
 )
@@ -81,8 +82,8 @@ func isOurMode(mode uint16, c change) bool {
 			return true
 		}
 	}
-	// A new folder starts out private, where the system has such a thing.
-	return c.from.kind != folder && (mode&0o777 == ownerAccess || mode == newFolderMode && newFolderMode == 0o777)
+	// A new folder starts out private, except on Windows.
+	return c.from.kind != folder && (mode&0o777 == ownerAccess || runtime.GOOS == "windows")
 }
 
 func (m *mover) move(dir *os.Root, path string, c change) error {

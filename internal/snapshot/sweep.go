@@ -114,16 +114,16 @@ func (c *census) mark(s state) error {
 
 func (c *census) dropReferences(tx *sql.Tx, staying map[hash]bool) error {
 	var statements []statement
-	find := func(table string, stays func(hash) bool, query string) error {
+	find := func(query string, stays func(hash) bool, deletion string) error {
 		return database.Each(tx, func(rows *sql.Rows) error {
 			var tree hash
 			var key any
 			err := rows.Scan(&tree, &key)
 			if !stays(tree) {
-				statements = append(statements, statement{query, []any{key}})
+				statements = append(statements, statement{deletion, []any{key}})
 			}
 			return err
-		}, table)
+		}, query)
 	}
 	if err := errors.Join(
 		find("SELECT tree, tree FROM snapshots", func(h hash) bool { return staying[h] }, "DELETE FROM snapshots WHERE tree = ?"),

@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"belay/internal/fault"
 	"belay/internal/sandbox"
@@ -39,7 +38,7 @@ func (s *Store) Take(ctx context.Context, dir string, limits Limits) (Snapshot, 
 	}
 	w := walker{
 		cache: cache, top: withSlash(dir), hidden: hidden, start: s.now(),
-		helpers: make(chan struct{}, min(maxWalkers, runtime.GOMAXPROCS(0))-1),
+		helpers: make(chan struct{}, maxWalkers-1),
 	}
 	root, err := w.walkAll(dir)
 	if err != nil {

@@ -84,24 +84,22 @@ func fileMode(bits uint16) fs.FileMode {
 	return mode
 }
 
-// A tree is a folder's entries, in the order of their names' bytes.
+// A tree is a folder's entries, in the order of their names' bytes. It is
+// stored as those entries, end to end.
 type tree []entry
 
-// encode writes each entry as its name, a zero byte and its kind. Unless it was
+// appendTo writes an entry as its name, a zero byte and its kind. Unless it was
 // skipped there follow its hash and, as varints, its mode and size; and for a
 // folder, the counts of files and of skipped names.
-func (t tree) encode() []byte {
-	out := make([]byte, 0, 64*len(t))
-	for _, e := range t {
-		out = append(append(out, e.name...), 0, byte(e.kind))
-		if e.isSkipped() {
-			continue
-		}
-		out = append(out, e.hash[:]...)
-		out = binary.AppendUvarint(binary.AppendUvarint(out, uint64(e.mode)), uint64(e.size))
-		if e.kind == folder {
-			out = binary.AppendUvarint(binary.AppendUvarint(out, uint64(e.files)), uint64(e.skipped))
-		}
+func (e *entry) appendTo(out []byte) []byte {
+	out = append(append(out, e.name...), 0, byte(e.kind))
+	if e.isSkipped() {
+		return out
+	}
+	out = append(out, e.hash[:]...)
+	out = binary.AppendUvarint(binary.AppendUvarint(out, uint64(e.mode)), uint64(e.size))
+	if e.kind == folder {
+		out = binary.AppendUvarint(binary.AppendUvarint(out, uint64(e.files)), uint64(e.skipped))
 	}
 	return out
 }
@@ -142,25 +140,25 @@ func validName(name string) bool {
 // isGit ignores case, as the file system may.
 func isGit(name string) bool { return len(name) == len(".git") && strings.EqualFold(name, ".git") }
 
-// summary is the state of a folder that holds t, but for its mode and hash.
-func (t tree) summary() state {
-	sum := state{kind: folder}
-	for _, e := range t {
-		sum.size, sum.files, sum.skipped = sum.size+e.size, sum.files+e.files, sum.skipped+e.skipped
-		if e.isLeaf() {
-			sum.files++
-		} else if e.isSkipped() {
-			sum.skipped++
-		}
+// include counts an entry into the state of its folder.
+func (s *state) include(e state) {
+	s.size, s.files, s.skipped = s.size+e.size, s.files+e.files, s.skipped+e.skipped
+	if e.isLeaf() {
+		s.files++
+	} else if e.isSkipped() {
+		s.skipped++
 	}
-	return sum
 }
 
 // save passes t to put, and returns the state of a folder that holds it.
 func (t tree) save(mode uint16, put sink) (s state, err error) {
-	s = t.summary()
-	s.mode = mode
-	s.hash, err = put(treeClass, t.encode())
+	s = state{kind: folder, mode: mode}
+	var data []byte
+	for _, e := range t {
+		s.include(e.state)
+		data = e.appendTo(data)
+	}
+	s.hash, err = put(treeClass, data)
 	return s, err
 }
 
