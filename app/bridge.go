@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"sync"
 	"time"
@@ -145,3 +146,14 @@ func (b *Bridge) PickFolder() (string, error) {
 
 // StartFolder returns the folder named on the command line, or "".
 func (b *Bridge) StartFolder() string { return b.folder }
+
+// SaveFile shows the system's dialog and writes the file. It returns false if
+// that is cancelled.
+func (b *Bridge) SaveFile(name, content string) (bool, error) {
+	<-b.attached
+	path, err := runtime.SaveFileDialog(b.window, runtime.SaveDialogOptions{DefaultFilename: name})
+	if path == "" || err != nil {
+		return false, err
+	}
+	return true, os.WriteFile(path, []byte(content), 0o600)
+}

@@ -39,6 +39,16 @@ type Library interface {
 	LiveFingerprint(context.Context, session.State) string
 }
 
+// Files records the workspace while the agent changes it.
+type Files interface {
+	// Ready waits until the files are on record as they were before this run.
+	Ready(context.Context) error
+	// Touched says that they may have changed.
+	Touched()
+	// Settle records them at the end of a turn.
+	Settle(context.Context)
+}
+
 // Draft receives a reply while it is written. None of it is stored.
 type Draft interface {
 	Add(llm.Delta)
@@ -49,6 +59,7 @@ type Draft interface {
 type Agent struct {
 	Log     Log
 	Library Library
+	Files   Files
 	Draft   Draft
 	Model   llm.Model
 	Tools   *tool.Box
@@ -89,6 +100,8 @@ func (a *Agent) move(ctx context.Context, s session.State) error {
 			return a.awaitAnswer(ctx)
 		}
 		return a.runCalls(ctx, s)
+	case session.SetUp:
+		return a.setUp(ctx, s.Worktree.Setup)
 	case session.Request:
 		return a.request(ctx, s)
 	case session.EndTurn:
@@ -103,8 +116,9 @@ func (a *Agent) move(ctx context.Context, s session.State) error {
 	}
 }
 
-// endTurn looks at what a round has left behind, and closes the turn.
+// endTurn records what a turn has left behind, and closes the turn.
 func (a *Agent) endTurn(ctx context.Context, s session.State) error {
+	a.Files.Settle(ctx)
 	if s.Turn.Round > 0 {
 		if err := a.noteDrift(ctx, s); err != nil {
 			return err

@@ -35,8 +35,18 @@ func (a *Agent) runCalls(ctx context.Context, s session.State) error {
 		return a.record(a.touching(s, call, closed(call, event.Refused,
 			"Not changed yet: this folder has instructions of its own, which follow. Read them, then repeat the call if it agrees with them.")))
 	}
+	changes := action.Effect != permission.Note
+	if changes {
+		// Before an approval is used up, so that a stop here leaves it unused.
+		if err := a.Files.Ready(ctx); err != nil {
+			return err
+		}
+	}
 	if allowed, err := a.permit(s, call, action); err != nil || !allowed {
 		return err
+	}
+	if changes {
+		defer a.Files.Touched()
 	}
 	return a.record(a.touching(s, call, perform(ctx, call, action)))
 }

@@ -38,6 +38,7 @@ func (a *Agent) check(ctx context.Context, g goal.Goal, stage event.Stage, judge
 		return err
 	}
 	results, err := a.Checks.Run(ctx, g.Checks)
+	a.Files.Touched()
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"path"
@@ -187,6 +188,19 @@ func TestAGoalOverHTTPFitsTheOpenAPIDocument(t *testing.T) {
 	c.expect(200, "Request", "GET "+session+"/request", "")
 	c.expect(200, "Instructions", "GET /instructions?session="+path.Base(session), "")
 	c.expect(412, "Problem", "POST "+session+"/instructions/refresh", `{"expected_fingerprint":"a","expected_live_fingerprint":"b"}`)
+	checkpoint := "/checkpoints/" + c.expect(200, "Checkpoint", "POST "+session+"/checkpoints", `{"title":"Made"}`)["id"].(string)
+	root := path.Base(session) + "-1"
+	c.expect(200, "Checkpoint", "GET /checkpoints/"+root, "")
+	c.expect(200, "Comparison", "GET /comparison?from="+root+"&to="+path.Base(checkpoint), "")
+	changes := c.expect(200, "Changes", "GET "+session+"/changes", "")
+	c.expect(200, "FileDiff", fmt.Sprintf("GET /diff?path=a&from_snapshot=%s&to_snapshot=%s", changes["from_snapshot"], changes["to_snapshot"]), "")
+	c.expect(200, "Restoration", "POST /checkpoints/"+root+"/restore", `{}`)
+	c.expect(200, "Branch", "POST /checkpoints/"+root+"/resume", `{}`)
+	fork := "/sessions/" + c.expect(200, "Branch", "POST "+checkpoint+"/fork", `{"objective":"Make b"}`)["session_id"].(string)
+	c.expect(200, "Restoration", "POST "+fork+"/worktree/apply", `{}`)
+	c.expect(200, "Session", "DELETE "+fork+"/worktree", "")
+	c.expect(200, "Tree", "GET "+fork+"/tree", "")
+	c.expect(200, "Storage", "POST /storage/clean", "")
 	c.expect(200, "Setup", "GET /settings", "")
 	c.expect(200, "Folder", "GET /folder", "")
 	_, export := c.send(c.request("GET "+session+"/export", ""))

@@ -96,7 +96,8 @@ func (p *program) rootCommand() *cobra.Command {
 		RunE:             p.openInterface,
 	}
 	root.PersistentFlags().BoolVar(&p.json, "json", false, "print one JSON object, and progress on standard error")
-	root.AddCommand(p.demoCommand(), p.runCommand(), p.goalCommand(), p.sessionCommand(), p.questionCommand(), p.contextCommand(), p.providerCommand(), p.serveCommand())
+	root.AddCommand(p.demoCommand(), p.runCommand(), p.goalCommand(), p.sessionCommand(), p.questionCommand(), p.contextCommand(),
+		p.worktreeCommand(), p.snapshotsCommand(), p.providerCommand(), p.serveCommand())
 	return root
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"belay/internal/engine"
@@ -48,14 +49,14 @@ func (p *program) work(ctx context.Context, e *engine.Engine, id session.ID, isG
 			return p.show(now, func() {})
 		}
 	}
-	f.announce(started)
+	f.announce(ctx, started, id == "" && isGoal)
 	if err := f.follow(ctx, done); err != nil {
 		return err
 	}
 	return f.finish(context.WithoutCancel(ctx))
 }
 
-func (f *follower) announce(v view.Session) {
+func (f *follower) announce(ctx context.Context, v view.Session, newGoal bool) {
 	mode := string(v.Permissions)
 	if v.Sandboxed {
 		mode += ", sandboxed"
@@ -63,6 +64,13 @@ func (f *follower) announce(v view.Session) {
 		mode += ", NOT sandboxed on this system"
 	}
 	f.err.printf("Session %s · %s · %s\n", v.SessionID, v.Model, mode)
+	if !newGoal {
+		return
+	}
+	folder, _ := f.engine.Instructions.InspectFolder(ctx, engine.FolderQuery{Path: v.Workspace.Path}) // only for a hint
+	if slices.ContainsFunc(folder.Working, func(other session.ID) bool { return other != v.SessionID }) {
+		f.err.printf("Another session is running in this folder. `goal start --worktree` keeps goals out of each other's way.\n")
+	}
 }
 
 func (f *follower) follow(ctx context.Context, done <-chan struct{}) error {

@@ -49,16 +49,18 @@ func termsFlags(cmd *cobra.Command) func() goal.Terms {
 func (p *program) goalStart() *cobra.Command {
 	var id session.ID
 	var w engine.Work
+	var apart bool
 	var terms func() goal.Terms
 	cmd := command("start [--check CMD]... OBJECTIVE", "Work on an objective until its checks pass", one("OBJECTIVE"),
 		func(ctx context.Context, e *engine.Engine, args []string) error {
-			in := engine.NewGoal{Work: here(w, id), Terms: terms()}
+			in := engine.NewGoal{Work: here(w, id), Terms: terms(), Worktree: apart}
 			in.Objective = &args[0]
 			return p.work(ctx, e, id, true, func() (view.Session, error) { return e.Goals.Start(ctx, id, in) })
 		})
 	cmd.Example = `  belay goal start --check "go test ./..." "Fix the failing date parser"
   belay goal start --permissions auto --check "npm test" --check "npm run lint" "Upgrade to React 19"`
 	cmd.Flags().StringVar((*string)(&id), "session", "", "set the goal in the session with this `ID`, not in a new one")
+	cmd.Flags().BoolVar(&apart, "worktree", false, "work in a private copy of the folder, apart from your files")
 	terms = termsFlags(cmd)
 	workFlags(cmd, &w)
 	return cmd

@@ -10,15 +10,19 @@ import (
 	"github.com/spf13/cobra"
 
 	"belay/internal/engine"
+	"belay/internal/event"
 	"belay/internal/session"
 )
 
 func (p *program) sessionCommand() *cobra.Command {
-	return group("session", "List, read, export and delete sessions",
+	return group("session", "Read sessions, and undo or branch any moment of them",
 		command("list", "List sessions, newest first", cobra.NoArgs, p.listSessions),
 		command("show SESSION", "Show a session's activity and where it stands", one("SESSION"), p.showActivity),
 		command("export SESSION", "Print a session's whole log as JSON Lines", one("SESSION"), exportSession),
 		command("delete SESSION", "Delete a session; its workspace is untouched", one("SESSION"), p.deleteSession),
+		command("tree SESSION", "Show the checkpoints and branches of a session's family", one("SESSION"), p.showTree),
+		p.checkpointCommand(), p.compareCommand(), p.branchCommand(event.Fork), p.branchCommand(event.Resume),
+		p.diffCommand(), p.restoreCommand(), p.revertCommand(),
 	)
 }
 

@@ -18,6 +18,9 @@ func mark(ok bool) string {
 	return "✗"
 }
 
+// spaced turns a code into words.
+func spaced[T ~string](code T) string { return strings.ReplaceAll(string(code), "_", " ") }
+
 // item prints one line of activity.
 func (t terminal) item(item view.Item) {
 	switch item.Kind {
@@ -37,7 +40,7 @@ func (t terminal) item(item view.Item) {
 		for _, result := range item.Checks {
 			t.check(result)
 		}
-	case view.GoalItem, view.DecisionItem, view.ProblemItem, view.ContextItem:
+	case view.GoalItem, view.DecisionItem, view.ProblemItem, view.ContextItem, view.FilesItem:
 		t.printf("%s\n", item.Text)
 	case view.NoticeItem:
 	}
@@ -52,12 +55,14 @@ func (t terminal) check(result event.CheckResult) {
 
 // session prints where a session stands and how to go on.
 func (t terminal) session(v view.Session) {
-	status := strings.ReplaceAll(string(v.Status), "_", " ")
-	t.printf("Session %s in %s: %s\n", v.SessionID, v.Workspace.Path, status)
+	t.printf("Session %s in %s: %s\n", v.SessionID, v.Workspace.Path, spaced(v.Status))
 	if v.Goal != nil {
 		t.goal(v)
 	} else if v.Failure != nil {
 		t.block("", v.Failure.Message)
+	}
+	if v.Worktree != nil && !v.Worktree.Removed {
+		t.printf("This is a private copy. To bring its work into %s: belay worktree apply %s\n", v.Project, v.SessionID)
 	}
 	for _, q := range v.Questions {
 		t.question(q)

@@ -4,11 +4,13 @@
 package engine
 
 import (
+	"context"
 	"errors"
 
 	"belay/internal/config"
 	"belay/internal/process"
 	"belay/internal/secret"
+	"belay/internal/snapshot"
 	"belay/internal/store"
 )
 
@@ -19,6 +21,7 @@ type Engine struct {
 	Questions    Questions
 	Instructions Instructions
 	Memories     Memories
+	Checkpoints  Checkpoints
 	Settings     Settings
 	Feed         Feed
 
@@ -54,9 +57,15 @@ func Open(o Options) (*Engine, error) {
 		return nil, errors.Join(err, db.Close())
 	}
 	settings := Settings{home: o.Home, keys: secret.Open(o.Home.Config), byAgent: o.ByAgent}
-	r := newRuns(library{db, memories, settings}, bell, o.Attended)
+	snapshots, err := snapshot.Open(o.Home.Data, o.Home.Folders())
+	if err != nil {
+		return nil, errors.Join(err, db.Close(), memories.Close())
+	}
+	// If a cut-off restore cannot be undone now, the next snapshot says why.
+	_ = snapshots.Recover(context.Background())
+	r := newRuns(library{db, memories, settings}, files{snapshots, db, settings}, bell, o.Attended)
 	return &Engine{
-		Sessions: Sessions{r}, Goals: Goals{r}, Questions: Questions{r}, Instructions: Instructions{r}, Memories: Memories{r},
+		Sessions: Sessions{r}, Goals: Goals{r}, Questions: Questions{r}, Instructions: Instructions{r}, Memories: Memories{r}, Checkpoints: Checkpoints{r},
 		Settings: settings, Feed: Feed{r},
 		runs: r,
 	}, nil
@@ -65,5 +74,5 @@ func Open(o Options) (*Engine, error) {
 // Close pauses the goals that this process is running, ends their commands, and
 // closes the data.
 func (e *Engine) Close() error {
-	return errors.Join(e.runs.close(), e.runs.store.Close(), e.runs.library.memories.Close())
+	return errors.Join(e.runs.close(), e.runs.store.Close(), e.runs.library.memories.Close(), e.runs.files.Close())
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"belay/internal/fault"
+	"belay/internal/session"
 	"belay/internal/view"
 	"belay/internal/workspace"
 )
@@ -26,6 +27,7 @@ type Folder struct {
 	SuggestedChecks []string         `json:"suggested_checks"`
 	Model           string           `json:"model,omitempty" doc:"The model that the project prefers."`
 	Problem         *fault.Detail    `json:"problem,omitempty" doc:"Why its instructions cannot be loaded, which keeps a session from starting."`
+	Working         []session.ID     `json:"working" doc:"The sessions that are running in it. With any, a worktree keeps a new goal out of their way."`
 	Parent          string           `json:"parent,omitempty"`
 	Subfolders      []view.Workspace `json:"subfolders" doc:"Those not hidden, up to 500, for choosing a folder without a native dialog."`
 }
@@ -38,7 +40,7 @@ func (o Instructions) InspectFolder(ctx context.Context, q FolderQuery) (Folder,
 	}
 	folder := Folder{
 		Workspace:       view.Workspace{Path: dir, Name: filepath.Base(dir)},
-		SuggestedChecks: workspace.SuggestChecks(dir), Subfolders: []view.Workspace{},
+		SuggestedChecks: workspace.SuggestChecks(dir), Subfolders: []view.Workspace{}, Working: []session.ID{},
 	}
 	if q.Instructions {
 		live, err := o.runs.library.discover(ctx, dir)
@@ -47,6 +49,13 @@ func (o Instructions) InspectFolder(ctx context.Context, q FolderQuery) (Folder,
 		} else if folder.Model = live.Project.Model; len(live.Project.Checks) > 0 {
 			folder.SuggestedChecks = live.Project.Checks
 		}
+	}
+	working, err := o.runs.workingIn(dir)
+	if err != nil {
+		return Folder{}, err
+	}
+	for _, s := range working {
+		folder.Working = append(folder.Working, s.ID)
 	}
 	if git := workspace.GitState(ctx, dir); git != nil {
 		folder.Branch = git.Branch

@@ -33,11 +33,12 @@ func userCommand(action goal.Action, seen Seen, terms goal.Terms) store.Decide {
 type NewGoal struct {
 	Work
 	goal.Terms
+	Worktree bool `json:"worktree,omitempty" doc:"Work in a private copy of the workspace, apart from the user's files."`
 }
 
 // Start sets a goal and begins work on it, in a new session if id is "".
 func (o Goals) Start(ctx context.Context, id session.ID, in NewGoal) (view.Session, error) {
-	return o.runs.start(ctx, order{Work: in.Work, id: id, arm: true, change: userCommand(goal.Create, Seen{}, in.Terms)})
+	return o.runs.start(ctx, order{Work: in.Work, id: id, arm: true, apart: in.Worktree, change: userCommand(goal.Create, Seen{}, in.Terms)})
 }
 
 // Resumption is the input of Goals.Resume.
@@ -90,8 +91,8 @@ func (o Goals) Demo(ctx context.Context) (view.Session, error) {
 		return view.Session{}, err
 	}
 	v, err := o.Start(ctx, "", NewGoal{
-		Work{Workspace: sample.Dir, Model: demo.ModelName, Permissions: permission.Auto},
-		goal.Terms{Objective: &sample.Objective, Checks: &[]string{sample.Check}},
+		Work:  Work{Workspace: sample.Dir, Model: demo.ModelName, Permissions: permission.Auto},
+		Terms: goal.Terms{Objective: &sample.Objective, Checks: &[]string{sample.Check}},
 	})
 	if err != nil {
 		return v, errors.Join(err, os.RemoveAll(filepath.Dir(sample.Dir)))

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -17,6 +18,13 @@ import (
 	"belay/internal/view"
 )
 
+func timeline(v view.Session) (rounds []string) {
+	for _, round := range v.Rounds {
+		rounds = append(rounds, fmt.Sprintf("%d: %d steps, %s", round.Number, round.Steps, round.Outcome))
+	}
+	return rounds
+}
+
 func TestAFalseClaimIsRefusedWithTheChecksOutput(t *testing.T) {
 	w := newWorld(t, write("a", ""), claim, write("b", ""), claim)
 	id := w.startGoal(permission.Auto, 20, "test -f a", "test -f b || { echo no b-$((6*7)); exit 3; }")
@@ -26,7 +34,7 @@ func TestAFalseClaimIsRefusedWithTheChecksOutput(t *testing.T) {
 	assert.Equal(t, goal.Unproven, *v.Goal.Verdict)
 	assert.Equal(t, goal.NotCrossChecked, v.Goal.Reason.Code)
 	assert.Equal(t, "All done.", v.Summary)
-	assert.Equal(t, []session.Round{{Number: 1, Steps: 2, Outcome: session.Refused}, {Number: 2, Steps: 2, Outcome: session.Completed}}, v.Rounds)
+	assert.Equal(t, []string{"1: 2 steps, refused", "2: 2 steps, completed"}, timeline(v))
 	assert.Equal(t, event.CheckFailed, v.Checks[1].AtStart.Outcome)
 	assert.Equal(t, event.CheckPassed, v.Checks[1].Latest.Outcome)
 	for _, part := range []string{"Round 2 of 20", "Do A and B", "but it is not", "`test -f a` passed", "exit code 3", "no b-42"} {
@@ -227,7 +235,7 @@ func TestTheDemoRefusesAFalseClaimAndThenCompletes(t *testing.T) {
 	defer os.RemoveAll(filepath.Dir(v.Workspace.Path))
 	v = w.settle(v.SessionID)
 	assert.True(t, v.Scripted)
-	assert.Equal(t, []session.Round{{Number: 1, Steps: 3, Outcome: session.Refused}, {Number: 2, Steps: 3, Outcome: session.Completed}}, v.Rounds)
+	assert.Equal(t, []string{"1: 3 steps, refused", "2: 3 steps, completed"}, timeline(v))
 	for _, result := range logged[event.ToolResult](w, v.SessionID) {
 		assert.Equal(t, event.OK, result.Outcome, result.Output)
 	}

@@ -41,7 +41,11 @@ func (l library) ActiveMemory(s session.State) ([]memory.Ref, error) {
 const unreadable = "unreadable"
 
 func (l library) LiveFingerprint(ctx context.Context, s session.State) string {
-	live, err := l.discover(ctx, s.Workspace)
+	return l.fingerprintOf(ctx, s.Workspace)
+}
+
+func (l library) fingerprintOf(ctx context.Context, dir string) string {
+	live, err := l.discover(ctx, dir)
 	if err != nil {
 		return unreadable
 	}

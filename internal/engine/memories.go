@@ -105,7 +105,7 @@ type Forgotten struct {
 }
 
 // Delete removes every version of a memory from the disk.
-func (o Memories) Delete(ctx context.Context, id memory.ID, version int) (Forgotten, error) {
+func (o Memories) Delete(_ context.Context, id memory.ID, version int) (Forgotten, error) {
 	if err := o.runs.settings.byUser(); err != nil {
 		return Forgotten{}, err
 	}
@@ -121,8 +121,14 @@ func (o Memories) Delete(ctx context.Context, id memory.ID, version int) (Forgot
 		}
 		maps.Copy(holders, found)
 	}
-	all, err := Sessions(o).List(ctx)
-	return Forgotten{ID: id, Sessions: slices.DeleteFunc(all.Sessions, func(s view.Summary) bool { return !holders[s.ID] })}, err
+	all, err := o.runs.store.States()
+	gone := Forgotten{ID: id, Sessions: []view.Summary{}}
+	for _, s := range slices.Backward(all) { // a parent before its branches
+		if holders[s.ID] = holders[s.ID] || (s.Origin.History > 0 && holders[session.ID(s.Origin.Parent)]); holders[s.ID] {
+			gone.Sessions = slices.Insert(gone.Sessions, 0, view.Summarise(s, o.runs.running(s)))
+		}
+	}
+	return gone, err
 }
 
 // MaxImport is the most bytes that a surface reads of an export.

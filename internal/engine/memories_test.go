@@ -132,6 +132,7 @@ func TestDeletionNamesTheSessionsThatHoldTheTextThemselves(t *testing.T) {
 	w.settle(said)
 	wrote := w.chat(permission.Auto, "Write it down")
 	w.settle(wrote)
+	require.NoError(t, os.Remove(filepath.Join(w.dir, "notes")))
 	w.settle(w.chat("", "Something else"))
 
 	gone := w.forget(w.change(w.remember(text), memory.Fields{Content: new("Deploy with care")}))

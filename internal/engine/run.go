@@ -41,7 +41,22 @@ func (l sessionLog) Update(decide store.Decide) (session.State, error) {
 	return l.store.Update(l.id, decide)
 }
 
+// Read begins with the history that a branch has by reference. Those events
+// come with position 0, as before all of the branch's own.
 func (l sessionLog) Read(after, upTo int, visit func(event.Event)) error {
+	if after == 0 {
+		s, err := l.State()
+		if err == nil && s.Origin.History > 0 {
+			parent := sessionLog{store: l.store, id: session.ID(s.Origin.Parent)}
+			err = parent.Read(0, s.Origin.History, func(e event.Event) {
+				e.Seq = 0
+				visit(e)
+			})
+		}
+		if err != nil {
+			return err
+		}
+	}
 	return l.store.Events(l.id, after, upTo, visit)
 }
 

@@ -25,6 +25,7 @@ type runs struct {
 	store    *store.Store
 	settings Settings
 	library  library
+	files    files
 	watches  *watches
 	bell     *bell
 	attended bool
@@ -33,9 +34,9 @@ type runs struct {
 	holds map[session.ID]*hold
 }
 
-func newRuns(l library, bell *bell, attended bool) *runs {
+func newRuns(l library, f files, bell *bell, attended bool) *runs {
 	return &runs{
-		store: l.store, settings: l.settings, library: l, bell: bell, attended: attended, holds: map[session.ID]*hold{},
+		store: l.store, settings: l.settings, library: l, files: f, bell: bell, attended: attended, holds: map[session.ID]*hold{},
 		watches: &watches{hidden: l.settings.home.Folders(), bell: bell, changed: map[string]int{}},
 	}
 }
@@ -57,26 +58,30 @@ func (r *runs) allHolds() map[session.ID]*hold {
 
 // launch sets an agent to work on a session whose lock is held and whose run
 // has been opened in the log.
-func (r *runs) launch(id session.ID, a *agent.Agent, lock io.Closer) {
-	h := r.hold(id)
+func (r *runs) launch(s session.State, a *agent.Agent, lock io.Closer) {
+	id, h, recorder := s.ID, r.hold(s.ID), newRecorder(r.files, s)
 	ctx, cancel := context.WithCancel(context.Background())
 	work := &run{agent: a, cancel: cancel, wake: make(chan struct{}, 1), done: make(chan struct{})}
-	a.Log, a.Draft, a.Grants = sessionLog{r.store, id, work.wake}, &h.draft, h.grants
+	a.Log, a.Files, a.Draft, a.Grants = sessionLog{r.store, id, work.wake}, recorder, &h.draft, h.grants
 	h.mu.Lock()
 	h.run, h.mode, h.failure = work, a.Mode, nil
 	h.mu.Unlock()
 
-	var watcher sync.WaitGroup
-	watcher.Go(func() { r.watch(ctx, id, work) })
+	var helpers sync.WaitGroup
+	helpers.Go(func() { r.watch(ctx, id, work) })
+	helpers.Go(func() { recorder.run(ctx) })
 	go func() {
 		err := a.Work(ctx)
 		stopped := ctx.Err() != nil
 		cancel()
-		watcher.Wait()
+		helpers.Wait()
 		h.mu.Lock()
 		if stopped || a.Armed.Load() || h.jobs() == 0 {
 			h.closeBench()
 		}
+		h.mu.Unlock()
+		recorder.finish()
+		h.mu.Lock()
 		h.run, h.failure = nil, errors.Join(err, lock.Close())
 		h.mu.Unlock()
 		close(work.done)

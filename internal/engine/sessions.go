@@ -131,17 +131,3 @@ func (o Sessions) Export(id session.ID, w io.Writer) error {
 	})
 	return errors.Join(err, writeErr)
 }
-
-// Deleted is the reply of Sessions.Delete.
-type Deleted struct {
-	SessionID session.ID `json:"session_id"`
-}
-
-// Delete removes a session that is not running. The workspace is untouched.
-func (o Sessions) Delete(_ context.Context, id session.ID) (Deleted, error) {
-	if err := o.runs.store.Delete(id); err != nil {
-		return Deleted{}, err
-	}
-	o.runs.hold(id).release()
-	return Deleted{id}, nil
-}

@@ -20,6 +20,7 @@ import (
 	"belay/internal/store"
 	"belay/internal/view"
 	"belay/internal/workspace"
+	"belay/internal/worktree"
 )
 
 // Work says where and how to work. Every operation that starts work takes it.
@@ -34,6 +35,7 @@ type order struct {
 	Work
 	id     session.ID // "" for a new session
 	arm    bool       // license the goal to go on
+	apart  bool       // a new session works in a worktree
 	change store.Decide
 }
 
@@ -64,26 +66,50 @@ func (r *runs) beginNew(ctx context.Context, o order) error {
 	if err != nil {
 		return err
 	}
-	s := session.State{ID: o.id, Workspace: dir}
 	live, err := r.library.discover(ctx, dir)
 	if err != nil {
 		return err
 	}
 	pin, pinErr := pinOf(live, 1)
-	active, err := r.library.ActiveMemory(s)
+	active, err := r.library.ActiveMemory(session.State{Workspace: dir})
 	if err := cmp.Or(pinErr, err); err != nil {
 		return err
 	}
 	o.Model = cmp.Or(o.Model, live.Project.Model)
-	return r.open(o, s, func(decide store.Decide) (session.State, error) {
-		return r.store.Create(o.id, []event.Payload{event.SessionStart{Workspace: dir, Facts: gatherFacts(ctx, dir), Memory: active}, pin}, decide)
-	})
+	create := func(dir string, more ...event.Payload) error {
+		return r.open(o, session.State{ID: o.id, Workspace: dir}, func(decide store.Decide) (session.State, error) {
+			start := event.SessionStart{Workspace: dir, Facts: gatherFacts(ctx, dir), Memory: active}
+			return r.store.Create(o.id, append([]event.Payload{start, pin}, more...), decide)
+		})
+	}
+	if !o.apart {
+		return create(dir)
+	}
+	files, err := r.files.take(ctx, dir, event.AtRunStart)
+	if err != nil {
+		return err
+	}
+	tree, dir, err := r.makeWorktree(ctx, o.id, dir, files)
+	if err == nil {
+		tree.Setup = live.Project.Worktree.Setup
+		err = create(dir, tree, files)
+	}
+	if err != nil {
+		return errors.Join(err, worktree.Remove(tree.Dir))
+	}
+	return nil
 }
 
 func (r *runs) beginOld(_ context.Context, o order) error {
 	s, err := r.store.State(o.id)
 	if err != nil {
 		return err
+	}
+	switch {
+	case o.apart:
+		return fault.New(fault.Invalid, "Only a new session can be given a worktree. Fork this one instead.")
+	case s.Worktree.Removed:
+		return fault.New(fault.Invalid, "This session's worktree has been removed. Fork its last checkpoint to go on.")
 	}
 	dir, err := workspace.Resolve(cmp.Or(o.Workspace, s.Workspace))
 	if err != nil {
@@ -143,7 +169,7 @@ func (r *runs) open(o order, s session.State, commit func(store.Decide) (session
 		r.hold(o.id).release()
 		return errors.Join(err, lock.Close())
 	}
-	r.launch(o.id, a, lock)
+	r.launch(s, a, lock)
 	return nil
 }
 
@@ -174,7 +200,7 @@ func (r *runs) equip(s session.State, w Work) (*agent.Agent, event.RunStart, err
 		Library: r.library, Model: model, Tools: tools, Mode: mode, Attended: r.attended,
 		Checks: proof.Runner{Shell: shell(mode.ConfinesChecks()), Timeout: cfg.Checks.Timeout.Duration},
 	}
-	return a, event.RunStart{Model: model.Name(), Scripted: isDemo(model.Name()), Mode: mode, Sandboxed: confines(mode)}, err
+	return a, event.RunStart{Model: model.Name(), Scripted: isDemo(model.Name()), Mode: mode, Sandboxed: confines(mode), CheckTimeout: cfg.Checks.Timeout.String()}, err
 }
 
 func gatherFacts(ctx context.Context, dir string) event.Facts {

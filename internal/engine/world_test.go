@@ -87,7 +87,7 @@ func (w *world) ok(v view.Session, err error) view.Session {
 func (w *world) startGoal(mode permission.Mode, rounds int, checks ...string) session.ID {
 	w.t.Helper()
 	return w.ok(w.Goals.Start(w.t.Context(), "", NewGoal{
-		Work{Workspace: w.dir, Permissions: mode}, goal.Terms{Objective: new("Do A and B"), Checks: &checks, Rounds: &rounds},
+		Work: Work{Workspace: w.dir, Permissions: mode}, Terms: goal.Terms{Objective: new("Do A and B"), Checks: &checks, Rounds: &rounds},
 	})).SessionID
 }
 

@@ -30,10 +30,11 @@ type Facts struct {
 // RunStart says that a process took the session and began to work. The mode is
 // a record of what it was given; reading it back grants nothing.
 type RunStart struct {
-	Model     string          `json:"model"`
-	Scripted  bool            `json:"scripted,omitempty"` // the demo's script, not a real model
-	Mode      permission.Mode `json:"mode"`
-	Sandboxed bool            `json:"sandboxed"`
+	Model        string          `json:"model"`
+	Scripted     bool            `json:"scripted,omitempty"` // the demo's script, not a real model
+	Mode         permission.Mode `json:"mode"`
+	Sandboxed    bool            `json:"sandboxed"`
+	CheckTimeout string          `json:"check_timeout"`
 }
 
 // RunStop asks the process that owns the session to stop.
@@ -75,9 +76,12 @@ type Topic string
 
 // The topics.
 const (
-	AboutRound Topic = "round"
-	AboutGoal  Topic = "goal"
-	AboutMode  Topic = "mode"
+	AboutRound  Topic = "round"
+	AboutGoal   Topic = "goal"
+	AboutMode   Topic = "mode"
+	AboutFiles  Topic = "files"
+	AboutSetup  Topic = "setup"
+	AboutBranch Topic = "branch"
 )
 
 // ModelReply is the model's answer to one request.

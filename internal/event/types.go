@@ -24,6 +24,13 @@ func (Pin) Type() Type            { return "instructions/pin" }
 func (Drift) Type() Type          { return "instructions/drift" }
 func (PrefixStart) Type() Type    { return "context/prefix" }
 func (ContextSent) Type() Type    { return "context/sent" }
+func (Snapshot) Type() Type       { return "files/snapshot" }
+func (SnapshotFailed) Type() Type { return "files/unrecorded" }
+func (Restore) Type() Type        { return "files/restore" }
+func (Worktree) Type() Type       { return "worktree/change" }
+func (SetupEnd) Type() Type       { return "worktree/setup" }
+func (Checkpoint) Type() Type     { return "checkpoint/save" }
+func (Branch) Type() Type         { return "session/branch" }
 
 func init() {
 	register[SessionStart]()
@@ -48,4 +55,11 @@ func init() {
 	register[Drift]()
 	register[PrefixStart]()
 	register[ContextSent]()
+	register[Snapshot]()
+	register[SnapshotFailed]()
+	register[Restore]()
+	register[Worktree]()
+	register[SetupEnd]()
+	register[Checkpoint]()
+	register[Branch]()
 }

@@ -58,6 +58,7 @@ const (
 	ProviderFailed   Code = "provider"
 	Failed           Code = "error"
 	CheckCannotStart Code = "check_cannot_start"
+	Branched         Code = "branched"
 	NoChecks         Code = "no_checks"
 	PassedBefore     Code = "passed_before"
 	NotCrossChecked  Code = "not_cross_checked"

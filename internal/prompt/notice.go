@@ -41,6 +41,9 @@ func Updates(s session.State) []event.Payload {
 		}
 		notices = append(notices, event.Notice{Topic: event.AboutMode, Text: text})
 	}
+	if s.Untold.Files {
+		notices = append(notices, event.Notice{Topic: event.AboutFiles, Text: "The user put files back to an earlier state, on purpose. Read them again before you rely on them."})
+	}
 	if s.Untold.Goal {
 		text := "The user cleared the goal. Stop working on it."
 		if s.Goal.Exists() {
@@ -49,6 +52,17 @@ func Updates(s session.State) []event.Payload {
 		notices = append(notices, event.Notice{Topic: event.AboutGoal, Text: text})
 	}
 	return notices
+}
+
+// Setup returns the notice of how a worktree was set up.
+func Setup(ended event.SetupEnd) event.Notice {
+	text := "This folder is a fresh copy, without the files that Git ignores. "
+	if ended.Result == nil {
+		text += fmt.Sprintf("The project's setup command, `%s`, has not been run.", ended.Command)
+	} else {
+		text += "The project's setup command " + results([]event.CheckResult{*ended.Result})
+	}
+	return event.Notice{Topic: event.AboutSetup, Text: text}
 }
 
 // Goal describes the goal and where it stands.

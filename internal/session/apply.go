@@ -21,10 +21,13 @@ const (
 func Apply(s State, e event.Event) State {
 	switch e.Data.(type) {
 	case event.ModelReply, event.ToolResult, event.ChecksEnd:
-		s.Worked += max(0, e.Time.Sub(s.Updated))
+		s.Worked, s.Busy = s.Worked+max(0, e.Time.Sub(s.Busy)), e.Time
+	case event.RunStart, event.QuestionChange:
+		s.Busy = e.Time
 	}
 	s.Seq, s.Updated = e.Seq, e.Time
 	s.applyContext(e.Data)
+	s.applyFiles(e.Data)
 
 	switch data := e.Data.(type) {
 	case event.SessionStart:
@@ -41,7 +44,7 @@ func Apply(s State, e event.Event) State {
 		s.endTurn()
 	case event.MessageQueued:
 		s.Queue = append(slices.Clip(s.Queue), data.Text)
-		s.Title = cmp.Or(s.Title, titleOf(data.Text))
+		s.Title = cmp.Or(s.Title, TitleOf(data.Text))
 	case event.UserMessage:
 		s.Queue = s.Queue[min(1, len(s.Queue)):]
 	case event.Notice:
@@ -72,6 +75,7 @@ func (s *State) startRun(start event.RunStart) {
 	if (start.Mode == permission.ReadOnly) != (s.Run.Mode == permission.ReadOnly) {
 		s.Untold.Mode = true
 	}
+	s.Opened = cmp.Or(s.Opened, s.Seq)
 	s.Run = Run{RunStart: start, Open: true, Reached: s.Run.Reached && s.Run.Model == start.Model}
 }
 
@@ -80,12 +84,13 @@ func (s *State) startTurn(round int) {
 	s.Run.Checking = false // their results were dropped
 	if round > 0 {
 		s.Goal.Budget.RoundsUsed = round
-		s.Progress.Rounds = append(slices.Clip(s.Progress.Rounds), Round{Number: round, Outcome: Worked})
+		s.Progress.Rounds = append(slices.Clip(s.Progress.Rounds), Round{Number: round, From: MomentAt(s.ID, s.Seq), Outcome: Worked})
 	}
 }
 
 func (s *State) endTurn() {
 	s.Turn.Open = false
+	s.updateRound(func(round *Round) { round.To = MomentAt(s.ID, s.Seq) })
 	if s.Turn.Round > 0 && s.Turn.Steps > 0 && s.Turn.Calls == 0 {
 		s.Progress.EmptyRounds++
 	} else {
@@ -93,8 +98,8 @@ func (s *State) endTurn() {
 	}
 }
 
-// titleOf makes a title from the first line of a message or an objective.
-func titleOf(text string) string {
+// TitleOf makes a title from the first line of a message or an objective.
+func TitleOf(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	title := []rune(strings.Join(strings.Fields(line), " "))
 	if len(title) > maxTitle {
@@ -111,6 +116,8 @@ func (s *State) tell(topic event.Topic) {
 		s.Untold.Goal = false
 	case event.AboutMode:
 		s.Untold.Mode = false
+	case event.AboutFiles:
+		s.Untold.Files = false
 	}
 }
 
@@ -150,7 +157,7 @@ func (s *State) changeGoal(change event.GoalChange) {
 	case goal.Create, goal.Clear:
 		// Whatever turn is open was about something else.
 		s.Progress, s.Untold.Goal, s.Untold.Checks, s.Turn.Over = Progress{}, true, "", true
-		s.Title = cmp.Or(s.Title, titleOf(s.Goal.Objective))
+		s.Title = cmp.Or(s.Title, TitleOf(s.Goal.Objective))
 	case goal.Edit:
 		if !s.Goal.AsksSameAs(old) {
 			s.Untold.Goal, s.Progress.Report = true, event.Report{}
@@ -158,8 +165,8 @@ func (s *State) changeGoal(change event.GoalChange) {
 		if s.Goal.Budget.RoundsUsed == 0 && !slices.Equal(s.Goal.Checks, old.Checks) {
 			s.Progress = Progress{} // no work is done yet, so the start can still be measured
 		}
-		if s.Title == titleOf(old.Objective) {
-			s.Title = titleOf(s.Goal.Objective)
+		if s.Title == TitleOf(old.Objective) {
+			s.Title = TitleOf(s.Goal.Objective)
 		}
 	case goal.Resume:
 		s.Progress.EmptyRounds = 0

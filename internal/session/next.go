@@ -20,6 +20,7 @@ type Move int
 const (
 	Rest       Move = iota // nothing is left to do
 	Stop                   // the user asked for the work to end
+	SetUp                  // run a new worktree's setup command
 	RunCalls               // run the calls of the last reply
 	Request                // ask the model for a step
 	EndTurn                // close the open turn
@@ -37,6 +38,8 @@ func (s State) Next(armed bool) Move {
 	switch {
 	case s.Run.Stopping:
 		return Stop
+	case s.Worktree.Setup != "":
+		return SetUp
 	case len(s.Pending) > 0:
 		return RunCalls
 	case s.Turn.Open && s.turnEnds(active, armed):

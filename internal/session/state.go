@@ -34,6 +34,10 @@ type State struct {
 	Workspace string
 	Facts     event.Facts
 	Title     string
+	Opened    int            // the end of the events that made the session
+	Origin    event.Branch   // zero unless it came from a checkpoint
+	Worktree  event.Worktree // zero unless it works in one
+	Files     Files
 
 	Run       Run
 	Turn      Turn
@@ -51,6 +55,7 @@ type State struct {
 	Usage     llm.Usage // summed over the session
 	LastReply int       // its position in the log
 	Worked    time.Duration
+	Busy      time.Time // since when work has gone uncounted
 }
 
 // Run is the latest period of work by one process.
@@ -89,6 +94,8 @@ type Progress struct {
 type Round struct {
 	Number  int          `json:"number"`
 	Steps   int          `json:"steps"`
+	From    Moment       `json:"from" doc:"Its start."`
+	To      Moment       `json:"to,omitempty" doc:"Its end; absent while it is open."`
 	Outcome RoundOutcome `json:"outcome" enum:"worked,refused,completed" doc:"Refused: the model said that it was done, and a check failed."`
 }
 
@@ -106,11 +113,9 @@ const (
 type Untold struct {
 	Goal   bool
 	Mode   bool
+	Files  bool        // the user restored some
 	Checks event.Stage // the stage of Progress.Latest, or ""
 }
-
-// Project returns the folder whose memory the session is told.
-func (s State) Project() string { return s.Workspace }
 
 // NextQuestionID names a question after the event that will store it.
 func (s State) NextQuestionID() string { return fmt.Sprintf("%s-%d", s.ID, s.Seq+1) }

@@ -92,23 +92,29 @@ func (s *Store) Events(id session.ID, after, upTo int, visit func(event.Event)) 
 // must never go on silently from a history other than its own.
 func readEvents(q database.Querier, id session.ID, after, upTo int, visit func(event.Event)) error {
 	return database.Each(q, func(rows *sql.Rows) error {
-		var e event.Event
-		var micros int64
-		var data sql.RawBytes
-		err := rows.Scan(&e.Seq, &micros, &e.Type, &data)
+		e, err := scanEvent(id, rows)
 		if err != nil {
 			return err
 		}
 		if after++; e.Seq != after {
 			return fmt.Errorf("event %d of session %s is missing", after, id)
 		}
-		if e.Data, err = event.Decode(e.Type, data); err != nil {
-			return fmt.Errorf("event %d of session %s cannot be read: %w", e.Seq, id, err)
-		}
-		e.Time = fromMicros(micros)
 		visit(e)
 		return nil
 	}, "SELECT seq, time, type, data FROM events WHERE session_id = ? AND seq > ? AND seq <= ? ORDER BY seq", id, after, upTo)
+}
+
+func scanEvent(id session.ID, rows *sql.Rows) (e event.Event, err error) {
+	var micros int64
+	var data sql.RawBytes
+	if err := rows.Scan(&e.Seq, &micros, &e.Type, &data); err != nil {
+		return e, err
+	}
+	if e.Data, err = event.Decode(e.Type, data); err != nil {
+		return e, fmt.Errorf("event %d of session %s cannot be read: %w", e.Seq, id, err)
+	}
+	e.Time = fromMicros(micros)
+	return e, nil
 }
 
 // Cursor is a position among the events of all sessions.

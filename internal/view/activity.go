@@ -2,7 +2,6 @@ package view
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"belay/internal/event"
@@ -33,6 +32,7 @@ const (
 	DecisionItem  Kind = "decision"
 	ProblemItem   Kind = "problem"
 	ContextItem   Kind = "context"
+	FilesItem     Kind = "files"
 )
 
 // Item is one line of activity. It depends on its own event alone and never
@@ -40,7 +40,7 @@ const (
 type Item struct {
 	Seq       int                 `json:"seq"`
 	Time      time.Time           `json:"time"`
-	Kind      Kind                `json:"kind" enum:"user,assistant,tool,round,notice,goal,checks,decision,problem,context" doc:"A notice is what Belay told the model."`
+	Kind      Kind                `json:"kind" enum:"user,assistant,tool,round,notice,goal,checks,decision,problem,context,files" doc:"A notice is what Belay told the model."`
 	Text      string              `json:"text" doc:"A message, or a sentence that says what happened. Empty for a tool."`
 	Reasoning string              `json:"reasoning,omitempty"`
 	Final     bool                `json:"final,omitempty" doc:"The model stopped after these words."`
@@ -92,6 +92,10 @@ func itemOf(payload event.Payload) Item {
 		if text := describeContext(data); text != "" {
 			return Item{Kind: ContextItem, Text: text}
 		}
+	case event.Checkpoint, event.Restore, event.Branch, event.Worktree, event.SetupEnd:
+		return filesItem(data)
+	case event.SnapshotFailed:
+		return Item{Kind: ProblemItem, Text: "Files are not being recorded, so changes to them cannot be undone. " + data.Message}
 	case event.ModelRetry:
 		return Item{Kind: ProblemItem, Text: fmt.Sprintf("Attempt %d failed; Belay will try again. %s", data.Attempt, data.Error)}
 	case event.RunEnd:
@@ -100,69 +104,4 @@ func itemOf(payload event.Payload) Item {
 		}
 	}
 	return Item{}
-}
-
-var decisionWords = map[question.Decision]string{
-	question.Once: "Allowed once", question.Session: "Allowed for this session", question.Deny: "Denied",
-}
-
-var actionWords = map[goal.Action]string{
-	goal.Create: "Goal set", goal.Edit: "Goal edited", goal.Pause: "Goal paused", goal.Resume: "Goal resumed",
-	goal.Finish: "Goal complete", goal.Block: "Goal blocked", goal.Clear: "Goal cleared",
-}
-
-func describeGoal(change event.GoalChange) string {
-	words := actionWords[change.Action]
-	if change.Action == goal.Create && change.By == goal.Model {
-		words += " by the agent"
-	}
-	return words
-}
-
-func describeChecks(run event.ChecksEnd) string {
-	all := len(run.Results)
-	failed := all - event.CountPassed(run.Results)
-	outcome := fmt.Sprintf("%d of %d checks failed", failed, all)
-	switch {
-	case failed == 0:
-		outcome = "every check passed"
-	case all == 1:
-		outcome = "the check failed"
-	}
-	switch {
-	case run.Stage == event.AtStart:
-		return "Before any work, " + outcome
-	case failed > 0:
-		return "The agent said it was done, but " + outcome
-	default:
-		return "The agent said it was done, and " + outcome
-	}
-}
-
-var causeWords = map[event.Cause]string{
-	event.ModelChanged:        "The model changed, so the prompt starts afresh",
-	event.InstructionsChanged: "The prompt starts afresh, with the new instructions",
-	event.MemoryChanged:       "A memory was changed or withdrawn, so the prompt starts afresh",
-}
-
-func describeContext(payload event.Payload) string {
-	switch data := payload.(type) {
-	case event.Pin:
-		if data.Revision > 1 {
-			return fmt.Sprintf("You pinned revision %d of the instructions", data.Revision)
-		}
-	case event.Drift:
-		if data.Kept {
-			return "You kept the pinned instructions"
-		}
-		return "The instructions on disk have changed. The agent still follows the pinned ones"
-	case event.PrefixStart:
-		return causeWords[data.Cause]
-	case event.ContextSent:
-		if len(data.Scopes) == 0 {
-			return "The agent was given new memory"
-		}
-		return "The agent was given the instructions for " + strings.Join(data.Scopes, ", ")
-	}
-	return ""
 }

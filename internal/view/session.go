@@ -39,6 +39,11 @@ type Session struct {
 	Doing     *Doing     `json:"doing,omitempty" doc:"What is going on this moment."`
 	Controls  []Control  `json:"controls" enum:"pause,resume,stop,continue" doc:"The operations that make sense now."`
 
+	Moment   session.Moment `json:"moment" doc:"Names this position, to compare files with later."`
+	Origin   *Origin        `json:"origin,omitempty"`
+	Worktree *Worktree      `json:"worktree,omitempty"`
+	Files    Files          `json:"files"`
+
 	Goal      *goal.Goal      `json:"goal"`
 	Checks    []CheckRow      `json:"check_results"`
 	CheckedAt *time.Time      `json:"checked_at,omitempty"`
@@ -67,6 +72,26 @@ type Workspace struct {
 	Path   string `json:"path"`
 	Name   string `json:"name"`
 	Branch string `json:"branch,omitempty" doc:"The Git branch when the session began."`
+}
+
+// Origin is the checkpoint that a session was made from.
+type Origin struct {
+	Kind        event.BranchKind `json:"kind" enum:"fork,resume"`
+	Checkpoint  session.Moment   `json:"checkpoint"`
+	SessionID   session.ID       `json:"session_id"`
+	FullHistory bool             `json:"full_history"`
+}
+
+// Worktree says that a session works apart from the user's folder.
+type Worktree struct {
+	Removed bool `json:"removed"`
+}
+
+// Files is what the log says of the workspace's files.
+type Files struct {
+	Snapshot string `json:"snapshot,omitempty" doc:"The latest."`
+	Changed  int    `json:"changed" doc:"How many differed from the start then."`
+	Problem  string `json:"problem,omitempty" doc:"Why they are not being recorded, so that changes cannot be undone."`
 }
 
 // Doing is the thing in progress, such as "editing" and a path.
@@ -117,6 +142,13 @@ func OfSession(s session.State, live Live) Session {
 		Model: s.Run.Model, Scripted: s.Run.Scripted, Permissions: live.Mode, Sandboxed: live.Sandboxed,
 		Usage: s.Usage, ContextTokens: s.Context.Tokens + Tokens(s.Context.Added), WorkedSeconds: int(s.Worked.Seconds()),
 	}
+	v.Moment, v.Files = session.MomentAt(s.ID, s.Seq), Files{s.Files.Latest.ID, s.Files.Latest.SinceStart, s.Files.Problem}
+	if from := s.Origin; from.Kind != "" {
+		v.Origin = &Origin{from.Kind, session.Moment(from.Checkpoint), session.ID(from.Parent), from.History > 0}
+	}
+	if s.Worktree.Dir != "" {
+		v.Worktree = &Worktree{s.Worktree.Removed}
+	}
 	if s.Goal.Phase == goal.Complete {
 		v.Summary = s.Progress.Summary
 	}
@@ -139,7 +171,7 @@ func goalOrNil(g goal.Goal) *goal.Goal {
 }
 
 func workspaceOf(s session.State) Workspace {
-	return Workspace{Path: s.Workspace, Name: filepath.Base(s.Workspace), Branch: s.Facts.GitBranch}
+	return Workspace{Path: s.Workspace, Name: filepath.Base(s.Project()), Branch: s.Facts.GitBranch}
 }
 
 func checkRows(s session.State) []CheckRow {
@@ -167,6 +199,8 @@ func doingOf(s session.State) *Doing {
 		return &Doing{Verb: "stopping"}
 	case s.AwaitsUser(), s.Run.Retry != nil:
 		return nil
+	case s.Worktree.Setup != "":
+		return &Doing{"setting up with", s.Worktree.Setup}
 	case s.Run.Checking:
 		return &Doing{Verb: "running the checks"}
 	case len(s.Pending) > 0 && verbs[s.Pending[0].Name] != "":

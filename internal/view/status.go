@@ -63,7 +63,7 @@ func controlsOf(s session.State, running bool, jobs int) []Control {
 		controls = append(controls, Stop)
 	}
 	switch {
-	case running:
+	case running, s.Worktree.Removed:
 	case s.Goal.Exists() && s.Goal.Phase != goal.Complete:
 		controls = append(controls, Resume)
 	case s.Unfinished():
@@ -107,6 +107,7 @@ var reasonWords = map[goal.Code]string{
 	goal.ProviderFailed:   "the model failed",
 	goal.Failed:           "failed",
 	goal.CheckCannotStart: "a check cannot start",
+	goal.Branched:         "ready to begin",
 	goal.NoChecks:         "no checks",
 	goal.PassedBefore:     "checks pass, as before",
 	goal.NotCrossChecked:  "checks pass",

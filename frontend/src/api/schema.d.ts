@@ -4,6 +4,91 @@
  */
 
 export interface paths {
+    "/api/v1/checkpoints/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show a checkpoint, or any other moment */
+        get: operations["getCheckpoint"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/checkpoints/{id}/fork": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Branch into a worktree */
+        post: operations["forkCheckpoint"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/checkpoints/{id}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Preview or restore a checkpoint's files */
+        post: operations["restoreCheckpoint"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/checkpoints/{id}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Branch in the same folder */
+        post: operations["resumeCheckpoint"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/comparison": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Compare two moments */
+        get: operations["compareCheckpoints"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/demo": {
         parameters: {
             query?: never;
@@ -15,6 +100,23 @@ export interface paths {
         put?: never;
         /** Start the demo */
         post: operations["startDemo"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/diff": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show how one file changed */
+        get: operations["getFileDiff"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -281,6 +383,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the files that changed */
+        get: operations["getChanges"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/checkpoints": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Save a checkpoint */
+        post: operations["saveCheckpoint"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/context": {
         parameters: {
             query?: never;
@@ -469,6 +605,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/revert": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Revert a file or a hunk */
+        post: operations["revertChange"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/stop": {
         parameters: {
             query?: never;
@@ -480,6 +633,57 @@ export interface paths {
         put?: never;
         /** Stop the work and its commands */
         post: operations["stopSession"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/tree": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show a session's family of checkpoints */
+        get: operations["getTree"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/worktree": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove a worktree */
+        delete: operations["removeWorktree"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/worktree/apply": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Preview or apply a worktree's work */
+        post: operations["applyWorktree"];
         delete?: never;
         options?: never;
         head?: never;
@@ -502,6 +706,40 @@ export interface paths {
         head?: never;
         /** Set the default permission mode */
         patch: operations["setDefaults"];
+        trace?: never;
+    };
+    "/api/v1/storage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Measure the snapshots */
+        get: operations["getStorage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/storage/clean": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Clean up snapshots */
+        post: operations["cleanStorage"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
 }
@@ -549,6 +787,14 @@ export interface components {
             memory?: boolean;
             updates: components["schemas"]["Update"][];
         };
+        Branch: {
+            inherited: string[];
+            not_inherited: string[];
+            /** @description After resume, if the files differ from the checkpoint's: a preview of restoring them. */
+            restore?: components["schemas"]["Restoration"];
+            session_id: string;
+            workspace: string;
+        };
         Budget: {
             /**
              * Format: int64
@@ -568,6 +814,17 @@ export interface components {
             id: string;
             name: string;
         };
+        Changes: {
+            /** Format: int64 */
+            added: number;
+            files: components["schemas"]["SnapshotFileChange"][];
+            from_snapshot: string;
+            /** Format: int64 */
+            removed: number;
+            /** @description What the later snapshot leaves out, up to 1,000 entries. */
+            skipped: components["schemas"]["SnapshotSkipped"][];
+            to_snapshot: string;
+        };
         Check: {
             command: string;
         };
@@ -586,6 +843,50 @@ export interface components {
             command: string;
             latest?: components["schemas"]["CheckResult"];
         };
+        Checkpoint: {
+            configuration: components["schemas"]["Configuration"];
+            configuration_fingerprint: string;
+            /** @description Of the whole checkpoint. */
+            fingerprint: string;
+            git: components["schemas"]["Git"];
+            id: string;
+            /** @description What a branch from here gets. */
+            inherited: string[];
+            instructions_fingerprint: string;
+            memory: components["schemas"]["MemoryRef"][];
+            messages: components["schemas"]["Remark"][];
+            /** Format: int64 */
+            position: number;
+            /** Format: int64 */
+            round: number;
+            session_id: string;
+            /** @description Empty if the files were not recorded. */
+            snapshot: string;
+            summary: string;
+            title: string;
+            workspace: string;
+        };
+        CheckpointRequest: {
+            /**
+             * @description Default: recent.
+             * @enum {string}
+             */
+            history?: "recent" | "full";
+            /** @description A new objective. The checks and the budget stay. */
+            objective?: string;
+        };
+        Comparison: {
+            /** @description Absent if the files of either are not kept. */
+            files?: components["schemas"]["Changes"];
+            from: components["schemas"]["Checkpoint"];
+            instructions: components["schemas"]["InstructionChange"][];
+            to: components["schemas"]["Checkpoint"];
+        };
+        Configuration: {
+            check_timeout: string;
+            model: string;
+            read_only: boolean;
+        };
         Connection: {
             /** @description Default: the provider's saved address, or its preset's. */
             base_url?: string;
@@ -593,6 +894,12 @@ export interface components {
             key?: string;
             /** @description Default: the provider of the default model, or the one in the environment. */
             name?: string;
+        };
+        Consent: {
+            /** @description Without it, nothing is changed. */
+            confirm?: boolean;
+            /** @description The preview's current_snapshot. If a file that would be touched has changed since, nothing is done. */
+            expected_snapshot?: string;
         };
         Context: {
             /** Format: int64 */
@@ -635,6 +942,26 @@ export interface components {
             /** Format: int64 */
             removed: number;
         };
+        DiffHunk: {
+            /** @description The rest of the change, in this hunk or after it, is left out. */
+            cut?: boolean;
+            lines: components["schemas"]["DiffLine"][];
+            /** Format: int64 */
+            new_lines: number;
+            /** Format: int64 */
+            new_start: number;
+            /** Format: int64 */
+            old_lines: number;
+            /** Format: int64 */
+            old_start: number;
+        };
+        DiffLine: {
+            /** @enum {string} */
+            kind: "same" | "added" | "removed";
+            /** @description The file ends here, with no line end. */
+            no_newline?: boolean;
+            text: string;
+        };
         Doing: {
             subject?: string;
             verb: string;
@@ -646,6 +973,25 @@ export interface components {
             restart: boolean;
             /** @description To append. */
             text: string;
+        };
+        FileDiff: {
+            binary: boolean;
+            hunks: components["schemas"]["DiffHunk"][];
+            new_mode?: string;
+            /** @description Such as -rwxr-xr-x; absent if there was no file. */
+            old_mode?: string;
+            path: string;
+        };
+        Files: {
+            /**
+             * Format: int64
+             * @description How many differed from the start then.
+             */
+            changed: number;
+            /** @description Why they are not being recorded, so that changes cannot be undone. */
+            problem?: string;
+            /** @description The latest. */
+            snapshot?: string;
         };
         Folder: {
             /** @description The Git branch when the session began. */
@@ -660,6 +1006,8 @@ export interface components {
             /** @description Those not hidden, up to 500, for choosing a folder without a native dialog. */
             subfolders: components["schemas"]["Workspace"][];
             suggested_checks: string[];
+            /** @description The sessions that are running in it. With any, a worktree keeps a new goal out of their way. */
+            working: string[];
         };
         Forgotten: {
             id: string;
@@ -667,6 +1015,10 @@ export interface components {
             recoverable: boolean;
             /** @description Those whose own conversation or pinned instructions hold the text, newest first. It stays there until they are deleted. */
             sessions: components["schemas"]["Summary"][];
+        };
+        Git: {
+            branch?: string;
+            head?: string;
         };
         Goal: {
             budget: components["schemas"]["Budget"];
@@ -804,7 +1156,7 @@ export interface components {
              * @description A notice is what Belay told the model.
              * @enum {string}
              */
-            kind: "user" | "assistant" | "tool" | "round" | "notice" | "goal" | "checks" | "decision" | "problem" | "context";
+            kind: "user" | "assistant" | "tool" | "round" | "notice" | "goal" | "checks" | "decision" | "problem" | "context" | "files";
             reasoning?: string;
             /** Format: int64 */
             seq: number;
@@ -891,6 +1243,12 @@ export interface components {
             /** @description Oldest first. */
             items: components["schemas"]["Memory"][];
         };
+        MemoryRef: {
+            hash: string;
+            id: string;
+            /** Format: int64 */
+            version: number;
+        };
         Message: {
             /** @description Default: the session's last model, else the one in the settings. */
             model?: string;
@@ -912,6 +1270,13 @@ export interface components {
             error: string;
             /** Format: date-time */
             until: string;
+        };
+        NewCheckpoint: {
+            /** @description An earlier moment of the session, such as a node of its tree or the end of a round. Default: now. */
+            at?: string;
+            /** @description Goes before the summary that Belay builds from the log. */
+            summary?: string;
+            title?: string;
         };
         NewGoal: {
             /** @description Replaces the checks, and drops any that the model proposed. */
@@ -936,6 +1301,8 @@ export interface components {
             rounds?: number;
             /** @description Needed for a new session. */
             workspace?: string;
+            /** @description Work in a private copy of the workspace, apart from the user's files. */
+            worktree?: boolean;
         };
         NewMemory: {
             /** @description Anything but user, the default, is refused. */
@@ -963,6 +1330,41 @@ export interface components {
             model?: string;
             /** @description Default: the provider of the default model, or the one in the environment. */
             name?: string;
+        };
+        Node: {
+            /**
+             * Format: int64
+             * @description How many branchings lie above it.
+             */
+            depth: number;
+            drift: ("memory_changed" | "memory_disabled" | "memory_expired" | "memory_deleted" | "instructions" | "configuration" | "git")[];
+            /** @description It is a checkpoint: it can be resumed and, if it has files, forked and restored. */
+            forkable: boolean;
+            git?: components["schemas"]["Git"];
+            /** @description Its own snapshot is kept. A files node that has can be made a checkpoint. */
+            has_files: boolean;
+            id: string;
+            /** @enum {string} */
+            kind: "root" | "checkpoint" | "fork" | "resume" | "files" | "decision" | "claim";
+            parent?: string;
+            /** Format: int64 */
+            round?: number;
+            session_id: string;
+            /**
+             * @description Its session's, on the first node of each.
+             * @enum {string}
+             */
+            status?: "idle" | "running" | "waiting" | "needs_you" | "interrupted" | "paused" | "blocked" | "complete";
+            /** Format: date-time */
+            time: string;
+            title: string;
+        };
+        Origin: {
+            checkpoint: string;
+            full_history: boolean;
+            /** @enum {string} */
+            kind: "fork" | "resume";
+            session_id: string;
         };
         Preset: {
             base_url: string;
@@ -1008,6 +1410,11 @@ export interface components {
             code: string;
             message: string;
         };
+        Remark: {
+            /** @enum {string} */
+            origin: "user" | "model" | "belay";
+            text: string;
+        };
         Request: {
             messages: components["schemas"]["RequestMessage"][];
             model: string;
@@ -1030,6 +1437,39 @@ export interface components {
             /** @description For an approval, the same as denying it. */
             decline?: boolean;
         };
+        Restoration: {
+            /** @description In applying a worktree: files that stay as the user has them. */
+            conflicts: components["schemas"]["SnapshotConflict"][];
+            /** @description The files that this was worked out from. */
+            current_snapshot: string;
+            /** @description False for a preview. */
+            done: boolean;
+            /** @description What is not touched, since it could not be undone. */
+            left: components["schemas"]["SnapshotLeft"][];
+            steps: components["schemas"]["RestoreStep"][];
+            target_snapshot: string;
+            /** @description The checkpoint whose restoring undoes this. */
+            undo?: string;
+            workspace: string;
+        };
+        RestoreOrder: {
+            /** @description Without it, nothing is changed. */
+            confirm?: boolean;
+            /** @description The preview's current_snapshot. If a file that would be touched has changed since, nothing is done. */
+            expected_snapshot?: string;
+            /** @description Only these files and folders, relative to the workspace. */
+            paths?: string[];
+            /** @description The session to record it in, which must work in the same folder. Default: the checkpoint's own. */
+            session?: string;
+        };
+        RestoreStep: {
+            /** @enum {string} */
+            action: "write" | "delete";
+            /** @description It has changed since the agent's last snapshot. */
+            changed_by_others: boolean;
+            folder?: boolean;
+            path: string;
+        };
         Resumption: {
             /** @description Default: the session's last model, else the one in the settings. */
             model?: string;
@@ -1046,6 +1486,16 @@ export interface components {
             /** @description Needed for a new session. */
             workspace?: string;
         };
+        Reversion: {
+            from_snapshot: string;
+            /**
+             * Format: int64
+             * @description Counted from 0. Default: the whole file.
+             */
+            hunk?: number;
+            path: string;
+            to_snapshot: string;
+        };
         Review: {
             expected_fingerprint: string;
             expected_live_fingerprint: string;
@@ -1058,6 +1508,8 @@ export interface components {
             revision: number;
         };
         Round: {
+            /** @description Its start. */
+            from: string;
             /** Format: int64 */
             number: number;
             /**
@@ -1067,6 +1519,8 @@ export interface components {
             outcome: "worked" | "refused" | "completed";
             /** Format: int64 */
             steps: number;
+            /** @description Its end; absent while it is open. */
+            to?: string;
         };
         Seen: {
             /**
@@ -1087,6 +1541,7 @@ export interface components {
             doing?: components["schemas"]["Doing"];
             /** @description What ended the latest work, if it failed. */
             failure?: components["schemas"]["Detail"];
+            files: components["schemas"]["Files"];
             goal: components["schemas"]["Goal"] | null;
             /**
              * Format: int64
@@ -1094,6 +1549,9 @@ export interface components {
              */
             jobs: number;
             model: string;
+            /** @description Names this position, to compare files with later. */
+            moment: string;
+            origin?: components["schemas"]["Origin"];
             /**
              * @description The mode in force, or the one that new work would get.
              * @enum {string}
@@ -1130,6 +1588,7 @@ export interface components {
             /** Format: int64 */
             worked_seconds: number;
             workspace: components["schemas"]["Workspace"];
+            worktree?: components["schemas"]["Worktree"];
         };
         SessionList: {
             /** @description Newest first. */
@@ -1149,6 +1608,48 @@ export interface components {
             permissions: "read-only" | "ask" | "auto" | "full";
             presets: components["schemas"]["Preset"][];
             providers: components["schemas"]["Provider"][];
+        };
+        SnapshotConflict: {
+            path: string;
+            /** @enum {string} */
+            reason: "both_changed" | "changed_and_removed" | "not_captured";
+        };
+        SnapshotFileChange: {
+            /** Format: int64 */
+            added: number;
+            /** @description It is not text, or is too long to compare by lines. */
+            binary: boolean;
+            /** @enum {string} */
+            kind: "added" | "removed" | "changed";
+            mode_changed: boolean;
+            path: string;
+            /** Format: int64 */
+            removed: number;
+            /** @description Time ran out before it was read, so added, removed and binary say nothing. */
+            uncounted?: boolean;
+        };
+        SnapshotLeft: {
+            path: string;
+            /** @enum {string} */
+            reason: "ignored" | "too_large" | "special" | "unreadable" | "in_the_way";
+        };
+        SnapshotSkipped: {
+            path: string;
+            /** @enum {string} */
+            reason: "ignored" | "too_large" | "special" | "unreadable";
+        };
+        Storage: {
+            /** Format: int64 */
+            bytes: number;
+            /** Format: int64 */
+            freed?: number;
+            /**
+             * Format: int64
+             * @description snapshots.max_total, in bytes.
+             */
+            limit: number;
+            /** Format: int64 */
+            snapshots: number;
         };
         Summary: {
             /** Format: date-time */
@@ -1187,6 +1688,10 @@ export interface components {
             subject?: string;
             tool: string;
         };
+        Tree: {
+            /** @description In the order to draw them: a branch follows the node that it was made from. */
+            nodes: components["schemas"]["Node"][];
+        };
         Update: {
             deleted?: boolean;
             draft?: components["schemas"]["DraftUpdate"];
@@ -1219,6 +1724,9 @@ export interface components {
             name: string;
             path: string;
         };
+        Worktree: {
+            removed: boolean;
+        };
     };
     responses: never;
     parameters: never;
@@ -1230,21 +1738,33 @@ export type Activity = components['schemas']['Activity'];
 export type Answer = components['schemas']['Answer'];
 export type Approval = components['schemas']['Approval'];
 export type Batch = components['schemas']['Batch'];
+export type Branch = components['schemas']['Branch'];
 export type Budget = components['schemas']['Budget'];
 export type Call = components['schemas']['Call'];
+export type Changes = components['schemas']['Changes'];
 export type Check = components['schemas']['Check'];
 export type CheckResult = components['schemas']['CheckResult'];
 export type CheckRow = components['schemas']['CheckRow'];
+export type Checkpoint = components['schemas']['Checkpoint'];
+export type CheckpointRequest = components['schemas']['CheckpointRequest'];
+export type Comparison = components['schemas']['Comparison'];
+export type Configuration = components['schemas']['Configuration'];
 export type Connection = components['schemas']['Connection'];
+export type Consent = components['schemas']['Consent'];
 export type Context = components['schemas']['Context'];
 export type Defaults = components['schemas']['Defaults'];
 export type Deleted = components['schemas']['Deleted'];
 export type Detail = components['schemas']['Detail'];
 export type DiffChange = components['schemas']['DiffChange'];
+export type DiffHunk = components['schemas']['DiffHunk'];
+export type DiffLine = components['schemas']['DiffLine'];
 export type Doing = components['schemas']['Doing'];
 export type DraftUpdate = components['schemas']['DraftUpdate'];
+export type FileDiff = components['schemas']['FileDiff'];
+export type Files = components['schemas']['Files'];
 export type Folder = components['schemas']['Folder'];
 export type Forgotten = components['schemas']['Forgotten'];
+export type Git = components['schemas']['Git'];
 export type Goal = components['schemas']['Goal'];
 export type GoalEdit = components['schemas']['GoalEdit'];
 export type IgnoredFile = components['schemas']['IgnoredFile'];
@@ -1260,12 +1780,16 @@ export type MemoryEdit = components['schemas']['MemoryEdit'];
 export type MemoryImport = components['schemas']['MemoryImport'];
 export type MemoryItem = components['schemas']['MemoryItem'];
 export type MemoryList = components['schemas']['MemoryList'];
+export type MemoryRef = components['schemas']['MemoryRef'];
 export type Message = components['schemas']['Message'];
 export type ModelList = components['schemas']['ModelList'];
 export type ModelRetry = components['schemas']['ModelRetry'];
+export type NewCheckpoint = components['schemas']['NewCheckpoint'];
 export type NewGoal = components['schemas']['NewGoal'];
 export type NewMemory = components['schemas']['NewMemory'];
 export type NewProvider = components['schemas']['NewProvider'];
+export type Node = components['schemas']['Node'];
+export type Origin = components['schemas']['Origin'];
 export type Preset = components['schemas']['Preset'];
 export type Problem = components['schemas']['Problem'];
 export type Project = components['schemas']['Project'];
@@ -1274,11 +1798,16 @@ export type Provider = components['schemas']['Provider'];
 export type Question = components['schemas']['Question'];
 export type QuestionList = components['schemas']['QuestionList'];
 export type Reason = components['schemas']['Reason'];
+export type Remark = components['schemas']['Remark'];
 export type Request = components['schemas']['Request'];
 export type RequestMessage = components['schemas']['RequestMessage'];
 export type RequestTool = components['schemas']['RequestTool'];
 export type Response = components['schemas']['Response'];
+export type Restoration = components['schemas']['Restoration'];
+export type RestoreOrder = components['schemas']['RestoreOrder'];
+export type RestoreStep = components['schemas']['RestoreStep'];
 export type Resumption = components['schemas']['Resumption'];
+export type Reversion = components['schemas']['Reversion'];
 export type Review = components['schemas']['Review'];
 export type Revision = components['schemas']['Revision'];
 export type Round = components['schemas']['Round'];
@@ -1286,15 +1815,191 @@ export type Seen = components['schemas']['Seen'];
 export type Session = components['schemas']['Session'];
 export type SessionList = components['schemas']['SessionList'];
 export type Setup = components['schemas']['Setup'];
+export type SnapshotConflict = components['schemas']['SnapshotConflict'];
+export type SnapshotFileChange = components['schemas']['SnapshotFileChange'];
+export type SnapshotLeft = components['schemas']['SnapshotLeft'];
+export type SnapshotSkipped = components['schemas']['SnapshotSkipped'];
+export type Storage = components['schemas']['Storage'];
 export type Summary = components['schemas']['Summary'];
 export type Todo = components['schemas']['Todo'];
 export type ToolResult = components['schemas']['ToolResult'];
+export type Tree = components['schemas']['Tree'];
 export type Update = components['schemas']['Update'];
 export type Usage = components['schemas']['Usage'];
 export type Work = components['schemas']['Work'];
 export type Workspace = components['schemas']['Workspace'];
+export type Worktree = components['schemas']['Worktree'];
 export type $defs = Record<string, never>;
 export interface operations {
+    getCheckpoint: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Checkpoint"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    forkCheckpoint: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CheckpointRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Branch"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restoreCheckpoint: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RestoreOrder"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Restoration"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resumeCheckpoint: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CheckpointRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Branch"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    compareCheckpoints: {
+        parameters: {
+            query: {
+                from: string;
+                /** @description SESSION-now is a session's present. */
+                to: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comparison"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     startDemo: {
         parameters: {
             query?: never;
@@ -1311,6 +2016,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getFileDiff: {
+        parameters: {
+            query: {
+                from_snapshot: string;
+                to_snapshot: string;
+                path: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileDiff"];
                 };
             };
             /** @description Error */
@@ -1983,6 +2721,77 @@ export interface operations {
             };
         };
     };
+    getChanges: {
+        parameters: {
+            query?: {
+                /** @description Default: the session's start. */
+                from?: string;
+                /** @description Default: the files as they are now. */
+                to?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Changes"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    saveCheckpoint: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewCheckpoint"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Checkpoint"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     getContext: {
         parameters: {
             query?: never;
@@ -2391,6 +3200,41 @@ export interface operations {
             };
         };
     };
+    revertChange: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Reversion"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Restoration"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     stopSession: {
         parameters: {
             query?: never;
@@ -2409,6 +3253,103 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getTree: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tree"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    removeWorktree: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    applyWorktree: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Consent"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Restoration"];
                 };
             };
             /** @description Error */
@@ -2471,6 +3412,64 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Setup"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getStorage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Storage"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cleanStorage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Storage"];
                 };
             };
             /** @description Error */

@@ -1,0 +1,161 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"belay/internal/event"
+	"belay/internal/fault"
+	"belay/internal/session"
+	"belay/internal/snapshot"
+	"belay/internal/view"
+	"belay/internal/workspace"
+	"belay/internal/worktree"
+)
+
+func (r *runs) worktreeFolder() string { return filepath.Join(r.settings.home.Data, "worktrees") }
+
+// makeWorktree gives a session a private copy of a snapshot, with the Git
+// history of source, and returns the workspace in it.
+func (r *runs) makeWorktree(ctx context.Context, id session.ID, source string, files event.Snapshot) (event.Worktree, string, error) {
+	tree := event.Worktree{Dir: filepath.Join(r.worktreeFolder(), string(id)), Source: source, Base: files.ID}
+	dir, err := worktree.Create(ctx, source, tree.Dir, files.Git.Head, files.Git.Branch, func(dir string) error {
+		return r.files.Extract(ctx, snapshot.ID(files.ID), dir)
+	})
+	if err != nil {
+		return tree, "", err
+	}
+	dir, err = workspace.Resolve(dir)
+	return tree, dir, err
+}
+
+func (o Checkpoints) inWorktree(id session.ID) (session.State, error) {
+	s, err := o.runs.store.State(id)
+	if err == nil && (s.Worktree.Dir == "" || s.Worktree.Removed) {
+		err = fault.New(fault.Invalid, "Session %s has no worktree.", id)
+	}
+	return s, err
+}
+
+// Apply brings a worktree's work into the user's folder, or previews that. A
+// file that conflicts stays as the user has it.
+func (o Checkpoints) Apply(ctx context.Context, id session.ID, in Consent) (view.Restoration, error) {
+	s, err := o.inWorktree(id)
+	if err == nil && in.Confirm {
+		err = o.runs.idleIn(s.Workspace)
+	}
+	if err != nil {
+		return view.Restoration{}, err
+	}
+	theirs, err := o.runs.files.take(ctx, s.Workspace, event.OnRequest)
+	if err != nil {
+		return view.Restoration{}, err
+	}
+	var conflicts []snapshot.Conflict
+	v, err := o.rewrite(ctx, rewriting{
+		Consent: in, session: s, dir: s.Worktree.Source, what: "applying the worktree",
+		target: func(ours snapshot.ID) (merged snapshot.ID, err error) {
+			merged, conflicts, err = o.runs.files.Merge(ctx, snapshot.ID(s.Worktree.Base), ours, snapshot.ID(theirs.ID))
+			return merged, err
+		},
+	})
+	v.Conflicts = append(v.Conflicts, conflicts...)
+	return v, err
+}
+
+// RemoveWorktree deletes a session's worktree. Its last files are kept as a
+// checkpoint, which can be forked.
+func (o Checkpoints) RemoveWorktree(ctx context.Context, id session.ID) (view.Session, error) {
+	s, err := o.inWorktree(id)
+	if err := cmp.Or(o.runs.settings.byUser(), err); err != nil {
+		return view.Session{}, err
+	}
+	all, err := o.runs.store.States()
+	if err := cmp.Or(err, o.runs.idleIn(s.Workspace), o.keepLastFiles(ctx, s)); err != nil {
+		return view.Session{}, err
+	}
+	users := slices.DeleteFunc(all, func(other session.State) bool { return other.Worktree.Dir != s.Worktree.Dir })
+	for _, user := range users {
+		o.runs.hold(user.ID).release()
+	}
+	if err := worktree.Remove(s.Worktree.Dir); err != nil {
+		return view.Session{}, err
+	}
+	for _, user := range users {
+		user.Worktree.Removed = true
+		if _, err := o.runs.store.Update(user.ID, appending(user.Worktree)); err != nil {
+			return view.Session{}, err
+		}
+	}
+	return o.runs.view(id)
+}
+
+func (o Checkpoints) keepLastFiles(ctx context.Context, s session.State) error {
+	if _, err := os.Stat(s.Workspace); errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	last, err := o.runs.files.take(ctx, s.Workspace, event.OnRequest)
+	if err == nil {
+		_, err = o.saveUndo(ctx, rewriting{session: s, dir: s.Workspace, what: "removing the worktree"}, last)
+	}
+	return err
+}
+
+// Storage is how much room snapshots take.
+type Storage struct {
+	snapshot.Usage
+	Limit int64 `json:"limit" doc:"snapshots.max_total, in bytes."`
+	Freed int64 `json:"freed,omitempty"`
+}
+
+// Storage measures the snapshots.
+func (o Checkpoints) Storage(context.Context) (Storage, error) {
+	limits, limitsErr := o.runs.files.limits()
+	usage, err := o.runs.files.Usage()
+	return Storage{Usage: usage, Limit: limits.MaxTotal}, cmp.Or(limitsErr, err)
+}
+
+// Clean removes the snapshots that nothing names, the oldest others if the store
+// is near its limit, and what crashes left of worktrees.
+func (o Checkpoints) Clean(ctx context.Context) (Storage, error) {
+	freed, err := o.runs.files.collect(ctx)
+	if err := cmp.Or(err, o.cleanWorktrees()); err != nil {
+		return Storage{}, err
+	}
+	storage, err := o.Storage(ctx)
+	storage.Freed = freed
+	return storage, err
+}
+
+// orphanAge is how long a worktree may wait for its session to be stored.
+const orphanAge = time.Hour
+
+func (o Checkpoints) cleanWorktrees() error {
+	parent := o.runs.worktreeFolder()
+	entries, err := os.ReadDir(parent)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	all, statesErr := o.runs.store.States()
+	if err := cmp.Or(err, statesErr, worktree.Clean(parent)); err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		// By name, since the home may have been moved.
+		used := slices.ContainsFunc(all, func(s session.State) bool {
+			return string(s.ID) == entry.Name() || filepath.Base(s.Worktree.Dir) == entry.Name()
+		})
+		if info, err := entry.Info(); err == nil && info.IsDir() && !used && entry.Name()[0] != '.' && time.Since(info.ModTime()) > orphanAge {
+			if err := worktree.Remove(filepath.Join(parent, entry.Name())); err != nil {
+				return fmt.Errorf("An abandoned worktree cannot be removed: %w.", err)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,61 @@
+package event
+
+// Snapshot says what the workspace's files were at this point of the log.
+type Snapshot struct {
+	ID       string   `json:"id"`
+	Occasion Occasion `json:"occasion"`
+	Git      Git      `json:"git,omitzero"`
+	// Changed counts the files that differ from the snapshot before, and Paths
+	// names the first few. SinceStart counts against the session's first.
+	Changed    int      `json:"changed,omitempty"`
+	Paths      []string `json:"paths,omitempty"`
+	SinceStart int      `json:"since_start,omitempty"`
+}
+
+// Occasion is why a snapshot was taken.
+type Occasion string
+
+// The occasions.
+const (
+	AtRunStart   Occasion = "run"
+	AfterStep    Occasion = "step"
+	AfterTurn    Occasion = "turn"
+	OnRequest    Occasion = "request" // for a checkpoint, or before a restore
+	AfterRestore Occasion = "restore"
+)
+
+// Git is where a repository stands. Both fields are empty outside one.
+type Git struct {
+	Branch string `json:"branch,omitempty"`
+	Head   string `json:"head,omitempty"`
+}
+
+// SnapshotFailed says that the files are not being recorded, and why.
+type SnapshotFailed struct {
+	Message string `json:"message"`
+}
+
+// Restore says that the user had Belay change files.
+type Restore struct {
+	What      string   `json:"what"` // such as: restoring "Schema migrated"
+	Workspace string   `json:"workspace"`
+	Count     int      `json:"count"`
+	Paths     []string `json:"paths"` // the first few
+	Undo      string   `json:"undo"`  // the checkpoint saved just before
+}
+
+// Worktree carries the whole state of a session's private copy of a folder.
+type Worktree struct {
+	Dir     string `json:"dir"`
+	Source  string `json:"source"`          // the user's folder
+	Base    string `json:"base"`            // the snapshot since which its work is unapplied
+	Setup   string `json:"setup,omitempty"` // a command that has yet to be run in it
+	Removed bool   `json:"removed,omitempty"`
+}
+
+// SetupEnd says how a worktree's setup command ended. Result is nil if the
+// permission mode did not allow running it unasked.
+type SetupEnd struct {
+	Command string       `json:"command"`
+	Result  *CheckResult `json:"result,omitempty"`
+}

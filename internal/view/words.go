@@ -1,0 +1,102 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"belay/internal/checkpoint"
+	"belay/internal/event"
+	"belay/internal/goal"
+	"belay/internal/question"
+)
+
+var decisionWords = map[question.Decision]string{
+	question.Once: "Allowed once", question.Session: "Allowed for this session", question.Deny: "Denied",
+}
+
+var actionWords = map[goal.Action]string{
+	goal.Create: "Goal set", goal.Edit: "Goal edited", goal.Pause: "Goal paused", goal.Resume: "Goal resumed",
+	goal.Finish: "Goal complete", goal.Block: "Goal blocked", goal.Clear: "Goal cleared",
+}
+
+func describeGoal(change event.GoalChange) string {
+	words := actionWords[change.Action]
+	if change.Action == goal.Create && change.By == goal.Model {
+		words += " by the agent"
+	}
+	return words
+}
+
+func describeChecks(run event.ChecksEnd) string {
+	all := len(run.Results)
+	failed := all - event.CountPassed(run.Results)
+	outcome := fmt.Sprintf("%d of %d checks failed", failed, all)
+	switch {
+	case all == 0:
+		return "The agent said it was done; there were no checks to run"
+	case failed == 0:
+		outcome = "every check passed"
+	case all == 1:
+		outcome = "the check failed"
+	}
+	switch {
+	case run.Stage == event.AtStart:
+		return "Before any work, " + outcome
+	case failed > 0:
+		return "The agent said it was done, but " + outcome
+	default:
+		return "The agent said it was done, and " + outcome
+	}
+}
+
+var causeWords = map[event.Cause]string{
+	event.ModelChanged:        "The model changed, so the prompt starts afresh",
+	event.InstructionsChanged: "The prompt starts afresh, with the new instructions",
+	event.MemoryChanged:       "A memory was changed or withdrawn, so the prompt starts afresh",
+}
+
+func describeContext(payload event.Payload) string {
+	switch data := payload.(type) {
+	case event.Pin:
+		if data.Revision > 1 {
+			return fmt.Sprintf("You pinned revision %d of the instructions", data.Revision)
+		}
+	case event.Drift:
+		if data.Kept {
+			return "You kept the pinned instructions"
+		}
+		return "The instructions on disk have changed. The agent still follows the pinned ones"
+	case event.PrefixStart:
+		return causeWords[data.Cause]
+	case event.ContextSent:
+		if len(data.Scopes) == 0 {
+			return "The agent was given new memory"
+		}
+		return "The agent was given the instructions for " + strings.Join(data.Scopes, ", ")
+	}
+	return ""
+}
+
+func filesItem(payload event.Payload) Item {
+	item := Item{Kind: FilesItem}
+	switch data := payload.(type) {
+	case event.Checkpoint:
+		item.Text = "Checkpoint saved: " + data.Title
+	case event.Restore:
+		item.Text = fmt.Sprintf("By %s, you changed %s", data.What, listPaths(data.Count, data.Paths))
+	case event.Branch:
+		item.Text = "Made from a checkpoint. It does not inherit " + strings.Join(checkpoint.NotInherited, ", ")
+	case event.Worktree:
+		item.Text = "Working in a private copy of " + data.Source
+		if data.Removed {
+			item.Text = "The worktree was removed"
+		}
+	case event.SetupEnd:
+		if data.Result == nil {
+			item.Text = "The project's setup command was not run, since this mode asks before commands: " + data.Command
+		} else {
+			item = Item{Kind: ChecksItem, Text: "Belay ran the project's setup command", Checks: []event.CheckResult{*data.Result}}
+		}
+	}
+	return item
+}
