@@ -31,7 +31,7 @@ export function InstructionsCard({ session }: { session: Session }) {
       {data?.problem && (
         <ProblemNotice
           key={data.problem.message}
-          title="The agent still follows the pinned instructions."
+          title="The files on disk cannot be loaded, so the pinned ones stay in force."
           workspace={data.workspace}
           problem={data.problem}
           onIgnored={() => refresh(query.queryKey)}
@@ -40,7 +40,7 @@ export function InstructionsCard({ session }: { session: Session }) {
       <Drift session={session} />
       {data && pinned && (
         <div>
-          <PinnedFiles set={pinned} changes={data.changes} />
+          <PinnedFiles id={session.session_id} set={pinned} changes={data.changes} />
           {pinned.sources.length > 0 && <TargetRules id={session.session_id} revision={data.revisions.length} />}
           <Revisions id={session.session_id} instructions={data} now={now} />
         </div>

@@ -1,13 +1,14 @@
 import { Info } from "lucide-react";
-import type { InstructionChange, InstructionSet, Project } from "../api/types";
+import type { Project } from "../api/types";
 import { Disclosure } from "../ui/Disclosure";
-import { SourceTable } from "./SourceTable";
+import { type PinnedProps, SourceTable } from "./SourceTable";
 
-/** All that a revision holds. Changes are given for the one in force, which alone has a state. */
-export function PinnedFiles({ set, changes }: { set: InstructionSet; changes?: InstructionChange[] }) {
+/** All that a revision holds. */
+export function PinnedFiles(props: PinnedProps) {
+  const { set } = props;
   return (
     <>
-      {set.sources.length > 0 ? <SourceTable sources={set.sources} changes={changes} /> : <NoFiles />}
+      {set.sources.length > 0 ? <SourceTable {...props} /> : <NoFiles />}
       {set.notes.map(({ path, message }) => (
         <p key={path + message} className="remark dim">
           <Info />

@@ -58,7 +58,7 @@ function RevisionDialog({ id, revision, onClose }: { id: string; revision: numbe
       <p className="dim">The agent no longer follows this revision.</p>
       {isPending && <Loading />}
       <ErrorNotice error={error} />
-      <div>{data && <PinnedFiles set={data} />}</div>
+      <div>{data && <PinnedFiles id={id} set={data} />}</div>
       <DialogActions close="Close" />
     </Dialog>
   );

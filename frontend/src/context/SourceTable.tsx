@@ -1,6 +1,8 @@
+import { useQuery } from "@tanstack/react-query";
 import { ChevronRight } from "lucide-react";
 import { useState } from "react";
-import type { InstructionChange, InstructionSource } from "../api/types";
+import { revisionQuery } from "../api/context";
+import type { InstructionChange, InstructionSet, InstructionSource } from "../api/types";
 import { Button } from "../ui/Button";
 import { Disclosure } from "../ui/Disclosure";
 import { exact } from "../ui/format";
@@ -10,7 +12,19 @@ import { keyOf, reachOf, remarksOn, stateOf } from "./sources";
 /** A large repository has hundreds, which would push all else off the screen. */
 const rowsAtFirst = 20;
 
-export function SourceTable({ sources, changes }: { sources: InstructionSource[]; changes?: InstructionChange[] }) {
+export interface PinnedProps {
+  /** The session. */
+  id: string;
+  set: InstructionSet;
+  /** Given for the revision in force, whose files alone have a state. */
+  changes?: InstructionChange[];
+}
+
+export function SourceTable(props: PinnedProps) {
+  const {
+    set: { sources },
+    changes,
+  } = props;
   const [all, setAll] = useState(false);
   const shown = all ? sources : sources.slice(0, rowsAtFirst);
   return (
@@ -26,7 +40,7 @@ export function SourceTable({ sources, changes }: { sources: InstructionSource[]
         </thead>
         <tbody>
           {shown.map((source) => (
-            <SourceRow key={keyOf(source)} source={source} changes={changes} />
+            <SourceRow key={keyOf(source)} source={source} {...props} />
           ))}
         </tbody>
       </table>
@@ -35,8 +49,11 @@ export function SourceTable({ sources, changes }: { sources: InstructionSource[]
   );
 }
 
-function SourceRow({ source, changes }: { source: InstructionSource; changes?: InstructionChange[] }) {
+function SourceRow({ id, set, changes, source }: PinnedProps & { source: InstructionSource }) {
   const [open, setOpen] = useState(false);
+  // The set is explained for the root, where all there is to say of a folder's file is that it does not apply.
+  const inScope = useQuery({ ...revisionQuery(id, set.revision ?? 0, source.scope), enabled: open && !source.applies });
+  const explained = inScope.data?.sources.find((other) => keyOf(other) === keyOf(source)) ?? source;
   const change = changes?.find(({ path, kind }) => path === source.path && kind !== "added");
   return (
     <>
@@ -46,7 +63,10 @@ function SourceRow({ source, changes }: { source: InstructionSource; changes?: I
             <ChevronRight className="dim" />
             <code>{source.path}</code>
           </button>
-          <small>{remarksOn(source).join(" · ")}</small>
+          {!changes && source.same_as && <small>{stateOf(source)}</small>}
+          {remarksOn(source).map((remark) => (
+            <small key={remark}>{remark}</small>
+          ))}
         </td>
         <td>{reachOf(source)}</td>
         {changes && (
@@ -61,7 +81,7 @@ function SourceRow({ source, changes }: { source: InstructionSource; changes?: I
       {open && (
         <tr>
           <td className="sources-detail" colSpan={changes ? 4 : 3}>
-            <p className="dim">{source.why_effective}</p>
+            <p className="dim">{inScope.isLoading ? "…" : explained.why_effective}</p>
             {source.text && <Output>{source.text}</Output>}
             <Disclosure summary="SHA-256">
               <code>{source.sha256}</code>

@@ -28,6 +28,11 @@ export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; fo
   useEffect(() => {
     if (routeFolder) objective.current?.focus();
   }, [routeFolder]);
+  // A start that the instructions refuse is explained at the top, which may be out of sight.
+  const problemPlace = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (problem) problemPlace.current?.scrollIntoView({ block: "nearest" });
+  }, [problem]);
   const kindSwitch = (
     <Button onClick={() => change({ chat: !form.chat })}>
       {form.chat ? "Set a goal instead" : "Chat without a goal"}
@@ -50,13 +55,15 @@ export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; fo
           onBrowse={picker.open}
         />
         {problem && (
-          <ProblemNotice
-            key={problem.message}
-            title="Work cannot start here yet."
-            workspace={form.workspace}
-            problem={problem}
-            onIgnored={inspectAgain}
-          />
+          <div ref={problemPlace}>
+            <ProblemNotice
+              key={problem.message}
+              title="Work cannot start here yet."
+              workspace={form.workspace}
+              problem={problem}
+              onIgnored={inspectAgain}
+            />
+          </div>
         )}
         <ObjectiveField {...terms} ref={objective} chat={form.chat} error={errors.objective} />
         {!form.chat && <ChecksField {...terms} offered={suggested} />}

@@ -5,8 +5,10 @@ import type { Imported } from "../api/types";
 import { Button } from "../ui/Button";
 import { Choices } from "../ui/Choices";
 import { Dialog, DialogActions } from "../ui/Dialog";
+import { Disclosure } from "../ui/Disclosure";
 import { plural } from "../ui/format";
 import { Notice } from "../ui/Notice";
+import { Output } from "../ui/Output";
 import type { ExportFile } from "./exportFile";
 import { ProjectField } from "./ProjectField";
 import { Refusal } from "./Refusal";
@@ -45,10 +47,18 @@ export function ImportDialog({ file: { name, items }, project, onClose }: Props)
           <Outcome imported={run.data} project={project} />
         ) : (
           <>
-            <p>
-              {name} has {entries(items.length)}. The agent will be given those that are on, so import only what you
-              trust.
-            </p>
+            <div>
+              <p>The agent will be given what you import, so read it first if it is not your own.</p>
+              <Disclosure
+                summary={
+                  <span className="clip">
+                    {entries(items.length)} in {name}
+                  </span>
+                }
+              >
+                <Output>{items.map(({ title, content }) => `# ${title}\n${content}`).join("\n\n")}</Output>
+              </Disclosure>
+            </div>
             {items.some(({ title, content }) => `${title}${content}`.includes("\uFFFD")) && (
               <Notice tone="need">Some letters could not be read. Save the file as UTF-8 to keep them.</Notice>
             )}

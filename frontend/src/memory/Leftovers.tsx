@@ -59,7 +59,7 @@ function LeftoversDialog({ sessions, onClose }: { sessions: Summary[]; onClose: 
           <Leftover key={session.id} session={session} outcome={outcomes[session.id]} />
         ))}
       </ul>
-      <DialogActions close={remove.isIdle ? `Keep ${left.length > 1 ? "them" : "it"}` : "Close"}>
+      <DialogActions close={remove.isIdle ? `Keep the ${left.length > 1 ? "sessions" : "session"}` : "Close"}>
         {left.length > 0 && (
           <Button variant="danger" busy={remove.isPending} onClick={() => remove.mutate()}>
             Delete {plural(left.length, "session")}

@@ -2,13 +2,14 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ChangeEvent, useRef, useState } from "react";
 import { api } from "../api/client";
 import { memoriesQuery, useMemoryAction } from "../api/context";
+import { host } from "../api/host";
 import type { Memory } from "../api/types";
 import { Button } from "../ui/Button";
 import { Card } from "../ui/Card";
 import { Confirm } from "../ui/Confirm";
 import { useNow } from "../ui/hooks";
 import { ErrorNotice, Notice } from "../ui/Notice";
-import { type ExportFile, readExport, saveExport } from "./exportFile";
+import { type ExportFile, readExport } from "./exportFile";
 import { ImportDialog } from "./ImportDialog";
 import { offerLeftovers } from "./Leftovers";
 import { AddMemoryDialog, EditMemoryDialog } from "./MemoryDialogs";
@@ -77,6 +78,10 @@ export function MemoryCard({ project }: { project?: string }) {
       {open?.dialog === "import" && <ImportDialog file={open.file} project={project} onClose={close} />}
     </Card>
   );
+}
+
+async function saveExport(project?: string) {
+  await host.saveFile("belay-memory.json", `${JSON.stringify(await api.listMemories(project), null, 2)}\n`);
 }
 
 function ImportButton({ onPick }: { onPick: (file: File) => void }) {

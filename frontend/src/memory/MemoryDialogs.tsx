@@ -86,11 +86,14 @@ export function EditMemoryDialog({ memory, current, onClose }: EditProps) {
   return (
     <Dialog title="Edit the memory" onClose={onClose}>
       <form className="stack" onSubmit={submitting(() => save(false))}>
+        <small>
+          Version {memory.version}, saved {when(memory.updated_at, now)}
+        </small>
         <MemoryFields form={form} onChange={setForm} expiry={expiry}>
-          <small>
-            Applies to {memory.workspace ?? "all projects"}. Version {memory.version}, saved{" "}
-            {when(memory.updated_at, now)}.
-          </small>
+          <div className="field">
+            <span className="field-label">Applies to</span>
+            <p>{memory.workspace ? <code>{memory.workspace}</code> : "All projects"}</p>
+          </div>
         </MemoryFields>
         {newer ? (
           <Changed memory={newer} />

@@ -1,5 +1,3 @@
-import { api } from "../api/client";
-import { host } from "../api/host";
 import type { MemoryItem } from "../api/types";
 
 const maxBytes = 64 * 1024 * 1024;
@@ -8,10 +6,6 @@ const maxBytes = 64 * 1024 * 1024;
 export interface ExportFile {
   name: string;
   items: MemoryItem[];
-}
-
-export async function saveExport(project?: string): Promise<boolean> {
-  return host.saveFile("belay-memory.json", `${JSON.stringify(await api.listMemories(project), null, 2)}\n`);
 }
 
 export async function readExport(file: File): Promise<ExportFile> {
