@@ -1,8 +1,8 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Session } from "../src/api/types";
 import { belayProgram, modelProgram } from "./setup";
@@ -74,6 +74,13 @@ export class Belay {
     await this.serve({ KEY: key });
   }
 
+  /** Writes a file of the project in one step, so that a watcher never sees half of it. */
+  write(path: string, content: string) {
+    mkdirSync(dirname(join(this.project, path)), { recursive: true });
+    writeFileSync(join(this.scratch, "next"), content);
+    renameSync(join(this.scratch, "next"), join(this.project, path));
+  }
+
   link(folder?: string) {
     return `${this.url}/#${new URLSearchParams({ token: this.token, ...(folder && { folder }) })}`;
   }
@@ -89,7 +96,7 @@ export class Belay {
   }
 
   /** Calls the API as another client would. */
-  async call(method: string, path: string, body: object): Promise<Session> {
+  async call<Reply = Session>(method: string, path: string, body?: object): Promise<Reply> {
     const headers = { Authorization: `Bearer ${this.token}`, "Content-Type": "application/json" };
     const response = await fetch(`${this.url}/api/v1${path}`, { method, headers, body: JSON.stringify(body) });
     if (!response.ok) throw new Error(await response.text());

@@ -22,6 +22,7 @@ export const claim: Turn = { call: "update_goal", args: { status: "complete", re
 export const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
 export const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 export const textbox = (page: Page, name: string) => page.getByRole("textbox", { name, exact: true });
+export const tab = (page: Page, name: string) => page.getByRole("tab", { name });
 export const status = (page: Page) => page.getByRole("status", { name: "Status" });
 export const activity = (page: Page) => page.getByRole("log", { name: "Activity" });
 
@@ -52,4 +53,13 @@ export async function expectAccessible(page: Page) {
   const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
+}
+
+/** Sends a message in a chat, and resolves to the request that the model got for it. */
+export async function nextRequest(page: Page, belay: Belay) {
+  await expect(status(page)).toHaveText("Chat");
+  await belay.script({ say: "Noted." });
+  await send(page, "Go on");
+  await expect.poll(() => belay.modelRequests()).toContain("Go on");
+  return belay.modelRequests();
 }
