@@ -3,7 +3,7 @@ import type { Round } from "../api/types";
 import { layOut } from "./bars";
 
 const rounds = (...outcomes: Round["outcome"][]) =>
-  outcomes.map((outcome, index) => ({ number: index + 1, steps: 1, outcome }));
+  outcomes.map((outcome, index) => ({ number: index + 1, steps: 1, from: "", outcome }));
 
 test("each round of the limit has a bar, and the one in progress is marked", () => {
   const { bars } = layOut(rounds("refused", "worked"), 3, true, 1000);
