@@ -1,57 +1,66 @@
-// Package legacy reads what Reasonix left behind.
+// Package legacy reads what Reasonix left behind: research archives, goal
+// sidecars, and evidence blocks in assistant text.
+//
+// It never writes. It follows no link inside an archive, reads each file once
+// and within a bound, and returns all of a result or a fault.Invalid that names
+// the file and the cause. Nothing it returns grants a permission or proves
+// anything: a model wrote much of it.
 package legacy
 
 import (
-	"encoding/json"
-	"time"
+	"regexp"
+	"strings"
+	"unicode"
 
 	"belay/internal/fault"
 )
 
-// Named finds an archive path in an objective.
-func Named(string) (taskID string, found bool, err error) { return "", false, nil }
+const archives = ".reasonix/autoresearch/"
 
-// Archive is what a goal takes over from a research task.
-type Archive struct{ Objective, Summary string }
-
-// ReadArchive reads an archive.
-func ReadArchive(_, _ string) (Archive, error) {
-	return Archive{}, fault.New(fault.Invalid, "Archives cannot be read yet.")
-}
-
-// Status is the state of a goal.
-type Status string
-
-// The statuses.
-const (
-	Running  Status = "running"
-	Blocked  Status = "blocked"
-	Complete Status = "complete"
-	Stopped  Status = "stopped"
+var (
+	idPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,254}$`)
+	// A block that is never closed runs to the end of the text.
+	evidenceBlock = regexp.MustCompile(`(?s)<autoresearch-evidence>.*?(</autoresearch-evidence>|$)`)
 )
 
-// Todo is one step of a plan.
-type Todo struct{ Text, Status string }
-
-// Sidecar is a saved goal.
-type Sidecar struct {
-	Objective, TaskID       string
-	Status                  Status
-	Class                   string
-	NeverResearch           bool
-	Block, StopCause        string
-	OutOfBudget             bool
-	RoundsUsed, RoundsLimit int
-	TokensUsed, TokensLimit int
-	Worked                  time.Duration
-	Todos                   []Todo
-	Delivery                json.RawMessage
+// Named finds an archive path in an objective, written with either kind of
+// slash. Found with an error means that the path is malformed, or that the
+// objective names more than one archive.
+func Named(objective string) (taskID string, found bool, err error) {
+	for word := range strings.FieldsSeq(strings.ReplaceAll(objective, `\`, "/")) {
+		_, id, ok := strings.Cut(word, archives)
+		if !ok {
+			continue
+		}
+		id = strings.TrimSuffix(id, "/")
+		if err := checkID(id); err != nil {
+			return "", true, err
+		}
+		if found && id != taskID {
+			return "", true, fault.New(fault.Invalid, "The objective names two Reasonix archives, %s and %s. Name only one.", taskID, id)
+		}
+		taskID, found = id, true
+	}
+	return taskID, found, nil
 }
 
-// ReadSidecar reads a sidecar.
-func ReadSidecar(string) (Sidecar, error) {
-	return Sidecar{}, fault.New(fault.Invalid, "Sidecars cannot be read yet.")
+func validID(id string) bool { return idPattern.MatchString(id) && !strings.Contains(id, "..") }
+
+func checkID(id string) error {
+	if validID(id) {
+		return nil
+	}
+	return fault.New(fault.Invalid, "%.300q does not name a Reasonix archive. Write %s<task-id>/ with no file name or punctuation after it; "+
+		"an id has only letters, digits, single dots, - and _.", archives+id, archives)
 }
 
-// HideEvidence removes evidence blocks.
-func HideEvidence(text string) string { return text }
+// HideEvidence removes evidence blocks, and the blank lines that they leave at
+// either end, from text that is to be displayed. Text with no block comes back
+// unchanged.
+func HideEvidence(text string) string {
+	shown := evidenceBlock.ReplaceAllLiteralString(text, "")
+	if len(shown) == len(text) {
+		return text
+	}
+	return strings.TrimRightFunc(strings.TrimLeft(shown, "\r\n"), unicode.IsSpace)
+}
