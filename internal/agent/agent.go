@@ -17,6 +17,7 @@ import (
 	"belay/internal/prompt"
 	"belay/internal/proof"
 	"belay/internal/session"
+	"belay/internal/snapshot"
 	"belay/internal/tool"
 )
 
@@ -41,8 +42,10 @@ type Library interface {
 
 // Files records the workspace while the agent changes it.
 type Files interface {
-	// Ready waits until the files are on record as they were before this run.
-	Ready(context.Context) error
+	// Ready is closed once the files are on record as they were before this run.
+	Ready() <-chan struct{}
+	// Now records them at once.
+	Now(context.Context) (snapshot.ID, error)
 	// Touched says that they may have changed.
 	Touched()
 	// Settle records them at the end of a turn.
@@ -57,13 +60,15 @@ type Draft interface {
 
 // Agent works on one session, which its process must own.
 type Agent struct {
-	Log     Log
-	Library Library
-	Files   Files
-	Draft   Draft
-	Model   llm.Model
-	Tools   *tool.Box
-	Checks  proof.Runner
+	Log       Log
+	Library   Library
+	Files     Files
+	Draft     Draft
+	Model     llm.Model
+	Price     *llm.Price // nil if unknown
+	Snapshots *snapshot.Store
+	Tools     *tool.Box
+	Checks    proof.Runner
 
 	Mode     permission.Mode
 	Grants   permission.Grants
@@ -94,7 +99,22 @@ func (a *Agent) move(ctx context.Context, s session.State) error {
 		_, err := a.Log.Update(func(s session.State) ([]event.Payload, error) { return Halt(s, true), nil })
 		return err
 	}
+	// The baseline waits for whatever came before the goal to be on record.
+	if settled := s.Worktree.Setup == "" && (!s.Turn.Open || !s.Turn.Over); settled && unfrozen(s) && s.Goal.Phase == goal.Active {
+		select {
+		case <-a.Files.Ready():
+			_, err := a.freeze(ctx)
+			return err
+		default: // a request need not wait for it
+		}
+	}
 	switch s.Next(a.Armed.Load()) {
+	case session.Sleep:
+		return a.sleep(ctx, s)
+	case session.Recheck:
+		return a.recheck(ctx, s)
+	case session.Evaluate:
+		return a.evaluate(ctx, s)
 	case session.RunCalls:
 		if s.AwaitsUser() && a.Mode == permission.Ask {
 			return a.awaitAnswer(ctx)
@@ -143,10 +163,25 @@ func (a *Agent) bookkeep(s session.State) ([]event.Payload, error) {
 	case session.StartRound:
 		return []event.Payload{event.TurnStart{Round: s.Goal.Budget.RoundsUsed + 1}, prompt.Round(s)}, nil
 	case session.Park:
-		return s.ChangeGoal(goal.Command{Action: goal.Pause, By: goal.Belay, Reason: s.Exhausted()})
+		return park(s)
+	case session.Unarchive:
+		return Unarchive(s)
 	default:
 		return nil, nil
 	}
+}
+
+// park stops work that is out of budget or going in circles.
+func park(s session.State) ([]event.Payload, error) {
+	reason := s.Exhausted()
+	if s.Goal.Phase != goal.Active {
+		return nil, errors.New(reason.Message)
+	}
+	paused, err := s.ChangeGoal(goal.Command{Action: goal.Pause, By: goal.Belay, Reason: reason})
+	if s.Turn.Open && s.Turn.Steps > 0 { // a turn of the user's would go on as a chat
+		paused = append(paused, event.TurnEnd{})
+	}
+	return paused, err
 }
 
 // fail ends the run and pauses the goal that it carried. The turn stays open,

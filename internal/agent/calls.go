@@ -38,7 +38,7 @@ func (a *Agent) runCalls(ctx context.Context, s session.State) error {
 	changes := action.Effect != permission.Note
 	if changes {
 		// Before an approval is used up, so that a stop here leaves it unused.
-		if err := a.Files.Ready(ctx); err != nil {
+		if _, err := a.freeze(ctx); err != nil {
 			return err
 		}
 	}

@@ -33,13 +33,15 @@ func (a *Agent) request(ctx context.Context, s session.State) error {
 		},
 		BeforeRetry: a.stillCurrent,
 	})
-	switch {
+	switch wait, postponed := longDelay(err); {
 	case errors.Is(err, errOutdated):
 		return nil
+	case postponed && s.Turn.Round > 0:
+		return a.record(wait)
 	case err != nil:
 		return err
 	default:
-		return a.record(event.ModelReply{Model: a.Model.Name(), Reply: reply})
+		return a.record(event.ModelReply{Model: a.Model.Name(), Reply: reply, Cost: a.Price.Of(reply.Usage)})
 	}
 }
 

@@ -20,6 +20,7 @@ func (a *Agent) setUp(ctx context.Context, command string) error {
 		if err != nil {
 			return err
 		}
+		a.Files.Settle(ctx) // so that what it made is part of the goal's baseline
 		ended.Result = &results[0]
 	}
 	return a.record(ended, prompt.Setup(ended))

@@ -23,6 +23,7 @@ func (p *Problem) GetStatus() int { return p.status }
 
 var statuses = map[fault.Code]int{
 	fault.Invalid:      http.StatusUnprocessableEntity,
+	fault.Secret:       http.StatusUnprocessableEntity,
 	fault.NotFound:     http.StatusNotFound,
 	fault.Conflict:     http.StatusConflict,
 	fault.Busy:         http.StatusConflict,

@@ -14,6 +14,11 @@ type activityRequest struct {
 	engine.Page
 }
 
+type digestRequest struct {
+	SessionPath
+	engine.Visit
+}
+
 type answerRequest struct {
 	ID   string `path:"id"`
 	Body engine.Response
@@ -31,6 +36,11 @@ func routes(api huma.API, e *engine.Engine) {
 	handle(api, "POST /sessions/{id}/messages", "sendMessage", "Send a message", onSessionWith(e.Sessions.Send))
 	handle(api, "POST /sessions/{id}/continue", "continueSession", "Go on after a crash, a failure or an answer", onSessionWith(e.Sessions.Continue))
 	handle(api, "POST /sessions/{id}/stop", "stopSession", "Stop the work and its commands", onSession(e.Sessions.Stop))
+	handle(api, "GET /sessions/{id}/receipts", "getReceipts", "List every tool call", onSession(e.Sessions.Receipts))
+	handle(api, "GET /sessions/{id}/digest", "getDigest", "Sum up what happened since a moment",
+		func(ctx context.Context, in *digestRequest) (view.Digest, error) {
+			return e.Sessions.Digest(ctx, in.ID, in.Visit)
+		})
 	exportRoute(api, e)
 
 	handle(api, "POST /goals", "startGoal", "Start a goal in a new session", onNewSession(e.Goals.Start))
@@ -39,6 +49,11 @@ func routes(api huma.API, e *engine.Engine) {
 	handle(api, "POST /sessions/{id}/goal/pause", "pauseGoal", "Pause the goal", onSessionWith(e.Goals.Pause))
 	handle(api, "POST /sessions/{id}/goal/resume", "resumeGoal", "Resume the goal", onSessionWith(e.Goals.Resume))
 	handle(api, "POST /sessions/{id}/goal/clear", "clearGoal", "Clear the goal", onSessionWith(e.Goals.Clear))
+	handle(api, "POST /sessions/{id}/goal/accept", "acceptGoal", "Complete the goal on the user's word", onSessionWith(e.Goals.Accept))
+	handle(api, "POST /sessions/{id}/goal/verify", "verifyGoal", "Run the checks, with no model", onSessionWith(e.Goals.Verify))
+	handle(api, "GET /sessions/{id}/goal/report", "getReport", "Write the result as Markdown", onSession(e.Goals.Report))
+	handle(api, "POST /goals/classify", "classifyGoal", "Size an objective", withBody(e.Goals.Classify))
+	handle(api, "POST /goals/import", "importGoal", "Import a Reasonix sidecar", withBody(e.Goals.Import))
 	handle(api, "POST /demo", "startDemo", "Start the demo", plain(e.Goals.Demo))
 
 	handle(api, "GET /questions", "listQuestions", "List open questions", plain(e.Questions.List))

@@ -55,7 +55,7 @@ func Branch(kind event.BranchKind, from session.Moment, c event.Checkpoint, pare
 		return nil, nil, err
 	}
 	parent, _, _ := from.Split()
-	branch := event.Branch{Kind: kind, Title: parentTitle, Checkpoint: string(from), Parent: string(parent), Config: c.Config, AtStart: c.Carried.AtStart}
+	branch := event.Branch{Kind: kind, Title: parentTitle, Checkpoint: string(from), Parent: string(parent), Config: c.Config, AtStart: c.Carried.AtStart, Baseline: c.Carried.Baseline}
 	if r.Objective != nil {
 		branch.Title = session.TitleOf(*r.Objective)
 	}

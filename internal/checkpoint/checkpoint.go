@@ -58,7 +58,9 @@ func Build(s session.State, label Label, f Facts) event.Checkpoint {
 		Memory: append([]memory.Ref{}, f.Memory[max(0, len(f.Memory)-MaxMemory):]...),
 		Config: s.Config(), ConfigFingerprint: fingerprint(s.Config()), InstructionsFingerprint: s.Context.Pin().Fingerprint,
 	}
-	c := event.Checkpoint{Record: record, Carried: event.Carried{Pin: s.Context.Pin().Pin, Goal: s.Goal, AtStart: s.Progress.AtStart, Plan: s.Plan, Worktree: s.Worktree}}
+	c := event.Checkpoint{Record: record, Carried: event.Carried{
+		Pin: s.Context.Pin().Pin, Goal: s.Goal, AtStart: s.Progress.AtStart, Baseline: s.Progress.Baseline, Plan: s.Plan, Worktree: s.Worktree,
+	}}
 	for _, call := range s.Pending {
 		c.Carried.Unanswered = append(c.Carried.Unanswered, event.ToolResult{CallID: call.ID, Tool: call.Name, Receipt: event.Receipt{
 			Outcome: event.Interrupted, Output: "Interrupted, outcome unknown: the conversation was branched before this call's result. It was not run again.",

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"belay/internal/event"
-	"belay/internal/goal"
 )
 
 // Use is a snapshot that a session's log names.
@@ -12,14 +11,14 @@ type Use struct {
 	Snapshot string
 	Time     time.Time
 	// Kept says that clean-up must never remove it: it is a checkpoint's, the
-	// start of the session or of a goal, a worktree's base, or the latest.
+	// start of the session or of a goal, a verdict's, a worktree's base, or the latest.
 	Kept bool
 }
 
 // Uses lists the snapshots that one session's events name.
 func Uses(events []event.Event) []Use {
 	var uses []Use
-	latest, agents, keepNext := -1, -1, true
+	latest, agents := -1, -1
 	keep := func(i int) {
 		if i >= 0 {
 			uses[i].Kept = true
@@ -28,20 +27,24 @@ func Uses(events []event.Event) []Use {
 	for _, e := range events {
 		switch data := e.Data.(type) {
 		case event.Snapshot:
-			uses, latest, keepNext = append(uses, Use{data.ID, e.Time, keepNext}), len(uses), false
+			uses, latest = append(uses, Use{data.ID, e.Time, latest < 0}), len(uses)
 			if data.Occasion != event.OnRequest {
 				agents = latest
 			}
 		case event.Checkpoint:
 			uses = append(uses, Use{data.Snapshot, e.Time, true})
+		case event.Baseline:
+			uses = append(uses, Use{data.Snapshot, e.Time, true})
+		case event.Branch:
+			if data.Baseline != nil {
+				uses = append(uses, Use{data.Baseline.Snapshot, e.Time, true})
+			}
+		case event.ChecksEnd:
+			if data.Cross != nil {
+				uses = append(uses, Use{data.Snapshot, e.Time, true})
+			}
 		case event.Worktree:
 			uses = append(uses, Use{data.Base, e.Time, true})
-		case event.GoalChange:
-			// The run's first snapshot follows, unless it is the same as the last.
-			if data.Action == goal.Create {
-				keep(latest)
-				keepNext = true
-			}
 		}
 	}
 	keep(latest)

@@ -39,7 +39,7 @@ const (
 )
 
 var exitCodes = map[fault.Code]int{
-	fault.Invalid: exitUsage, fault.NotFound: exitUsage, fault.Forbidden: exitUsage,
+	fault.Invalid: exitUsage, fault.Secret: exitUsage, fault.NotFound: exitUsage, fault.Forbidden: exitUsage,
 	fault.Conflict: exitConflict, fault.Stale: exitConflict, fault.Busy: exitConflict,
 }
 

@@ -21,6 +21,9 @@ func (p *program) goalCommand() *cobra.Command {
 		}),
 		p.goalStop("pause SESSION", "Pause a goal, wherever it is running", engine.Goals.Pause),
 		p.goalStop("clear SESSION", "Stop a goal and remove it; the conversation stays", engine.Goals.Clear),
+		p.goalStop("accept SESSION", "Complete a blocked or paused goal on your word, as unproven", engine.Goals.Accept),
+		p.goalVerify(), p.goalImport(),
+		command("report SESSION", "Write a goal's result as Markdown, for a pull request", one("SESSION"), p.goalReport),
 	)
 }
 
@@ -39,10 +42,19 @@ func revisionFlag(cmd *cobra.Command, seen *engine.Seen) {
 // gives those that were used.
 func termsFlags(cmd *cobra.Command) func() goal.Terms {
 	checks := cmd.Flags().StringArray("check", nil, "a command (`CMD`) that must exit 0; repeat for more")
-	class := cmd.Flags().String("class", "", "the task's `SIZE`: simple (10 rounds), write (20) or research (40)")
+	class := cmd.Flags().String("class", "", "the task's `SIZE`: simple (10 rounds), write (20) or research (40) (default: judged from the objective)")
 	rounds := cmd.Flags().Int("rounds", 0, "pause after `N` rounds; overrides --class")
+	protect := cmd.Flags().StringArray("protect", nil, "a `GLOB` of further files that count as tests; repeat for more")
+	mayChange := cmd.Flags().Bool("tests-may-change", false, "end as unproven, instead of blocking, if a pass depends on changed tests")
+	cost := cmd.Flags().Float64("max-cost", 0, "pause after spending `USD`; needs the model's price in the settings")
+	tokens := cmd.Flags().Int("max-tokens", 0, "pause after `N` tokens, not counting those read from the cache")
+	worked := cmd.Flags().Duration("max-time", 0, "pause after working for `DURATION`, such as 90m; waiting is free")
 	return func() goal.Terms {
-		return goal.Terms{Class: goal.Class(*class), Checks: given(cmd, "check", checks), Rounds: given(cmd, "rounds", rounds)}
+		return goal.Terms{
+			Class: goal.Class(*class), Checks: given(cmd, "check", checks), Rounds: given(cmd, "rounds", rounds),
+			Protect: given(cmd, "protect", protect), TestsMayChange: given(cmd, "tests-may-change", mayChange),
+			MaxCost: given(cmd, "max-cost", cost), MaxTokens: given(cmd, "max-tokens", tokens), MaxSeconds: given(cmd, "max-time", new(worked.Seconds())),
+		}
 	}
 }
 
@@ -93,7 +105,7 @@ func (p *program) goalEdit() *cobra.Command {
 	var objective string
 	var noChecks, confirm bool
 	var cmd *cobra.Command
-	cmd = command("edit SESSION", "Change a goal's objective, checks or round limit", one("SESSION"),
+	cmd = command("edit SESSION", "Change a goal's objective, checks or limits", one("SESSION"),
 		func(ctx context.Context, e *engine.Engine, args []string) error {
 			id := session.ID(args[0])
 			in.Terms = terms()

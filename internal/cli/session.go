@@ -22,7 +22,8 @@ func (p *program) sessionCommand() *cobra.Command {
 		command("delete SESSION", "Delete a session; its workspace is untouched", one("SESSION"), p.deleteSession),
 		command("tree SESSION", "Show the checkpoints and branches of a session's family", one("SESSION"), p.showTree),
 		p.checkpointCommand(), p.compareCommand(), p.branchCommand(event.Fork), p.branchCommand(event.Resume),
-		p.diffCommand(), p.restoreCommand(), p.revertCommand(),
+		command("receipts SESSION", "List every tool call and how it ended", one("SESSION"), p.showReceipts),
+		p.digestCommand(), p.diffCommand(), p.restoreCommand(), p.revertCommand(),
 	)
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"strings"
+	"time"
 
 	"belay/internal/event"
 	"belay/internal/goal"
@@ -40,7 +41,7 @@ func (t terminal) item(item view.Item) {
 		for _, result := range item.Checks {
 			t.check(result)
 		}
-	case view.GoalItem, view.DecisionItem, view.ProblemItem, view.ContextItem, view.FilesItem:
+	case view.GoalItem, view.DecisionItem, view.ProblemItem, view.ContextItem, view.FilesItem, view.RuntimeItem:
 		t.printf("%s\n", item.Text)
 	case view.NoticeItem:
 	}
@@ -74,7 +75,11 @@ func (t terminal) session(v view.Session) {
 			t.printf("Go on:   belay goal resume %s%s\n", v.SessionID, modeFlag(v.Permissions))
 		case view.Continue:
 			t.printf("Go on:   belay run --session %s%s\n", v.SessionID, modeFlag(v.Permissions))
-		case view.Pause, view.Stop:
+		case view.Accept:
+			if v.Goal.Reason.Code == goal.ChecksChanged {
+				t.printf("See:     belay session diff %s\nAccept:  belay goal accept %[1]s\n", v.SessionID)
+			}
+		case view.Pause, view.Stop, view.Verify:
 		}
 	}
 }
@@ -90,13 +95,26 @@ func modeFlag(mode permission.Mode) string {
 func (t terminal) goal(v view.Session) {
 	g := v.Goal
 	t.block("  ", g.Objective)
-	t.printf("Rounds:  %d of %d\n", g.Budget.RoundsUsed, g.Budget.RoundsLimit)
+	b := g.Budget
+	t.printf("Budget:  %s, %d of %d rounds; %d tokens; %s of work; %s\n", b.Class, b.RoundsUsed, b.RoundsLimit, b.TokensUsed, goal.Duration(b.SecondsUsed), strings.ToLower(view.Cost(b)))
+	if v.Wait != nil {
+		t.printf("Waiting: until %s\n", v.Wait.Until.Local().Format(time.DateTime))
+	}
 	for _, row := range v.Checks {
 		if row.Latest == nil {
 			t.printf("Check:   %s (not run yet)\n", row.Command)
 		} else {
 			t.printf("Check:   %s %s %s\n", mark(row.Latest.Outcome == event.CheckPassed), row.Command, row.Latest.Describe())
 		}
+		if row.OriginalTests != nil {
+			t.printf("           with the original tests it %s\n", row.OriginalTests.Describe())
+		}
+		if row.OldCode != nil {
+			t.printf("           on the old code it %s\n", row.OldCode.Describe())
+		}
+	}
+	if v.Proof.Stale {
+		t.printf("Stale:   the files have changed since. To check again: belay goal verify %s\n", v.SessionID)
 	}
 	if len(g.Proposed) > 0 {
 		t.printf("The agent proposes these checks. To confirm them: belay goal edit %s --confirm-checks\n", v.SessionID)
@@ -106,7 +124,7 @@ func (t terminal) goal(v view.Session) {
 		t.printf("Verdict: %s\n", *g.Verdict)
 	}
 	if g.Reason != nil {
-		t.printf("Reason:  %s\n", g.Reason.Message)
+		t.printf("Reason:  %s\n", strings.ReplaceAll(g.Reason.Message, "\n", "\n         "))
 	}
 	if v.Summary != "" {
 		t.printf("The agent's account:\n")

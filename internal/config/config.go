@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -22,6 +23,7 @@ import (
 
 	"belay/internal/config/atomicfile"
 	"belay/internal/fault"
+	"belay/internal/llm"
 	"belay/internal/permission"
 )
 
@@ -34,9 +36,10 @@ type Config struct {
 	Checks struct {
 		Timeout Duration `toml:"timeout"` // for each check
 	} `toml:"checks"`
-	Providers    map[string]Provider `toml:"providers"`
-	Instructions InstructionLimits   `toml:"instructions"`
-	Snapshots    SnapshotLimits      `toml:"snapshots"`
+	Providers    map[string]Provider  `toml:"providers"`
+	Prices       map[string]llm.Price `toml:"prices"` // by a model's name or id
+	Instructions InstructionLimits    `toml:"instructions"`
+	Snapshots    SnapshotLimits       `toml:"snapshots"`
 }
 
 // Defaults returns the settings that an empty config.toml gives.
@@ -119,6 +122,12 @@ func (c Config) checkValues(doc document) *mistake {
 	if err := c.Permissions.Mode.Validate(); err != nil {
 		return doc.blame(err, "permissions", "mode")
 	}
+	for _, name := range slices.Sorted(maps.Keys(c.Prices)) {
+		p := c.Prices[name]
+		if valid := min(p.Input, p.Output, *cmp.Or(p.Cached, &p.Input)) >= 0 && p.Input+p.Output < math.Inf(1); !valid {
+			return doc.blame(errors.New("A price must be a number of US dollars for a million tokens, zero or more."), "prices", name)
+		}
+	}
 	for _, name := range c.ProviderNames() {
 		p := c.Providers[name]
 		if err := ValidateName(name); err != nil {
@@ -132,6 +141,17 @@ func (c Config) checkValues(doc document) *mistake {
 		}
 	}
 	return c.checkLimits(doc)
+}
+
+// PriceOf returns a model's price, or nil if it is unknown.
+func (c Config) PriceOf(name string) *llm.Price {
+	_, id, _ := strings.Cut(name, ":")
+	for _, key := range []string{name, id} {
+		if price, known := c.Prices[key]; known {
+			return &price
+		}
+	}
+	return nil
 }
 
 // ProviderNames returns the names of the configured providers, sorted.

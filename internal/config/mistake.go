@@ -114,6 +114,8 @@ func mismatch(setting reflect.Type, e entry) string {
 		return "This must be a size. " + sizeHint
 	case setting.Kind() == reflect.Int && e.kind != unstable.Integer:
 		return "This must be a whole number, with no quotes."
+	case (setting.Kind() == reflect.Float64 || setting == reflect.TypeFor[*float64]()) && e.kind != unstable.Float && e.kind != unstable.Integer:
+		return "This must be a number, with no quotes."
 	case setting.Kind() == reflect.Bool && e.kind != unstable.Bool:
 		return "This must be true or false, with no quotes."
 	case setting.Kind() == reflect.Slice && !e.listsText:

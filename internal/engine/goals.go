@@ -10,6 +10,7 @@ import (
 	"belay/internal/event"
 	"belay/internal/goal"
 	"belay/internal/permission"
+	"belay/internal/proof"
 	"belay/internal/session"
 	"belay/internal/store"
 	"belay/internal/view"
@@ -25,6 +26,11 @@ type Seen struct {
 
 func userCommand(action goal.Action, seen Seen, terms goal.Terms) store.Decide {
 	return func(s session.State) ([]event.Payload, error) {
+		if terms.Protect != nil {
+			if err := proof.ValidateProtect(*terms.Protect); err != nil {
+				return nil, err
+			}
+		}
 		return s.ChangeGoal(goal.Command{Action: action, By: goal.User, Revision: seen.Revision, Terms: terms})
 	}
 }
@@ -39,6 +45,23 @@ type NewGoal struct {
 // Start sets a goal and begins work on it, in a new session if id is "".
 func (o Goals) Start(ctx context.Context, id session.ID, in NewGoal) (view.Session, error) {
 	return o.runs.start(ctx, order{Work: in.Work, id: id, arm: true, apart: in.Worktree, change: userCommand(goal.Create, Seen{}, in.Terms)})
+}
+
+// Objective is the input of Goals.Classify.
+type Objective struct {
+	Objective string `json:"objective"`
+}
+
+// Size is the reply of Goals.Classify.
+type Size struct {
+	Class  goal.Class `json:"class" enum:"simple,write,research"`
+	Rounds int        `json:"rounds"`
+}
+
+// Classify returns the class that an objective would get.
+func (Goals) Classify(_ context.Context, in Objective) (Size, error) {
+	class := goal.Classify(in.Objective)
+	return Size{class, class.Rounds()}, nil
 }
 
 // Resumption is the input of Goals.Resume.
@@ -64,7 +87,14 @@ type GoalEdit struct {
 
 // Edit changes a goal's terms. A running agent is told before its next step.
 func (o Goals) Edit(_ context.Context, id session.ID, in GoalEdit) (view.Session, error) {
-	if _, err := o.runs.steer(id, userCommand(goal.Edit, in.Seen, in.Terms)); err != nil {
+	cfg, _ := o.runs.settings.load() // with no settings, no price is known
+	if _, err := o.runs.steer(id, func(s session.State) ([]event.Payload, error) {
+		changed, err := userCommand(goal.Edit, in.Seen, in.Terms)(s)
+		if err == nil && in.MaxCost != nil && s.Run.Model != "" {
+			err = enforceable(s.After(changed...).Goal, s.Run.Model, cfg.PriceOf(s.Run.Model))
+		}
+		return changed, err
+	}); err != nil {
 		return view.Session{}, err
 	}
 	return o.runs.view(id)

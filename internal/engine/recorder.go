@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -8,6 +9,7 @@ import (
 
 	"belay/internal/event"
 	"belay/internal/session"
+	"belay/internal/snapshot"
 )
 
 const (
@@ -34,7 +36,7 @@ func newRecorder(f files, s session.State) *recorder {
 
 // run takes the first snapshot and those between steps, until ctx ends.
 func (r *recorder) run(ctx context.Context) {
-	r.take(ctx, event.AtRunStart)
+	r.note(ctx, event.AtRunStart)
 	close(r.ready)
 	for ctx.Err() == nil {
 		select {
@@ -45,7 +47,7 @@ func (r *recorder) run(ctx context.Context) {
 		case <-ctx.Done():
 		case <-time.After(snapshotEvery):
 			if r.dirty.Load() {
-				r.take(ctx, event.AfterStep)
+				r.note(ctx, event.AfterStep)
 			}
 		}
 	}
@@ -56,17 +58,11 @@ func (r *recorder) finish() {
 	ctx, cancel := context.WithTimeout(context.Background(), lastSnapshot)
 	defer cancel()
 	if r.dirty.Load() {
-		r.take(ctx, event.AfterStep)
+		r.note(ctx, event.AfterStep)
 	}
 }
 
-func (r *recorder) Ready(ctx context.Context) error {
-	select {
-	case <-r.ready:
-	case <-ctx.Done():
-	}
-	return ctx.Err()
-}
+func (r *recorder) Ready() <-chan struct{} { return r.ready }
 
 func (r *recorder) Touched() {
 	r.dirty.Store(true)
@@ -77,32 +73,40 @@ func (r *recorder) Touched() {
 }
 
 func (r *recorder) Settle(ctx context.Context) {
-	if r.Ready(ctx) == nil {
-		r.take(ctx, event.AfterTurn)
+	select {
+	case <-r.ready:
+		r.note(ctx, event.AfterTurn)
+	case <-ctx.Done():
 	}
 }
 
-func (r *recorder) take(ctx context.Context, occasion event.Occasion) {
+func (r *recorder) Now(ctx context.Context) (snapshot.ID, error) { return r.take(ctx, event.AfterStep) }
+
+// note takes a snapshot that nothing waits for.
+func (r *recorder) note(ctx context.Context, occasion event.Occasion) {
+	_, err := r.take(ctx, occasion)
+	if err == nil || ctx.Err() != nil {
+		return
+	}
+	// If the log cannot be written either, the run itself is about to fail.
+	_, _ = r.files.logs.Update(r.session, func(s session.State) ([]event.Payload, error) {
+		if s.Files.Problem != "" {
+			return nil, nil
+		}
+		return []event.Payload{event.SnapshotFailed{Message: err.Error()}}, nil
+	})
+}
+
+func (r *recorder) take(ctx context.Context, occasion event.Occasion) (snapshot.ID, error) {
 	r.taking.Lock()
 	defer r.taking.Unlock()
 	wasDirty := r.dirty.Swap(false)
 	taken, err := r.files.take(ctx, r.dir, occasion)
-	if ctx.Err() != nil {
-		if wasDirty {
-			r.dirty.Store(true)
-		}
-		return
+	if ctx.Err() != nil && wasDirty {
+		r.dirty.Store(true)
 	}
-	if err == nil {
-		err = r.files.record(ctx, r.session, taken)
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return "", err
 	}
-	if err != nil {
-		// If the log cannot be written either, the run itself is about to fail.
-		_, _ = r.files.logs.Update(r.session, func(s session.State) ([]event.Payload, error) {
-			if s.Files.Problem != "" {
-				return nil, nil
-			}
-			return []event.Payload{event.SnapshotFailed{Message: err.Error()}}, nil
-		})
-	}
+	return snapshot.ID(taken.ID), r.files.record(ctx, r.session, taken)
 }

@@ -40,8 +40,13 @@ func (o Sessions) List(context.Context) (SessionList, error) {
 	return list, err
 }
 
-// Get returns one session.
-func (o Sessions) Get(_ context.Context, id session.ID) (view.Session, error) { return o.runs.view(id) }
+// Get returns one session, and whether its checks' results are still current.
+func (o Sessions) Get(ctx context.Context, id session.ID) (view.Session, error) {
+	v, viewErr := o.runs.view(id)
+	s, err := o.runs.store.State(id)
+	v.Proof.Stale = o.runs.stale(ctx, s, v.Running)
+	return v, cmp.Or(viewErr, err)
+}
 
 // Page picks a stretch of a log. With neither bound, it is the latest.
 type Page struct {

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime"
 	"slices"
-	"time"
 
 	"belay/internal/agent"
 	"belay/internal/event"
 	"belay/internal/fault"
 	"belay/internal/goal"
+	"belay/internal/llm"
 	"belay/internal/permission"
 	"belay/internal/process"
 	"belay/internal/proof"
@@ -20,7 +19,6 @@ import (
 	"belay/internal/store"
 	"belay/internal/view"
 	"belay/internal/workspace"
-	"belay/internal/worktree"
 )
 
 // Work says where and how to work. Every operation that starts work takes it.
@@ -33,10 +31,11 @@ type Work struct {
 // order is an operation that needs the session to be running afterwards.
 type order struct {
 	Work
-	id     session.ID // "" for a new session
-	arm    bool       // license the goal to go on
-	apart  bool       // a new session works in a worktree
-	change store.Decide
+	id         session.ID // "" for a new session
+	arm        bool       // license the goal to go on
+	apart      bool       // a new session works in a worktree
+	checksOnly bool       // a run that it begins needs no model
+	change     store.Decide
 }
 
 // start carries out an order. It returns once the work has begun.
@@ -53,51 +52,6 @@ func (r *runs) start(ctx context.Context, o order) (view.Session, error) {
 		return view.Session{}, err
 	}
 	return r.view(o.id)
-}
-
-func (r *runs) beginNew(ctx context.Context, o order) error {
-	if _, err := o.change(session.State{}); err != nil {
-		return err
-	}
-	if o.Workspace == "" {
-		return fault.New(fault.Invalid, "A new session needs a workspace folder.")
-	}
-	dir, err := workspace.Resolve(o.Workspace)
-	if err != nil {
-		return err
-	}
-	live, err := r.library.discover(ctx, dir)
-	if err != nil {
-		return err
-	}
-	pin, pinErr := pinOf(live, 1)
-	active, err := r.library.ActiveMemory(session.State{Workspace: dir})
-	if err := cmp.Or(pinErr, err); err != nil {
-		return err
-	}
-	o.Model = cmp.Or(o.Model, live.Project.Model)
-	create := func(dir string, more ...event.Payload) error {
-		return r.open(o, session.State{ID: o.id, Workspace: dir}, func(decide store.Decide) (session.State, error) {
-			start := event.SessionStart{Workspace: dir, Facts: gatherFacts(ctx, dir), Memory: active}
-			return r.store.Create(o.id, append([]event.Payload{start, pin}, more...), decide)
-		})
-	}
-	if !o.apart {
-		return create(dir)
-	}
-	files, err := r.files.take(ctx, dir, event.AtRunStart)
-	if err != nil {
-		return err
-	}
-	tree, dir, err := r.makeWorktree(ctx, o.id, dir, files)
-	if err == nil {
-		tree.Setup = live.Project.Worktree.Setup
-		err = create(dir, tree, files)
-	}
-	if err != nil {
-		return errors.Join(err, worktree.Remove(tree.Dir))
-	}
-	return nil
 }
 
 func (r *runs) beginOld(_ context.Context, o order) error {
@@ -136,10 +90,13 @@ func (r *runs) join(o order) (joined bool, err error) {
 			return nil, nil
 		}
 		differs := cmp.Or(o.Model, s.Run.Model) != s.Run.Model || cmp.Or(o.Permissions, s.Run.Mode) != s.Run.Mode
-		if differs || (o.arm && (here == nil || (here.agent.Armed.Load() && s.Goal.Phase == goal.Active))) {
+		if differs || s.Run.ChecksOnly || (o.arm && (here == nil || (here.agent.Armed.Load() && s.Goal.Phase == goal.Active))) {
 			return nil, store.Busy(o.id)
 		}
 		changed, err := o.change(s)
+		if err == nil && o.arm {
+			err = enforceable(s.After(changed...).Goal, s.Run.Model, here.agent.Price)
+		}
 		if err == nil && o.arm {
 			here.agent.Armed.Store(true)
 		}
@@ -151,7 +108,7 @@ func (r *runs) join(o order) (joined bool, err error) {
 // open takes the session and begins a run, with the order's change in the same
 // transaction.
 func (r *runs) open(o order, s session.State, commit func(store.Decide) (session.State, error)) error {
-	a, start, err := r.equip(s, o.Work)
+	a, start, err := r.equip(s, o)
 	if err != nil {
 		return err
 	}
@@ -163,7 +120,11 @@ func (r *runs) open(o order, s session.State, commit func(store.Decide) (session
 	}
 	_, err = commit(func(s session.State) ([]event.Payload, error) {
 		changed, err := o.change(s)
-		return slices.Concat(agent.Recover(s), changed, []event.Payload{start}), err
+		payloads := slices.Concat(agent.Recover(s), changed, []event.Payload{start})
+		if err == nil && o.arm {
+			err = enforceable(s.After(payloads...).Goal, start.Model, a.Price)
+		}
+		return payloads, err
 	})
 	if err != nil {
 		r.hold(o.id).release()
@@ -174,19 +135,25 @@ func (r *runs) open(o order, s session.State, commit func(store.Decide) (session
 }
 
 // equip makes an agent from the user's settings and this call's choices.
-func (r *runs) equip(s session.State, w Work) (*agent.Agent, event.RunStart, error) {
+func (r *runs) equip(s session.State, o order) (*agent.Agent, event.RunStart, error) {
 	cfg, err := r.settings.load()
 	if err != nil {
 		return nil, event.RunStart{}, err
 	}
-	mode := cmp.Or(w.Permissions, r.mode(s, cfg.Permissions.Mode))
+	mode := cmp.Or(o.Permissions, r.mode(s, cfg.Permissions.Mode))
 	if err := mode.Validate(); err != nil {
 		return nil, event.RunStart{}, err
 	}
-	model, key, err := r.settings.model(cfg, cmp.Or(w.Model, s.Run.Model))
-	if err != nil {
-		return nil, event.RunStart{}, err
+	start := event.RunStart{Model: s.Run.Model, Mode: mode, Sandboxed: confines(mode), ChecksOnly: o.checksOnly, CheckTimeout: cfg.Checks.Timeout.String()}
+	var model llm.Model
+	var key string
+	if !o.checksOnly {
+		if model, key, err = r.settings.model(cfg, cmp.Or(o.Model, s.Run.Model)); err != nil {
+			return nil, start, err
+		}
+		start.Model = model.Name()
 	}
+	start.Scripted = isDemo(start.Model)
 	hidden := r.settings.home.Folders()
 	shell := func(confine bool) process.Options {
 		options := process.Options{Dir: s.Workspace, Secrets: secrets(cfg, key)}
@@ -197,16 +164,16 @@ func (r *runs) equip(s session.State, w Work) (*agent.Agent, event.RunStart, err
 	}
 	tools, err := r.hold(s.ID).tools(shell(mode.ConfinesShell()), hidden)
 	a := &agent.Agent{
-		Library: r.library, Model: model, Tools: tools, Mode: mode, Attended: r.attended,
+		Library: r.library, Snapshots: r.files.Store, Model: model, Price: cfg.PriceOf(start.Model), Tools: tools, Mode: mode, Attended: r.attended,
 		Checks: proof.Runner{Shell: shell(mode.ConfinesChecks()), Timeout: cfg.Checks.Timeout.Duration},
 	}
-	return a, event.RunStart{Model: model.Name(), Scripted: isDemo(model.Name()), Mode: mode, Sandboxed: confines(mode), CheckTimeout: cfg.Checks.Timeout.String()}, err
+	return a, start, err
 }
 
-func gatherFacts(ctx context.Context, dir string) event.Facts {
-	facts := event.Facts{System: runtime.GOOS + "/" + runtime.GOARCH, Shell: process.ShellName(), Date: time.Now().Format(time.DateOnly)}
-	if git := workspace.GitState(ctx, dir); git != nil {
-		facts.GitBranch, facts.GitHead, facts.GitStatus = git.Branch, git.Head, git.Status
+// enforceable refuses a limit on cost that could never be reached.
+func enforceable(g goal.Goal, model string, price *llm.Price) error {
+	if g.Budget.CostLimit > 0 && price == nil {
+		return fault.New(fault.Invalid, "The limit on cost cannot be enforced, because the price of %s is unknown. Set it under [prices.%[1]q] in config.toml, or limit tokens instead.", model)
 	}
-	return facts
+	return nil
 }

@@ -51,6 +51,7 @@ type Carried struct {
 	Pin      Pin           `json:"pin"`
 	Goal     goal.Goal     `json:"goal,omitzero"`
 	AtStart  []CheckResult `json:"at_start,omitempty"`
+	Baseline *Baseline     `json:"baseline,omitempty"`
 	Plan     []Todo        `json:"plan,omitempty"`
 	Worktree Worktree      `json:"worktree,omitzero"`
 	// Unanswered closes the calls that had no result yet.
@@ -65,9 +66,10 @@ type Branch struct {
 	Parent     string     `json:"parent"`
 	// History is how much of the parent's log comes before this one's, by
 	// reference. It is 0 if only the checkpoint's bounded context was inherited.
-	History int           `json:"history,omitempty"`
-	Config  Configuration `json:"configuration"`
-	AtStart []CheckResult `json:"at_start,omitempty"`
+	History  int           `json:"history,omitempty"`
+	Config   Configuration `json:"configuration"`
+	Baseline *Baseline     `json:"baseline,omitempty"`
+	AtStart  []CheckResult `json:"at_start,omitempty"`
 }
 
 // BranchKind is how a session came from a checkpoint.

@@ -1,10 +1,13 @@
 package event
 
 import (
+	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"belay/internal/goal"
+	"belay/internal/llm"
 )
 
 // GoalChange carries the whole goal as it is after one change.
@@ -31,14 +34,50 @@ const (
 	Blocked  ReportStatus = "blocked"
 )
 
+// Evaluation is a second opinion on a round that made no report.
+type Evaluation struct {
+	Status ReportStatus `json:"status"`
+	Reason string       `json:"reason,omitempty"`
+	Usage  llm.Usage    `json:"usage"`
+	Cost   *float64     `json:"cost,omitempty"`
+}
+
+// Unready says that a claim was put off, and for what.
+type Unready struct {
+	Missing string `json:"missing"`
+}
+
+// Legacy is what a goal has from Reasonix besides its terms.
+type Legacy struct {
+	Unarchived bool            `json:"unarchived,omitempty"`
+	Findings   string          `json:"findings,omitempty"`
+	Delivery   json.RawMessage `json:"delivery_checkpoint,omitempty"` // kept as it was; it proves nothing here
+}
+
+// Wait holds the work until a time or, if sooner, the end of a job.
+type Wait struct {
+	Until time.Time `json:"until"`
+	Job   string    `json:"job,omitempty"`
+	Cause string    `json:"cause,omitempty" doc:"The provider's refusal, if it was not the agent that chose to wait."`
+}
+
+// WaitEnd ends the wait, with anything that the model is to be told of it.
+type WaitEnd struct {
+	News string `json:"news,omitempty"`
+}
+
 // Stage is why Belay runs the checks.
 type Stage string
 
 // The stages.
 const (
-	AtStart Stage = "start"
-	OnClaim Stage = "claim"
+	AtStart  Stage = "start"
+	OnClaim  Stage = "claim"
+	OnDemand Stage = "demand"
 )
+
+// ChecksAsked says that the user wants the checks run.
+type ChecksAsked struct{}
 
 // ChecksStart says that Belay began to run the checks.
 type ChecksStart struct {
@@ -47,8 +86,10 @@ type ChecksStart struct {
 
 // ChecksEnd holds the result of every check of one run.
 type ChecksEnd struct {
-	Stage   Stage         `json:"stage"`
-	Results []CheckResult `json:"results"`
+	Stage    Stage         `json:"stage"`
+	Results  []CheckResult `json:"results"`
+	Snapshot string        `json:"snapshot,omitempty"`    // the files that the results belong to
+	Cross    *CrossCheck   `json:"cross_check,omitempty"` // if all passed, and a verdict was at stake
 }
 
 // CheckResult is what happened when Belay ran one check.
@@ -84,6 +125,13 @@ const (
 	CheckTimedOut    CheckOutcome = "timed_out"
 	CheckCannotStart CheckOutcome = "cannot_start"
 )
+
+// Broken returns the failures with the original tests that count against the work.
+func (c CrossCheck) Broken() []CheckResult {
+	return slices.DeleteFunc(slices.Clone(c.OriginalTests), func(r CheckResult) bool {
+		return c.Obstacle != "" || r.Outcome == CheckPassed || slices.Contains(c.Excused, r.Command)
+	})
+}
 
 // CountPassed returns how many of the results passed.
 func CountPassed(results []CheckResult) int {

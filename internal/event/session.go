@@ -34,6 +34,7 @@ type RunStart struct {
 	Scripted     bool            `json:"scripted,omitempty"` // the demo's script, not a real model
 	Mode         permission.Mode `json:"mode"`
 	Sandboxed    bool            `json:"sandboxed"`
+	ChecksOnly   bool            `json:"checks_only,omitempty"` // it asks no model
 	CheckTimeout string          `json:"check_timeout"`
 }
 
@@ -80,6 +81,8 @@ const (
 	AboutGoal   Topic = "goal"
 	AboutMode   Topic = "mode"
 	AboutFiles  Topic = "files"
+	AboutWait   Topic = "wait"
+	AboutStall  Topic = "stall"
 	AboutSetup  Topic = "setup"
 	AboutBranch Topic = "branch"
 )
@@ -88,6 +91,7 @@ const (
 type ModelReply struct {
 	Model string `json:"model"`
 	llm.Reply
+	Cost *float64 `json:"cost,omitempty"` // in US dollars, if the model has a price
 }
 
 // ModelRetry says that a request failed and when it will be tried again.

@@ -31,6 +31,13 @@ func (Worktree) Type() Type       { return "worktree/change" }
 func (SetupEnd) Type() Type       { return "worktree/setup" }
 func (Checkpoint) Type() Type     { return "checkpoint/save" }
 func (Branch) Type() Type         { return "session/branch" }
+func (Baseline) Type() Type       { return "goal/baseline" }
+func (Evaluation) Type() Type     { return "goal/evaluation" }
+func (Unready) Type() Type        { return "goal/unready" }
+func (Legacy) Type() Type         { return "goal/legacy" }
+func (ChecksAsked) Type() Type    { return "checks/asked" }
+func (Wait) Type() Type           { return "wait/start" }
+func (WaitEnd) Type() Type        { return "wait/end" }
 
 func init() {
 	register[SessionStart]()
@@ -62,4 +69,11 @@ func init() {
 	register[SetupEnd]()
 	register[Checkpoint]()
 	register[Branch]()
+	register[Baseline]()
+	register[Evaluation]()
+	register[Unready]()
+	register[Legacy]()
+	register[ChecksAsked]()
+	register[Wait]()
+	register[WaitEnd]()
 }

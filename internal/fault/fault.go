@@ -13,6 +13,7 @@ type Code string
 // The codes.
 const (
 	Invalid      Code = "invalid"      // the input was refused
+	Secret       Code = "secret"       // the input looks like it holds one
 	NotFound     Code = "not_found"    // no such session, question or route
 	Conflict     Code = "conflict"     // the state does not allow it
 	Stale        Code = "stale"        // the caller saw an older revision
@@ -53,7 +54,7 @@ type Reply struct {
 
 // Detail is the content of a Reply.
 type Detail struct {
-	Code    Code   `json:"code" enum:"invalid,not_found,conflict,stale,busy,unauthorized,forbidden,provider,storage,internal"`
+	Code    Code   `json:"code" enum:"invalid,secret,not_found,conflict,stale,busy,unauthorized,forbidden,provider,storage,internal"`
 	Message string `json:"message"`
 	File    string `json:"file,omitempty" doc:"An instruction file, relative to the workspace. Ignoring it gets round the error."`
 }

@@ -19,6 +19,10 @@ const (
 	Finish Action = "complete"
 	Block  Action = "block"
 	Clear  Action = "clear"
+
+	Accept    Action = "accept"    // complete it on the user's word
+	Reverify  Action = "verify"    // give a complete goal a new verdict
+	Unarchive Action = "unarchive" // put an archived task's objective in place of its path
 )
 
 // Actor is who asks for a change.
@@ -31,8 +35,8 @@ const (
 	Belay Actor = "belay"
 )
 
-// Only Belay completes a goal, after running its checks. The model can claim
-// that it is done, but a claim is not a change.
+// Only Belay proves a goal, by running its checks. The model can claim that it
+// is done, but a claim is not a change.
 var allowed = map[Action][]Actor{
 	Create: {User, Model},
 	Edit:   {User},
@@ -41,16 +45,21 @@ var allowed = map[Action][]Actor{
 	Finish: {Belay},
 	Block:  {Model, Belay},
 	Clear:  {User},
+
+	Accept:    {User},
+	Reverify:  {Belay},
+	Unarchive: {Belay},
 }
 
 // Command asks for one change.
 type Command struct {
 	Action   Action
 	By       Actor
-	Revision int    // the revision that the actor saw; 0 means the current one
-	Terms    Terms  // for Create and Edit
-	Reason   Reason // for Pause, Block and Finish
-	Prompted bool   // the model acts in a turn that the user's message began
+	Revision int     // the revision that the actor saw; 0 means the current one
+	Terms    Terms   // for Create and Edit
+	Reason   Reason  // for whatever ends the work
+	Verdict  Verdict // for Finish and Reverify
+	Prompted bool    // the model acts in a turn that the user's message began
 }
 
 // Decide returns the goal as it is after the command.
@@ -75,7 +84,7 @@ func transition(g Goal, c Command) (Goal, error) {
 	switch c.Action {
 	case Create:
 		return create(g, c)
-	case Edit:
+	case Edit, Unarchive:
 		return edit(g, c.Terms)
 	case Resume:
 		return resume(g)
@@ -84,8 +93,11 @@ func transition(g Goal, c Command) (Goal, error) {
 	case Block:
 		return end(g, Blocked, c.Reason)
 	case Finish:
-		g.Verdict = new(Unproven)
-		return end(g, Complete, c.Reason)
+		return complete(g, c.Verdict, c.Reason, Active)
+	case Accept:
+		return complete(g, Unproven, c.Reason, Paused, Blocked)
+	case Reverify:
+		return complete(g, c.Verdict, c.Reason, Complete)
 	default:
 		return Goal{}, nil
 	}
@@ -99,7 +111,7 @@ func create(old Goal, c Command) (Goal, error) {
 		return old, fault.New(fault.Conflict, "This session already has a goal. The user can edit or clear it.")
 	}
 	c.Terms.Objective = cmp.Or(c.Terms.Objective, new(""))
-	c.Terms.Class = cmp.Or(c.Terms.Class, Write)
+	c.Terms.Class = cmp.Or(c.Terms.Class, Classify(*c.Terms.Objective))
 	g, err := c.Terms.applyTo(Goal{Phase: Active, Checks: []Check{}, Proposed: []Check{}})
 	if c.By == Model {
 		g.Checks, g.Proposed = []Check{}, g.Checks
@@ -109,7 +121,7 @@ func create(old Goal, c Command) (Goal, error) {
 
 func edit(old Goal, terms Terms) (Goal, error) {
 	if terms == (Terms{}) {
-		return old, fault.New(fault.Invalid, "The edit changes nothing. Give an objective, checks, a class or a round limit.")
+		return old, fault.New(fault.Invalid, "The edit changes nothing. Give an objective, checks or a limit.")
 	}
 	g, err := terms.applyTo(old)
 	if old.Phase == Complete && !g.AsksSameAs(old) {
@@ -120,9 +132,10 @@ func edit(old Goal, terms Terms) (Goal, error) {
 	return g, err
 }
 
-// AsksSameAs reports whether two goals have the same objective and checks.
+// AsksSameAs reports whether two goals have the same objective, checks and
+// protected files.
 func (g Goal) AsksSameAs(other Goal) bool {
-	return g.Objective == other.Objective && slices.Equal(g.Checks, other.Checks)
+	return g.Objective == other.Objective && slices.Equal(g.Checks, other.Checks) && slices.Equal(g.Protect, other.Protect)
 }
 
 func resume(g Goal) (Goal, error) {
@@ -130,10 +143,21 @@ func resume(g Goal) (Goal, error) {
 		return g, fault.New(fault.Conflict, "The goal is already complete.")
 	}
 	// An active goal was only interrupted, and its budget stands.
-	if g.Phase != Active && g.Budget.Spent() {
-		g.Budget.RoundsLimit = g.Budget.RoundsUsed + g.Budget.Allotment
+	if g.Phase != Active {
+		g.Budget = g.Budget.extended()
 	}
 	g.Phase, g.Reason = Active, nil
+	return g, nil
+}
+
+func complete(g Goal, verdict Verdict, reason Reason, from ...Phase) (Goal, error) {
+	if !slices.Contains(from, g.Phase) {
+		return g, fault.New(fault.Conflict, "That cannot be done while the goal is %s.", g.Phase)
+	}
+	g.Phase, g.Verdict, g.Reason = Complete, &verdict, &reason
+	if verdict == Proven {
+		g.Reason = nil
+	}
 	return g, nil
 }
 

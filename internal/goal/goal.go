@@ -5,14 +5,16 @@ package goal
 // Goal is an objective with checks and a budget. A Goal with no objective is
 // the absence of one; it keeps the revision so that revisions never repeat.
 type Goal struct {
-	Revision  int      `json:"revision"`
-	Objective string   `json:"objective"`
-	Checks    []Check  `json:"checks"`
-	Proposed  []Check  `json:"proposed_checks" doc:"Checks from the model. They do not run until the user confirms them."`
-	Phase     Phase    `json:"phase" enum:"active,paused,blocked,complete"`
-	Reason    *Reason  `json:"reason" doc:"Explains the phase or the verdict."`
-	Verdict   *Verdict `json:"verdict" enum:"proven,unproven" doc:"Null until the goal is complete."`
-	Budget    Budget   `json:"budget"`
+	Revision       int      `json:"revision"`
+	Objective      string   `json:"objective"`
+	Checks         []Check  `json:"checks"`
+	Proposed       []Check  `json:"proposed_checks" doc:"Checks from the model. They do not run until the user confirms them."`
+	Protect        []string `json:"protect,omitempty" doc:"Globs of further files that count as tests."`
+	TestsMayChange bool     `json:"tests_may_change" doc:"A pass that depends on changed tests ends the goal as unproven, instead of blocking it."`
+	Phase          Phase    `json:"phase" enum:"active,paused,blocked,complete"`
+	Reason         *Reason  `json:"reason" doc:"Explains the phase or the verdict; null when active or proven."`
+	Verdict        *Verdict `json:"verdict" enum:"proven,unproven" doc:"Null until the goal is complete."`
+	Budget         Budget   `json:"budget"`
 }
 
 // Exists reports whether there is a goal.
@@ -37,8 +39,11 @@ const (
 // Verdict says whether completion was proven.
 type Verdict string
 
-// Unproven is the verdict on work whose checks were not cross-checked.
-const Unproven Verdict = "unproven"
+// The verdicts.
+const (
+	Proven   Verdict = "proven"
+	Unproven Verdict = "unproven"
+)
 
 // Reason explains a phase or a verdict.
 type Reason struct {
@@ -59,31 +64,12 @@ const (
 	Failed           Code = "error"
 	CheckCannotStart Code = "check_cannot_start"
 	Branched         Code = "branched"
+	Imported         Code = "imported"
+	LegacyArchive    Code = "legacy_archive"
+	ChecksChanged    Code = "checks_changed"
+	Accepted         Code = "accepted"
+	Regressed        Code = "regressed"
 	NoChecks         Code = "no_checks"
 	PassedBefore     Code = "passed_before"
 	NotCrossChecked  Code = "not_cross_checked"
 )
-
-// Budget limits a goal. Using a round is not a change of revision, so work in
-// progress never makes the user's edit stale.
-type Budget struct {
-	Class       Class `json:"class" enum:"simple,write,research"`
-	RoundsUsed  int   `json:"rounds_used"`
-	RoundsLimit int   `json:"rounds_limit"`
-	Allotment   int   `json:"allotment" doc:"The rounds that resuming adds once the limit is reached."`
-}
-
-// Spent reports whether no round is left.
-func (b Budget) Spent() bool { return b.RoundsUsed >= b.RoundsLimit }
-
-// Class is the size of a task.
-type Class string
-
-// The classes.
-const (
-	Simple   Class = "simple"
-	Write    Class = "write"
-	Research Class = "research"
-)
-
-var classRounds = map[Class]int{Simple: 10, Write: 20, Research: 40}

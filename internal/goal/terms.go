@@ -1,6 +1,8 @@
 package goal
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -13,6 +15,7 @@ const (
 	MaxChecks    = 32
 	MaxCommand   = 4 << 10
 	MaxRounds    = 10_000
+	MaxProtect   = 128
 )
 
 // Terms are the parts of a goal that the user sets. In an edit, what is absent
@@ -20,8 +23,14 @@ const (
 type Terms struct {
 	Objective *string   `json:"objective,omitempty"`
 	Checks    *[]string `json:"checks,omitempty" doc:"Replaces the checks, and drops any that the model proposed."`
-	Class     Class     `json:"class,omitempty" enum:"simple,write,research" doc:"Sets the round limit to 10, 20 or 40."`
+	Class     Class     `json:"class,omitempty" enum:"simple,write,research" doc:"Sets the round limit to 10, 20 or 40. Default: judged from the objective."`
 	Rounds    *int      `json:"rounds,omitempty" doc:"The round limit. It overrides the class."`
+
+	Protect        *[]string `json:"protect,omitempty"`
+	TestsMayChange *bool     `json:"tests_may_change,omitempty"`
+	MaxCost        *float64  `json:"max_cost,omitempty" doc:"In US dollars. For this and the next two, 0 is no limit."`
+	MaxTokens      *int      `json:"max_tokens,omitempty"`
+	MaxSeconds     *float64  `json:"max_seconds,omitempty" doc:"Of working time."`
 }
 
 func (t Terms) applyTo(g Goal) (Goal, error) {
@@ -38,20 +47,42 @@ func (t Terms) applyTo(g Goal) (Goal, error) {
 		}
 		g.Checks, g.Proposed = checks, []Check{}
 	}
+	if t.Protect != nil {
+		if g.Protect = *t.Protect; len(g.Protect) > MaxProtect {
+			return g, fault.New(fault.Invalid, "There are %d protected globs; the limit is %d.", len(g.Protect), MaxProtect)
+		}
+	}
+	g.TestsMayChange = *cmp.Or(t.TestsMayChange, &g.TestsMayChange)
+	var err error
+	g.Budget, err = t.limit(g.Budget)
+	return g, err
+}
+
+func (t Terms) limit(b Budget) (Budget, error) {
 	if t.Class != "" {
-		rounds, known := classRounds[t.Class]
-		if !known {
-			return g, fault.New(fault.Invalid, "%q is not a class. Use simple, write or research.", string(t.Class))
+		if t.Class.Rounds() == 0 {
+			return b, fault.New(fault.Invalid, "%q is not a class. Use simple, write or research.", string(t.Class))
 		}
-		g.Budget.Class, g.Budget.RoundsLimit, g.Budget.Allotment = t.Class, rounds, rounds
+		b.Class, t.Rounds = t.Class, cmp.Or(t.Rounds, new(t.Class.Rounds()))
 	}
-	if t.Rounds != nil {
-		if *t.Rounds < 1 || *t.Rounds > MaxRounds {
-			return g, fault.New(fault.Invalid, "The round limit is %d; it must be from 1 to %d.", *t.Rounds, MaxRounds)
-		}
-		g.Budget.RoundsLimit, g.Budget.Allotment = *t.Rounds, *t.Rounds
+	err := cmp.Or(
+		set("round", t.Rounds, 1, MaxRounds, &b.RoundsLimit, &b.Allotment.Rounds),
+		set("token", t.MaxTokens, 0, math.MaxInt32, &b.TokensLimit, &b.Allotment.Tokens),
+		set("cost", t.MaxCost, 0, 100_000, &b.CostLimit, &b.Allotment.Cost),
+		set("time", t.MaxSeconds, 0, 365*24*60*60, &b.SecondsLimit, &b.Allotment.Seconds),
+	)
+	return b, err
+}
+
+func set[T int | float64](name string, given *T, least, most T, limit, allotment *T) error {
+	if given == nil {
+		return nil
 	}
-	return g, nil
+	if inRange := *given >= least && *given <= most; !inRange { // nor is NaN
+		return fault.New(fault.Invalid, "The %s limit is %v; it must be from %d to %d.", name, *given, int(least), int(most))
+	}
+	*limit, *allotment = *given, *given
+	return nil
 }
 
 func parseChecks(commands []string) ([]Check, error) {

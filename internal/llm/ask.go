@@ -96,10 +96,9 @@ func backoff(e *Error, attempt int, reached bool) (delay time.Duration, again bo
 	case e.Kind != Unavailable && e.Kind != Unreachable:
 		return 0, false
 	}
-	left := attempts - attempt
-	// A wait that outlasts every attempt left is the caller's to schedule.
-	if left <= 0 || e.RetryAfter > time.Duration(left)*maxRateLimitDelay {
+	// A long wait is the caller's to schedule.
+	if attempt >= attempts || e.Postponed() {
 		return 0, false
 	}
-	return cmp.Or(min(e.RetryAfter, maxRateLimitDelay), min(first<<(attempt-1), longest)), true
+	return cmp.Or(e.RetryAfter, min(first<<(attempt-1), longest)), true
 }

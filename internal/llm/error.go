@@ -46,6 +46,11 @@ type Error struct {
 	RetryAfter time.Duration // the wait that the server asked for, or 0
 }
 
+// Postponed reports whether the server asked for a wait longer than Ask makes.
+func (e *Error) Postponed() bool {
+	return e.RetryAfter > maxRateLimitDelay && (e.Kind == RateLimit || e.Kind == Unavailable)
+}
+
 // Error says what happened, at which server, and what to do next.
 func (e *Error) Error() string {
 	words, known := wording[e.Kind]
@@ -59,7 +64,7 @@ func (e *Error) Error() string {
 	if e.Message != "" {
 		text += ": " + strings.TrimRight(e.Message, ".!")
 	}
-	if e.RetryAfter > maxRateLimitDelay && (e.Kind == RateLimit || e.Kind == Unavailable) {
+	if e.Postponed() {
 		return fmt.Sprintf("%s. Try again in %s.", text, e.RetryAfter.Round(time.Second))
 	}
 	return strings.TrimSpace(text + ". " + words.advice)

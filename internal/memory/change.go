@@ -89,7 +89,7 @@ func (e *editor) text(what string, field, given *string, limit int) error {
 	}
 	clean, found := secret.Redact(text)
 	if found && !e.redact {
-		return fault.New(fault.Invalid, "%s looks like it holds a secret. Take that out, or ask for it to be redacted (--redact).", what)
+		return fault.New(fault.Secret, "%s looks like it holds a secret. Take that out, or ask for it to be redacted (--redact).", what)
 	}
 	*field, e.Redacted = clean, e.Redacted || found
 	return fault.CheckText(what, clean, limit)

@@ -49,7 +49,6 @@ func TestBadFieldsAreRefusedWithTheCause(t *testing.T) {
 	}{
 		{"content is empty", Fields{Content: new("\n")}},
 		{"limit is 16384", Fields{Content: new(strings.Repeat("x", MaxContent+1))}},
-		{"holds a secret", Fields{Content: new("Push with " + token)}},
 		{"more than 32", Fields{References: &many}},
 		{"limit is 512", Fields{References: &[]string{strings.Repeat("x", 513)}}},
 		{"points at credentials", Fields{References: &[]string{"config/.env"}, Redact: true}},
@@ -62,12 +61,15 @@ func TestBadFieldsAreRefusedWithTheCause(t *testing.T) {
 	} {
 		_, err := create(bad.fields)
 		assert.ErrorContains(t, err, bad.cause)
-		assert.NotContains(t, fmt.Sprint(err), token)
 		assert.Equal(t, fault.Invalid, fault.CodeOf(err), bad.cause)
 	}
 }
 
-func TestASecretIsRedactedOnRequest(t *testing.T) {
+func TestASecretIsRefusedUnlessItIsToBeRedacted(t *testing.T) {
+	_, err := create(Fields{Content: new("Push with " + token)})
+	assert.Equal(t, fault.Secret, fault.CodeOf(err))
+	assert.NotContains(t, err.Error(), token)
+
 	m, err := create(Fields{Content: new("Push with " + token), Redact: true})
 	require.NoError(t, err)
 	assert.Equal(t, "Push with [redacted]", m.Content)

@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -15,20 +16,49 @@ import (
 func Round(s session.State) event.Notice {
 	budget, progress := s.Goal.Budget, s.Progress
 	parts := []string{fmt.Sprintf("Round %d of %d.", budget.RoundsUsed+1, budget.RoundsLimit), terms(s.Goal)}
-	switch s.Untold.Checks {
-	case event.AtStart:
-		parts = append(parts, "Belay ran the checks before any work.\n"+results(progress.Latest))
-	case event.OnClaim:
-		parts = append(parts, "You reported the goal complete, but it is not. Belay ran the checks.\n"+results(progress.Latest))
+	if s.Untold.Findings {
+		parts = append(parts, "An earlier agent worked on this. Its notes are claims, not proof:\n<findings>\n"+progress.Findings+"\n</findings>")
 	}
+	if len(progress.Rounds) == 0 && len(s.Plan) > 0 {
+		parts = append(parts, "Still open in the plan so far: "+cmp.Or(strings.Join(s.OpenTodos(), "; "), "nothing"))
+	}
+	parts = append(parts, checkNews(s), s.Untold.Unready, stall(s.Stall))
 	if progress.Report.NextAction != "" {
 		parts = append(parts, "You planned to do this next: "+progress.Report.NextAction)
 	}
-	if progress.EmptyRounds > 0 {
-		parts = append(parts, "Your last round used no tool. Nobody may be reading: act, or report through update_goal.")
-	}
 	parts = append(parts, `Work on it now. Call update_goal with "complete" once all of it is done and verified.`)
-	return event.Notice{Topic: event.AboutRound, Text: strings.Join(parts, "\n\n")}
+	return event.Notice{Topic: event.AboutRound, Text: paragraphs(parts...)}
+}
+
+func checkNews(s session.State) string {
+	switch cross := s.Progress.Cross; {
+	case s.Untold.Checks == event.AtStart:
+		return "Belay ran the checks before any work.\n" + results(s.Progress.Latest)
+	case s.Untold.Checks == "":
+		return ""
+	case cross == nil:
+		return "You reported the goal complete, but it is not. Belay ran the checks.\n" + results(s.Progress.Latest)
+	case len(cross.Broken()) == 0:
+		return ""
+	case s.Untold.SentBack:
+		return "The user did not accept your changes to the tests (" + strings.Join(cross.ChangedTests, ", ") + "). Put them back, and make the code pass them.\n" + results(cross.Broken())
+	default:
+		return "The checks pass only because you changed what they test (" + strings.Join(cross.ChangedTests, ", ") + "). With the original tests:\n" + results(cross.Broken()) +
+			"\nPut the tests back and fix the code. If the change to them is truly needed, report complete again and say why: the user will then decide."
+	}
+}
+
+// stall returns what to say of work that is going in circles, if that has not
+// been said.
+func stall(st session.Stall) string {
+	switch level := st.Level(); {
+	case level <= st.Told:
+		return ""
+	case level == session.Nudge:
+		return st.Evidence() + " That is no progress, and nobody may be reading. Try something else, use wait if you are waiting, or report through update_goal."
+	default:
+		return st.Evidence() + " Those are dead ends: do not try them again. Write a new plan with todo that takes another approach, or report that you are blocked. Otherwise the work will be stopped."
+	}
 }
 
 // Updates returns notices of what has changed since the model was last told.
@@ -40,6 +70,12 @@ func Updates(s session.State) []event.Payload {
 			text = "The session is read-only. You can read and search; changes and commands will be refused."
 		}
 		notices = append(notices, event.Notice{Topic: event.AboutMode, Text: text})
+	}
+	if s.Untold.Wake != "" {
+		notices = append(notices, event.Notice{Topic: event.AboutWait, Text: s.Untold.Wake})
+	}
+	if text := stall(s.Stall); text != "" && len(s.Queue) == 0 {
+		notices = append(notices, event.Notice{Topic: event.AboutStall, Text: text})
 	}
 	if s.Untold.Files {
 		notices = append(notices, event.Notice{Topic: event.AboutFiles, Text: "The user put files back to an earlier state, on purpose. Read them again before you rely on them."})
@@ -81,6 +117,9 @@ func terms(g goal.Goal) string {
 	text := "<objective>\n" + g.Objective + "\n</objective>"
 	if len(g.Checks) > 0 {
 		text += "\n\nChecks, each of which must exit 0:\n- " + strings.Join(goal.Commands(g.Checks), "\n- ")
+	}
+	if len(g.Protect) > 0 {
+		text += "\n\nProtected files, which count as tests: " + strings.Join(g.Protect, ", ")
 	}
 	if len(g.Proposed) > 0 {
 		text += "\n\nProposed checks, which do not count until the user confirms them:\n- " + strings.Join(goal.Commands(g.Proposed), "\n- ")

@@ -73,24 +73,3 @@ func Obstacle(results []event.CheckResult) (goal.Reason, bool) {
 	}
 	return goal.Reason{}, false
 }
-
-// Explain says why a goal whose checks all pass is complete but unproven.
-func Explain(g goal.Goal, atStart []event.CheckResult) goal.Reason {
-	passedBefore := map[string]bool{}
-	for _, r := range atStart {
-		passedBefore[r.Command] = r.Outcome == event.CheckPassed
-	}
-	for _, check := range g.Checks {
-		if !passedBefore[check.Command] {
-			return goal.Reason{Code: goal.NotCrossChecked, Message: "Every check passes. Belay has not checked whether the tests themselves were changed."}
-		}
-	}
-	switch {
-	case len(g.Checks) > 0:
-		return goal.Reason{Code: goal.PassedBefore, Message: "Every check passes, but they all passed before the work too."}
-	case len(g.Proposed) > 0:
-		return goal.Reason{Code: goal.NoChecks, Message: "The agent says it is done. Its proposed checks were not confirmed, so none was run."}
-	default:
-		return goal.Reason{Code: goal.NoChecks, Message: "The agent says it is done. The goal has no checks, so nothing confirms it."}
-	}
-}

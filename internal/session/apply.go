@@ -19,15 +19,11 @@ const (
 
 // Apply returns the state after one more event.
 func Apply(s State, e event.Event) State {
-	switch e.Data.(type) {
-	case event.ModelReply, event.ToolResult, event.ChecksEnd:
-		s.Worked, s.Busy = s.Worked+max(0, e.Time.Sub(s.Busy)), e.Time
-	case event.RunStart, event.QuestionChange:
-		s.Busy = e.Time
-	}
+	s.clock(e)
 	s.Seq, s.Updated = e.Seq, e.Time
 	s.applyContext(e.Data)
 	s.applyFiles(e.Data)
+	s.applyProgress(e.Data)
 
 	switch data := e.Data.(type) {
 	case event.SessionStart:
@@ -46,29 +42,46 @@ func Apply(s State, e event.Event) State {
 		s.Queue = append(slices.Clip(s.Queue), data.Text)
 		s.Title = cmp.Or(s.Title, TitleOf(data.Text))
 	case event.UserMessage:
-		s.Queue = s.Queue[min(1, len(s.Queue)):]
+		s.Queue, s.Stall = s.Queue[min(1, len(s.Queue)):], Stall{}
 	case event.Notice:
 		s.tell(data.Topic)
 	case event.ModelReply:
 		s.reply(data.Reply)
+		s.spend(data.Usage, data.Cost)
 	case event.ModelRetry:
 		s.Run.Retry = &data
 	case event.ToolResult:
-		s.Pending = slices.DeleteFunc(slices.Clone(s.Pending), func(c llm.Call) bool { return c.ID == data.CallID })
+		s.closeCall(data)
 	case event.Plan:
 		s.Plan = data.Items
 	case event.QuestionChange:
 		s.keepQuestion(data.Question)
-	case event.GoalChange:
-		s.changeGoal(data)
-	case event.Report:
-		s.Progress.Report, s.Turn.Over = data, true
-	case event.ChecksStart:
-		s.Run.Checking = true
-	case event.ChecksEnd:
-		s.recordChecks(data)
+	case event.Wait:
+		s.Wait, s.Run.Retry = data, nil
+	case event.WaitEnd:
+		s.Wait, s.Untold.Wake = event.Wait{}, data.News
 	}
 	return s
+}
+
+// clock counts the time that a step or a run of the checks took.
+func (s *State) clock(e event.Event) {
+	switch e.Data.(type) {
+	case event.ModelReply, event.ToolResult, event.ChecksEnd, event.Evaluation:
+		spent := max(0, e.Time.Sub(s.Busy))
+		if s.Worked, s.Busy = s.Worked+spent, e.Time; s.Goal.Phase == goal.Active {
+			s.Goal.Budget.SecondsUsed += spent.Seconds()
+		}
+	case event.RunStart, event.QuestionChange, event.WaitEnd:
+		s.Busy = e.Time
+	}
+}
+
+func (s *State) closeCall(result event.ToolResult) {
+	if i := slices.IndexFunc(s.Pending, func(c llm.Call) bool { return c.ID == result.CallID }); i >= 0 {
+		s.Stall.observeCall(s.Pending[i], result, len(s.Pending) == 1)
+		s.Pending = slices.Delete(slices.Clone(s.Pending), i, i+1)
+	}
 }
 
 func (s *State) startRun(start event.RunStart) {
@@ -76,11 +89,15 @@ func (s *State) startRun(start event.RunStart) {
 		s.Untold.Mode = true
 	}
 	s.Opened = cmp.Or(s.Opened, s.Seq)
+	if s.Stall.Level() == Stuck { // the user asks for another try
+		s.Stall = Stall{}
+	}
 	s.Run = Run{RunStart: start, Open: true, Reached: s.Run.Reached && s.Run.Model == start.Model}
 }
 
 func (s *State) startTurn(round int) {
 	s.Turn, s.Text, s.Progress.Report = Turn{Open: true, Round: round}, "", event.Report{}
+	s.Progress.Unreported = false
 	s.Run.Checking = false // their results were dropped
 	if round > 0 {
 		s.Goal.Budget.RoundsUsed = round
@@ -89,12 +106,14 @@ func (s *State) startTurn(round int) {
 }
 
 func (s *State) endTurn() {
-	s.Turn.Open = false
+	s.Turn.Open, s.Wait = false, event.Wait{}
 	s.updateRound(func(round *Round) { round.To = MomentAt(s.ID, s.Seq) })
-	if s.Turn.Round > 0 && s.Turn.Steps > 0 && s.Turn.Calls == 0 {
-		s.Progress.EmptyRounds++
-	} else {
-		s.Progress.EmptyRounds = 0
+	if s.Turn.Round == 0 || s.Turn.Steps == 0 || len(s.Progress.Rounds) == 0 {
+		return
+	}
+	s.Progress.Unreported = s.Progress.Report.Status == "" && s.Goal.Phase == goal.Active
+	if s.Turn.Calls == 0 {
+		s.Stall.EmptyRounds++
 	}
 }
 
@@ -111,7 +130,12 @@ func TitleOf(text string) string {
 func (s *State) tell(topic event.Topic) {
 	switch topic {
 	case event.AboutRound:
-		s.Untold.Goal, s.Untold.Checks = false, ""
+		s.Untold = Untold{Mode: s.Untold.Mode, Files: s.Untold.Files, Wake: s.Untold.Wake}
+		s.Stall.Told = s.Stall.Level()
+	case event.AboutStall:
+		s.Stall.Told = s.Stall.Level()
+	case event.AboutWait:
+		s.Untold.Wake = ""
 	case event.AboutGoal:
 		s.Untold.Goal = false
 	case event.AboutMode:
@@ -125,21 +149,14 @@ func (s *State) reply(r llm.Reply) {
 	s.Run.Reached, s.Run.Retry = true, nil
 	s.Pending, s.LastReply = r.Calls, s.Seq
 	s.Turn.Steps++
-	s.Turn.Calls += len(r.Calls)
+	if s.Turn.Calls += len(r.Calls); s.Turn.Calls > 0 {
+		s.Stall.EmptyRounds = 0
+	}
 	s.Turn.Over = s.Turn.Over || len(r.Calls) == 0
 	if r.Text != "" {
 		s.Text = r.Text
 	}
-	s.Usage = llm.Usage{Input: s.Usage.Input + r.Usage.Input, Cached: s.Usage.Cached + r.Usage.Cached, Output: s.Usage.Output + r.Usage.Output}
 	s.updateRound(func(round *Round) { round.Steps++ })
-}
-
-// updateRound changes the summary of the latest turn, if it was a round.
-func (s *State) updateRound(change func(*Round)) {
-	if n := len(s.Progress.Rounds); n > 0 && s.Turn.Round > 0 {
-		s.Progress.Rounds = slices.Clone(s.Progress.Rounds)
-		change(&s.Progress.Rounds[n-1])
-	}
 }
 
 func (s *State) keepQuestion(q question.Question) {
@@ -148,41 +165,4 @@ func (s *State) keepQuestion(q question.Question) {
 		q.Approval.Diff = ""
 	}
 	s.Questions = append(others[max(0, len(others)-keptQuestions):], q)
-}
-
-func (s *State) changeGoal(change event.GoalChange) {
-	old := s.Goal
-	s.Goal = change.Goal
-	switch change.Action {
-	case goal.Create, goal.Clear:
-		// Whatever turn is open was about something else.
-		s.Progress, s.Untold.Goal, s.Untold.Checks, s.Turn.Over = Progress{}, true, "", true
-		s.Title = cmp.Or(s.Title, TitleOf(s.Goal.Objective))
-	case goal.Edit:
-		if !s.Goal.AsksSameAs(old) {
-			s.Untold.Goal, s.Progress.Report = true, event.Report{}
-		}
-		if s.Goal.Budget.RoundsUsed == 0 && !slices.Equal(s.Goal.Checks, old.Checks) {
-			s.Progress = Progress{} // no work is done yet, so the start can still be measured
-		}
-		if s.Title == TitleOf(old.Objective) {
-			s.Title = TitleOf(s.Goal.Objective)
-		}
-	case goal.Resume:
-		s.Progress.EmptyRounds = 0
-	case goal.Finish:
-		s.Progress.Summary, s.Progress.Report = cmp.Or(s.Progress.Report.Reason, s.Text), event.Report{}
-		s.updateRound(func(round *Round) { round.Outcome = Completed })
-	}
-}
-
-func (s *State) recordChecks(run event.ChecksEnd) {
-	s.Run.Checking = false
-	s.Progress.Latest, s.Progress.CheckedAt, s.Untold.Checks = run.Results, s.Updated, run.Stage
-	if run.Stage == event.AtStart {
-		s.Progress.AtStart = run.Results
-	} else if event.CountPassed(run.Results) < len(run.Results) {
-		s.Progress.Report = event.Report{}
-		s.updateRound(func(round *Round) { round.Outcome = Refused })
-	}
 }

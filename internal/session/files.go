@@ -56,6 +56,7 @@ func (s *State) applyFiles(payload event.Payload) {
 			s.Files.Agent = data.ID
 		}
 		s.Files.Latest, s.Files.Problem = data, ""
+		s.Stall.observeFiles(data)
 	case event.SnapshotFailed:
 		s.Files.Problem = data.Message
 	case event.Restore:
@@ -70,11 +71,11 @@ func (s *State) applyFiles(payload event.Payload) {
 }
 
 func (s *State) branch(b event.Branch) {
-	s.Title, s.Opened, s.Progress.AtStart = b.Title, s.Seq, b.AtStart
+	s.Title, s.Opened, s.Progress.AtStart, s.Progress.Baseline = b.Title, s.Seq, b.AtStart, b.Baseline
 	s.Run.Model, s.Run.CheckTimeout = b.Config.Model, b.Config.CheckTimeout
 	if b.Config.ReadOnly {
 		s.Run.Mode, s.Untold.Mode = permission.ReadOnly, true
 	}
-	b.AtStart = nil
+	b.AtStart, b.Baseline = nil, nil
 	s.Origin = b
 }

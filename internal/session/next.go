@@ -1,17 +1,16 @@
 package session
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"belay/internal/event"
 	"belay/internal/goal"
 )
 
-// Limits on work under a goal.
-const (
-	MaxSteps       = 100
-	MaxEmptyRounds = 3
-)
+// MaxSteps is the most steps in one turn under a goal.
+const MaxSteps = 100
 
 // Move is the one thing that a session's owner does next.
 type Move int
@@ -21,14 +20,18 @@ const (
 	Rest       Move = iota // nothing is left to do
 	Stop                   // the user asked for the work to end
 	SetUp                  // run a new worktree's setup command
+	Sleep                  // wait for a time or a job
 	RunCalls               // run the calls of the last reply
+	Recheck                // run the checks because the user asked
 	Request                // ask the model for a step
 	EndTurn                // close the open turn
 	StartTurn              // begin a turn for the user's message
-	StartRound             // begin the next round
+	Unarchive              // read the archived task that the objective names
 	Measure                // run the checks before any work
-	Verify                 // run the checks on the model's claim
-	Park                   // pause the goal; see Exhausted
+	Evaluate               // ask what became of a round that made no report
+	Verify                 // run the checks on a claim
+	StartRound             // begin the next round
+	Park                   // stop, for want of budget or of progress; see Exhausted
 )
 
 // Next picks the move. Armed means that the user licensed this process to carry
@@ -38,46 +41,102 @@ func (s State) Next(armed bool) Move {
 	switch {
 	case s.Run.Stopping:
 		return Stop
+	case s.Progress.Asked && (s.Run.ChecksOnly || len(s.Pending) == 0):
+		return Recheck
+	case s.Run.ChecksOnly:
+		return Rest
 	case s.Worktree.Setup != "":
 		return SetUp
+	case s.Wait != event.Wait{}:
+		return Sleep
 	case len(s.Pending) > 0:
 		return RunCalls
-	case s.Turn.Open && s.turnEnds(active, armed):
-		return EndTurn
 	case s.Turn.Open:
-		return Request
+		return s.nextInTurn(active && armed)
 	case len(s.Queue) > 0:
 		return StartTurn
 	case active && s.Progress.Report.Status == event.Complete:
 		return Verify
-	case !active || !armed:
+	case active && armed:
+		return s.nextForGoal()
+	default:
 		return Rest
-	case len(s.Goal.Checks) > 0 && s.Goal.Budget.RoundsUsed == 0 && s.Progress.AtStart == nil:
+	}
+}
+
+func (s State) nextInTurn(driven bool) Move {
+	switch {
+	case s.Turn.Over, driven && s.Turn.Steps >= MaxSteps, !driven && s.Turn.Round > 0:
+		return EndTurn
+	case len(s.Queue) == 0 && s.Stall.Level() == Stuck, driven && s.Goal.Budget.Overspent() != "":
+		return Park
+	default:
+		return Request
+	}
+}
+
+func (s State) nextForGoal() Move {
+	budget := s.Goal.Budget
+	switch {
+	case goal.NamesArchive(s.Goal.Objective) && !s.Progress.Unarchived:
+		return Unarchive
+	case len(s.Goal.Checks) > 0 && len(s.Progress.Rounds) == 0 && s.Progress.AtStart == nil:
 		return Measure
-	case s.Exhausted() != goal.Reason{}:
+	case s.Stall.Level() == Stuck, budget.Overspent() != "":
+		return Park
+	case s.Progress.Unreported:
+		return Evaluate
+	case budget.OutOfRounds() != "":
 		return Park
 	default:
 		return StartRound
 	}
 }
 
-func (s State) turnEnds(active, armed bool) bool {
-	driven := active && armed
-	return s.Turn.Over || (driven && s.Turn.Steps >= MaxSteps) || (!driven && s.Turn.Round > 0)
+// Exhausted returns why Next chose Park, with a note for whoever takes over. It
+// needs no model, which may be the very thing that has failed.
+func (s State) Exhausted() goal.Reason {
+	spent := s.Goal.Budget.Overspent()
+	if !s.Turn.Open {
+		spent = cmp.Or(spent, s.Goal.Budget.OutOfRounds())
+	}
+	if spent == "" || s.Goal.Phase != goal.Active {
+		return goal.Reason{Code: goal.Stuck, Message: "The agent is making no progress. " + s.Stall.Evidence()}
+	}
+	note := []string{spent}
+	for _, result := range s.Progress.Latest {
+		if result.Outcome != event.CheckPassed {
+			note = append(note, fmt.Sprintf("When last run, `%s` %s.", result.Command, result.Describe()))
+		}
+	}
+	if open := s.OpenTodos(); len(open) > 0 {
+		note = append(note, "Still to do: "+strings.Join(open, "; ")+".")
+	}
+	if next := cmp.Or(s.Progress.Report.NextAction, s.Progress.Report.Reason, s.Text); next != "" {
+		note = append(note, "The agent's last word: "+TitleOf(next))
+	}
+	return goal.Reason{Code: goal.OutOfBudget, Message: strings.Join(note, "\n")}
 }
 
-// Exhausted returns why no further round should start, or the zero Reason.
-func (s State) Exhausted() goal.Reason {
-	switch budget := s.Goal.Budget; {
-	case budget.Spent():
-		return goal.Reason{Code: goal.OutOfBudget, Message: fmt.Sprintf(
-			"%d of %d rounds used. Resuming adds %d more.", budget.RoundsUsed, budget.RoundsLimit, budget.Allotment)}
-	case s.Progress.EmptyRounds >= MaxEmptyRounds:
-		return goal.Reason{Code: goal.Stuck, Message: fmt.Sprintf(
-			"The model did nothing for %d rounds in a row. See what it said, then send it a message or resume.", MaxEmptyRounds)}
-	default:
-		return goal.Reason{}
+// OpenTodos returns the items of the plan that are not done.
+func (s State) OpenTodos() []string {
+	var open []string
+	for _, item := range s.Plan {
+		if item.Status != event.Done {
+			open = append(open, TitleOf(item.Text))
+		}
 	}
+	return open
+}
+
+// Unready says what a claim must wait for, or returns "". A plan is the model's
+// own, so it is held to it once only.
+func (s State) Unready() string {
+	open := s.OpenTodos()
+	if len(open) == 0 || s.Progress.Reminded {
+		return ""
+	}
+	return "Your plan has open items: " + strings.Join(open, "; ") + ". Finish them, or update the plan, and then report again."
 }
 
 // Unfinished reports whether there is a turn or a message left to go on with.

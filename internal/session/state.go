@@ -49,6 +49,8 @@ type State struct {
 	Context  Context
 	Goal     goal.Goal
 	Progress Progress
+	Stall    Stall
+	Wait     event.Wait // zero unless the work is waiting
 	Untold   Untold
 
 	Text      string    // the model's last words in the latest turn
@@ -79,42 +81,16 @@ type Turn struct {
 	Over  bool // nothing is left to ask the model
 }
 
-// Progress is the record of work on the current goal.
-type Progress struct {
-	Rounds      []Round
-	EmptyRounds int                 // in a row, with no tool call
-	Report      event.Report        // from the latest turn; cleared when a claim is judged
-	AtStart     []event.CheckResult // before any work
-	Latest      []event.CheckResult
-	CheckedAt   time.Time
-	Summary     string // the model's words in the claim that held
-}
-
-// Round sums up one round for the timeline.
-type Round struct {
-	Number  int          `json:"number"`
-	Steps   int          `json:"steps"`
-	From    Moment       `json:"from" doc:"Its start."`
-	To      Moment       `json:"to,omitempty" doc:"Its end; absent while it is open."`
-	Outcome RoundOutcome `json:"outcome" enum:"worked,refused,completed" doc:"Refused: the model said that it was done, and a check failed."`
-}
-
-// RoundOutcome is what came of a round.
-type RoundOutcome string
-
-// The outcomes of a round.
-const (
-	Worked    RoundOutcome = "worked"
-	Refused   RoundOutcome = "refused"
-	Completed RoundOutcome = "completed"
-)
-
 // Untold is what has changed since the model was last told.
 type Untold struct {
-	Goal   bool
-	Mode   bool
-	Files  bool        // the user restored some
-	Checks event.Stage // the stage of Progress.Latest, or ""
+	Goal     bool
+	Mode     bool
+	Files    bool // the user restored some
+	Findings bool
+	SentBack bool // the user did not accept changed tests
+	Unready  string
+	Wake     string
+	Checks   event.Stage // the stage of Progress.Latest, or ""
 }
 
 // NextQuestionID names a question after the event that will store it.
@@ -151,6 +127,16 @@ func (s State) Approval() (question.Question, bool) {
 func (s State) AwaitsUser() bool {
 	q, asked := s.Approval()
 	return asked && q.State == question.Open
+}
+
+// After returns the state that payloads would leave if they were appended now.
+// A change of the goal carries the whole of it, so one that follows events which
+// spend budget must be decided on this.
+func (s State) After(payloads ...event.Payload) State {
+	for _, payload := range payloads {
+		s = Apply(s, event.Event{Seq: s.Seq + 1, Time: s.Updated, Data: payload})
+	}
+	return s
 }
 
 // ChangeGoal decides a command and returns its event.

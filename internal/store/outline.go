@@ -35,3 +35,11 @@ func (s *Store) selectEvents(id session.ID, query string, args ...any) ([]event.
 	}, query, args...)
 	return events, s.db.Failed(err)
 }
+
+// CostAfter sums the cost of the requests after a position. It returns nil if
+// there were none, or if any had no price.
+func (s *Store) CostAfter(id session.ID, after int) (cost *float64, err error) {
+	err = s.db.QueryRow(`SELECT iif(count(*) = count(data ->> 'cost'), sum(data ->> 'cost'), NULL) FROM events
+		WHERE session_id = ? AND seq > ? AND type IN ('model/reply', 'goal/evaluation')`, id, after).Scan(&cost)
+	return cost, s.db.Failed(err)
+}

@@ -16,6 +16,7 @@ import (
 type Session interface {
 	SetPlan(items []event.Todo) error
 	CreateGoal(objective string, checks []string) (string, error)
+	Wait(event.Wait) error
 	GetGoal() string
 	UpdateGoal(report event.Report) (string, error)
 }
@@ -31,6 +32,7 @@ var definitions = sync.OnceValue(func() []definition {
 		define[listFiles]("list_files", listFilesDescription),
 		define[shell]("shell", shellDescription),
 		define[job]("job", jobDescription),
+		define[wait]("wait", waitDescription),
 		define[todo]("todo", todoDescription),
 		define[createGoal]("create_goal", createGoalDescription),
 		define[getGoal]("get_goal", getGoalDescription),

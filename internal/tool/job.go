@@ -45,7 +45,7 @@ func (j job) run(b *Box) (string, error) {
 	var state string
 	switch {
 	case p == nil:
-		return "", fmt.Errorf("there is no job %q. Jobs end when the session stops; start it again if you need it", j.ID)
+		return "", noJob(j.ID)
 	case !p.Running():
 		state = fmt.Sprintf("has ended with exit code %d", p.Wait())
 	case j.Action == jobStop:
@@ -56,6 +56,10 @@ func (j job) run(b *Box) (string, error) {
 	}
 	// The output is taken after the state, so that an ended job's is complete.
 	return b.commandReport(p.Output(), fmt.Sprintf("[%s %s.]", j.ID, state)), nil
+}
+
+func noJob(id jobID) error {
+	return fmt.Errorf("there is no job %q. Jobs end when the session stops; start it again if you need it", id)
 }
 
 // A jobID is random, so that one from before a restart names no new job.

@@ -2,10 +2,12 @@ package view
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"belay/internal/event"
 	"belay/internal/goal"
+	"belay/internal/legacy"
 	"belay/internal/question"
 )
 
@@ -33,6 +35,7 @@ const (
 	ProblemItem   Kind = "problem"
 	ContextItem   Kind = "context"
 	FilesItem     Kind = "files"
+	RuntimeItem   Kind = "runtime"
 )
 
 // Item is one line of activity. It depends on its own event alone and never
@@ -40,12 +43,12 @@ const (
 type Item struct {
 	Seq       int                 `json:"seq"`
 	Time      time.Time           `json:"time"`
-	Kind      Kind                `json:"kind" enum:"user,assistant,tool,round,notice,goal,checks,decision,problem,context,files" doc:"A notice is what Belay told the model."`
+	Kind      Kind                `json:"kind" enum:"user,assistant,tool,round,notice,goal,checks,decision,problem,context,files,runtime" doc:"A notice is what Belay told the model."`
 	Text      string              `json:"text" doc:"A message, or a sentence that says what happened. Empty for a tool."`
 	Reasoning string              `json:"reasoning,omitempty"`
 	Final     bool                `json:"final,omitempty" doc:"The model stopped after these words."`
 	Tool      *event.ToolResult   `json:"tool,omitempty"`
-	Action    goal.Action         `json:"action,omitempty" enum:"create,edit,pause,resume,complete,block,clear"`
+	Action    goal.Action         `json:"action,omitempty" enum:"create,edit,pause,resume,complete,block,clear,accept,verify,unarchive"`
 	Goal      *goal.Goal          `json:"goal,omitempty" doc:"As it is after the action; absent after clear."`
 	Checks    []event.CheckResult `json:"checks,omitempty"`
 }
@@ -68,7 +71,7 @@ func itemOf(payload event.Payload) Item {
 		return Item{Kind: UserItem, Text: data.Text}
 	case event.ModelReply:
 		if data.Text != "" || data.Reasoning.Text != "" {
-			return Item{Kind: AssistantItem, Text: data.Text, Reasoning: data.Reasoning.Text, Final: len(data.Calls) == 0}
+			return Item{Kind: AssistantItem, Text: legacy.HideEvidence(data.Text), Reasoning: data.Reasoning.Text, Final: len(data.Calls) == 0}
 		}
 	case event.ToolResult:
 		return Item{Kind: ToolItem, Tool: &data}
@@ -82,7 +85,7 @@ func itemOf(payload event.Payload) Item {
 		return Item{Kind: GoalItem, Text: describeGoal(data), Action: data.Action, Goal: goalOrNil(data.Goal)}
 	case event.ChecksEnd:
 		if len(data.Results) > 0 {
-			return Item{Kind: ChecksItem, Text: describeChecks(data), Checks: data.Results}
+			return Item{Kind: ChecksItem, Text: describeChecks(data), Checks: shownResults(data)}
 		}
 	case event.QuestionChange:
 		if data.State == question.Answered {
@@ -96,6 +99,14 @@ func itemOf(payload event.Payload) Item {
 		return filesItem(data)
 	case event.SnapshotFailed:
 		return Item{Kind: ProblemItem, Text: "Files are not being recorded, so changes to them cannot be undone. " + data.Message}
+	case event.Wait:
+		return Item{Kind: RuntimeItem, Text: strings.TrimSpace("No requests for now: " + waitingFor(data) + ". " + data.Cause)}
+	case event.Unready:
+		return Item{Kind: RuntimeItem, Text: "The agent said it was done, but its plan had open items"}
+	case event.Evaluation:
+		if data.Status != event.Continue {
+			return Item{Kind: RuntimeItem, Text: fmt.Sprintf("The round ended with no report. A second look took it as %s", data.Status)}
+		}
 	case event.ModelRetry:
 		return Item{Kind: ProblemItem, Text: fmt.Sprintf("Attempt %d failed; Belay will try again. %s", data.Attempt, data.Error)}
 	case event.RunEnd:

@@ -40,9 +40,13 @@ func OfContext(s session.State, pinned instructions.Set, active []memory.Ref, te
 		Window: Window, PromptAndTools: Tokens(fixed),
 		Instructions: Tokens(len(prompt.Instructions(pinned, scopes))), Memory: Tokens(len(prompt.Memory(texts, active))),
 	}
-	pinnedParts := c.PromptAndTools + c.Instructions + c.Memory
-	c.Conversation = max(0, s.Context.Tokens-pinnedParts) + Tokens(s.Context.Added)
-	c.Total = pinnedParts + c.Conversation
+	fixedParts, counted := c.PromptAndTools+c.Instructions+c.Memory, s.Context.Tokens
+	if 0 < counted && counted < fixedParts { // the provider's count outranks the estimates
+		c.Instructions, c.Memory = c.Instructions*counted/fixedParts, c.Memory*counted/fixedParts
+		c.PromptAndTools, fixedParts = counted-c.Instructions-c.Memory, counted
+	}
+	c.Conversation = max(0, counted-fixedParts) + Tokens(s.Context.Added)
+	c.Total = fixedParts + c.Conversation
 	return c
 }
 

@@ -5,12 +5,12 @@ package view
 import (
 	"encoding/json"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"belay/internal/event"
 	"belay/internal/fault"
 	"belay/internal/goal"
+	"belay/internal/legacy"
 	"belay/internal/llm"
 	"belay/internal/permission"
 	"belay/internal/question"
@@ -37,7 +37,7 @@ type Session struct {
 	Status    Status     `json:"status" enum:"idle,running,waiting,needs_you,interrupted,paused,blocked,complete"`
 	Running   bool       `json:"running" doc:"A live process is working on the session, or waiting for an answer in it."`
 	Doing     *Doing     `json:"doing,omitempty" doc:"What is going on this moment."`
-	Controls  []Control  `json:"controls" enum:"pause,resume,stop,continue" doc:"The operations that make sense now."`
+	Controls  []Control  `json:"controls" enum:"pause,resume,stop,continue,accept,verify" doc:"The operations that make sense now."`
 
 	Moment   session.Moment `json:"moment" doc:"Names this position, to compare files with later."`
 	Origin   *Origin        `json:"origin,omitempty"`
@@ -46,15 +46,17 @@ type Session struct {
 
 	Goal      *goal.Goal      `json:"goal"`
 	Checks    []CheckRow      `json:"check_results"`
+	Proof     Proof           `json:"proof"`
 	CheckedAt *time.Time      `json:"checked_at,omitempty"`
 	Rounds    []session.Round `json:"rounds"`
-	Summary   string          `json:"summary,omitempty" doc:"The model's account of a complete goal."`
+	Summary   string          `json:"summary,omitempty" doc:"The model's account, once every check passes."`
 
 	Text      string            `json:"text" doc:"The model's last words in the latest turn."`
 	Plan      []event.Todo      `json:"plan"`
 	Questions []Question        `json:"questions" doc:"Those that are open."`
 	Queue     []string          `json:"queue" doc:"The user's messages that the model has yet to be given."`
 	Retry     *event.ModelRetry `json:"retry,omitempty"`
+	Wait      *event.Wait       `json:"wait,omitempty"`
 	Failure   *fault.Detail     `json:"failure,omitempty" doc:"What ended the latest work, if it failed."`
 	Jobs      int               `json:"jobs" doc:"Background commands that this process is running for the session."`
 
@@ -100,13 +102,6 @@ type Doing struct {
 	Subject string `json:"subject,omitempty"`
 }
 
-// CheckRow is one check with its results, where it has been run.
-type CheckRow struct {
-	Command string             `json:"command"`
-	AtStart *event.CheckResult `json:"at_start,omitempty"`
-	Latest  *event.CheckResult `json:"latest,omitempty"`
-}
-
 // Question is a question with what a client needs to present it.
 type Question struct {
 	question.Question
@@ -137,7 +132,8 @@ func OfSession(s session.State, live Live) Session {
 		SessionID: s.ID, Seq: s.Seq, Title: s.Title, Workspace: workspaceOf(s), Project: s.Project(),
 		Status: statusOf(s, running), Running: running, Controls: controlsOf(s, running, live.Jobs),
 		Goal: goalOrNil(s.Goal), Checks: checkRows(s), Rounds: orEmpty(s.Progress.Rounds),
-		Text: s.Text, Plan: orEmpty(s.Plan), Questions: OpenQuestions(s), Queue: orEmpty(s.Queue),
+		Proof: proofOf(s.Progress),
+		Text:  legacy.HideEvidence(s.Text), Plan: orEmpty(s.Plan), Questions: OpenQuestions(s), Queue: orEmpty(s.Queue),
 		Failure: s.Run.Error, Jobs: live.Jobs,
 		Model: s.Run.Model, Scripted: s.Run.Scripted, Permissions: live.Mode, Sandboxed: live.Sandboxed,
 		Usage: s.Usage, ContextTokens: s.Context.Tokens + Tokens(s.Context.Added), WorkedSeconds: int(s.Worked.Seconds()),
@@ -149,8 +145,11 @@ func OfSession(s session.State, live Live) Session {
 	if s.Worktree.Dir != "" {
 		v.Worktree = &Worktree{s.Worktree.Removed}
 	}
-	if s.Goal.Phase == goal.Complete {
-		v.Summary = s.Progress.Summary
+	if s.Goal.Phase == goal.Complete || s.Progress.Cross != nil {
+		v.Summary = legacy.HideEvidence(s.Progress.Summary)
+	}
+	if s.Wait != (event.Wait{}) {
+		v.Wait = &s.Wait
 	}
 	if s.Progress.Latest != nil {
 		v.CheckedAt = &s.Progress.CheckedAt
@@ -174,20 +173,6 @@ func workspaceOf(s session.State) Workspace {
 	return Workspace{Path: s.Workspace, Name: filepath.Base(s.Project()), Branch: s.Facts.GitBranch}
 }
 
-func checkRows(s session.State) []CheckRow {
-	find := func(results []event.CheckResult, command string) *event.CheckResult {
-		if i := slices.IndexFunc(results, func(r event.CheckResult) bool { return r.Command == command }); i >= 0 {
-			return &results[i]
-		}
-		return nil
-	}
-	rows := []CheckRow{}
-	for _, check := range s.Goal.Checks {
-		rows = append(rows, CheckRow{check.Command, find(s.Progress.AtStart, check.Command), find(s.Progress.Latest, check.Command)})
-	}
-	return rows
-}
-
 var verbs = map[string]string{
 	"read_file": "reading", "write_file": "writing", "edit_file": "editing",
 	"search": "searching for", "list_files": "listing", "shell": "running",
@@ -197,12 +182,12 @@ func doingOf(s session.State) *Doing {
 	switch {
 	case s.Run.Stopping:
 		return &Doing{Verb: "stopping"}
-	case s.AwaitsUser(), s.Run.Retry != nil:
+	case s.Run.Checking:
+		return &Doing{Verb: "running the checks"}
+	case s.AwaitsUser(), s.Run.Retry != nil, s.Wait != event.Wait{}:
 		return nil
 	case s.Worktree.Setup != "":
 		return &Doing{"setting up with", s.Worktree.Setup}
-	case s.Run.Checking:
-		return &Doing{Verb: "running the checks"}
 	case len(s.Pending) > 0 && verbs[s.Pending[0].Name] != "":
 		return &Doing{verbs[s.Pending[0].Name], tool.Subject(s.Pending[0])}
 	default:

@@ -28,7 +28,9 @@ func statusOf(s session.State, running bool) Status {
 	switch {
 	case s.AwaitsUser():
 		return NeedsYou
-	case running && s.Run.Retry != nil:
+	case running && s.Run.ChecksOnly:
+		return Running
+	case running && (s.Run.Retry != nil || s.Wait != event.Wait{}):
 		return Waiting
 	case running && (s.Goal.Phase == goal.Active || s.Unfinished()): // else it is just ending
 		return Running
@@ -52,6 +54,8 @@ const (
 	Resume   Control = "resume"
 	Stop     Control = "stop"
 	Continue Control = "continue"
+	Accept   Control = "accept"
+	Verify   Control = "verify"
 )
 
 func controlsOf(s session.State, running bool, jobs int) []Control {
@@ -68,6 +72,12 @@ func controlsOf(s session.State, running bool, jobs int) []Control {
 		controls = append(controls, Resume)
 	case s.Unfinished():
 		controls = append(controls, Continue)
+	}
+	if !running && (s.Goal.Phase == goal.Paused || s.Goal.Phase == goal.Blocked) {
+		controls = append(controls, Accept)
+	}
+	if len(s.Goal.Checks) > 0 && !s.Worktree.Removed && !(running && (s.Run.Checking || s.Progress.Asked)) {
+		controls = append(controls, Verify)
 	}
 	return controls
 }
@@ -101,16 +111,21 @@ func Summarise(s session.State, owned bool) Summary {
 
 var reasonWords = map[goal.Code]string{
 	goal.ByUser:           "paused by you",
-	goal.OutOfBudget:      "out of rounds",
+	goal.OutOfBudget:      "out of budget",
 	goal.Stuck:            "stuck",
 	goal.ModelReported:    "the agent is blocked",
 	goal.ProviderFailed:   "the model failed",
 	goal.Failed:           "failed",
 	goal.CheckCannotStart: "a check cannot start",
 	goal.Branched:         "ready to begin",
+	goal.Imported:         "imported",
+	goal.LegacyArchive:    "its archive cannot be read",
+	goal.ChecksChanged:    "a test was changed",
+	goal.Accepted:         "accepted by you",
+	goal.Regressed:        "a check fails again",
 	goal.NoChecks:         "no checks",
 	goal.PassedBefore:     "checks pass, as before",
-	goal.NotCrossChecked:  "checks pass",
+	goal.NotCrossChecked:  "checks pass, not cross-checked",
 }
 
 func detailOf(s session.State, status Status) string {
@@ -118,18 +133,45 @@ func detailOf(s session.State, status Status) string {
 	case status == NeedsYou:
 		return "needs approval"
 	case status == Waiting:
-		return "waiting for the model"
+		return waitingFor(s.Wait)
 	case status == Interrupted:
 		return "interrupted"
+	case status == Running && s.Run.ChecksOnly:
+		return "running the checks"
 	case status == Running && s.Goal.Phase != goal.Active:
 		return "answering"
 	case status == Running && len(s.Progress.Latest) > 0:
 		return fmt.Sprintf("%d of %d checks pass", event.CountPassed(s.Progress.Latest), len(s.Progress.Latest))
 	case status == Running:
 		return "working"
-	case s.Goal.Reason != nil:
-		return reasonWords[s.Goal.Reason.Code]
+	case s.Goal.Exists():
+		return standing(s.Goal)
 	default:
 		return "chat"
+	}
+}
+
+// standing says in a few words why a goal is as it is.
+func standing(g goal.Goal) string {
+	switch {
+	case g.Reason != nil:
+		return reasonWords[g.Reason.Code]
+	case g.Verdict != nil:
+		return string(*g.Verdict)
+	default:
+		return string(g.Phase)
+	}
+}
+
+func waitingFor(wait event.Wait) string {
+	switch back := wait.Until.Local().Format("15:04"); {
+	case wait.Until.IsZero():
+		return "waiting for the model"
+	case wait.Job != "":
+		return "waiting for a background job"
+	case wait.Cause != "":
+		return "rate limit, back at " + back
+	default:
+		return "waiting until " + back
 	}
 }

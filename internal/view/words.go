@@ -17,6 +17,7 @@ var decisionWords = map[question.Decision]string{
 var actionWords = map[goal.Action]string{
 	goal.Create: "Goal set", goal.Edit: "Goal edited", goal.Pause: "Goal paused", goal.Resume: "Goal resumed",
 	goal.Finish: "Goal complete", goal.Block: "Goal blocked", goal.Clear: "Goal cleared",
+	goal.Accept: "Goal accepted", goal.Reverify: "Goal verified again", goal.Unarchive: "Goal read from its archive",
 }
 
 func describeGoal(change event.GoalChange) string {
@@ -25,6 +26,14 @@ func describeGoal(change event.GoalChange) string {
 		words += " by the agent"
 	}
 	return words
+}
+
+// shownResults prefers the results that refute a claim.
+func shownResults(run event.ChecksEnd) []event.CheckResult {
+	if run.Stage == event.OnClaim && run.Cross != nil && len(run.Cross.Broken()) > 0 {
+		return run.Cross.Broken()
+	}
+	return run.Results
 }
 
 func describeChecks(run event.ChecksEnd) string {
@@ -42,6 +51,10 @@ func describeChecks(run event.ChecksEnd) string {
 	switch {
 	case run.Stage == event.AtStart:
 		return "Before any work, " + outcome
+	case run.Stage == event.OnDemand:
+		return "On your request, " + outcome
+	case run.Cross != nil && len(run.Cross.Broken()) > 0:
+		return "The agent said it was done, but the checks pass only with changed tests"
 	case failed > 0:
 		return "The agent said it was done, but " + outcome
 	default:

@@ -174,6 +174,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/goals/classify": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Size an objective */
+        post: operations["classifyGoal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/goals/import": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Import a Reasonix sidecar */
+        post: operations["importGoal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/instructions": {
         parameters: {
             query?: never;
@@ -451,6 +485,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/digest": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Sum up what happened since a moment */
+        get: operations["getDigest"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/export": {
         parameters: {
             query?: never;
@@ -484,6 +535,23 @@ export interface paths {
         head?: never;
         /** Edit the goal */
         patch: operations["editGoal"];
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/goal/accept": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Complete the goal on the user's word */
+        post: operations["acceptGoal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/v1/sessions/{id}/goal/clear": {
@@ -520,6 +588,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/goal/report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Write the result as Markdown */
+        get: operations["getReport"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/goal/resume": {
         parameters: {
             query?: never;
@@ -531,6 +616,23 @@ export interface paths {
         put?: never;
         /** Resume the goal */
         post: operations["resumeGoal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/goal/verify": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run the checks, with no model */
+        post: operations["verifyGoal"];
         delete?: never;
         options?: never;
         head?: never;
@@ -582,6 +684,23 @@ export interface paths {
         put?: never;
         /** Send a message */
         post: operations["sendMessage"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/receipts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List every tool call */
+        get: operations["getReceipts"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -764,6 +883,16 @@ export interface components {
              */
             last: number;
         };
+        Allotment: {
+            /** Format: double */
+            cost?: number;
+            /** Format: int64 */
+            rounds: number;
+            /** Format: double */
+            seconds?: number;
+            /** Format: int64 */
+            tokens?: number;
+        };
         Answer: {
             /** @enum {string} */
             decision: "once" | "session" | "deny";
@@ -796,17 +925,39 @@ export interface components {
             workspace: string;
         };
         Budget: {
-            /**
-             * Format: int64
-             * @description The rounds that resuming adds once the limit is reached.
-             */
-            allotment: number;
+            /** @description What resuming adds to a limit that has been reached. */
+            allotment: components["schemas"]["Allotment"];
             /** @enum {string} */
             class: "simple" | "write" | "research";
+            /** Format: double */
+            cost_limit?: number;
+            /** @description Some request had no price. */
+            cost_unknown: boolean;
+            /**
+             * Format: double
+             * @description In US dollars, of the requests whose price is known.
+             */
+            cost_used?: number;
             /** Format: int64 */
             rounds_limit: number;
             /** Format: int64 */
             rounds_used: number;
+            /** Format: double */
+            seconds_limit?: number;
+            /**
+             * Format: double
+             * @description Working time: not waiting, nor waiting for the user.
+             */
+            seconds_used: number;
+            /** Format: int64 */
+            tokens_cached: number;
+            /** Format: int64 */
+            tokens_limit?: number;
+            /**
+             * Format: int64
+             * @description Input and output, less input read from the provider's cache.
+             */
+            tokens_used: number;
         };
         Call: {
             arguments: string;
@@ -841,7 +992,15 @@ export interface components {
         CheckRow: {
             at_start?: components["schemas"]["CheckResult"];
             command: string;
+            /** @description The final files, in a scratch copy. */
+            control?: components["schemas"]["CheckResult"];
+            /** @description It names a test that is new, so failing with the original tests does not count. */
+            excused?: boolean;
             latest?: components["schemas"]["CheckResult"];
+            /** @description The starting code with the final test files. */
+            old_code?: components["schemas"]["CheckResult"];
+            /** @description The new code with the starting test files. */
+            original_tests?: components["schemas"]["CheckResult"];
         };
         Checkpoint: {
             configuration: components["schemas"]["Configuration"];
@@ -930,7 +1089,7 @@ export interface components {
         };
         Detail: {
             /** @enum {string} */
-            code: "invalid" | "not_found" | "conflict" | "stale" | "busy" | "unauthorized" | "forbidden" | "provider" | "storage" | "internal";
+            code: "invalid" | "secret" | "not_found" | "conflict" | "stale" | "busy" | "unauthorized" | "forbidden" | "provider" | "storage" | "internal";
             /** @description An instruction file, relative to the workspace. Ignoring it gets round the error. */
             file?: string;
             message: string;
@@ -961,6 +1120,28 @@ export interface components {
             /** @description The file ends here, with no line end. */
             no_newline?: boolean;
             text: string;
+        };
+        Digest: {
+            /** Format: int64 */
+            added: number;
+            /**
+             * Format: double
+             * @description In US dollars; absent if unknown.
+             */
+            cost?: number;
+            /** Format: int64 */
+            files: number;
+            /** @description Newest first. */
+            highlights: components["schemas"]["Highlight"][];
+            /** Format: int64 */
+            removed: number;
+            /** Format: int64 */
+            rounds: number;
+            /**
+             * Format: int64
+             * @description From the first thing that happened to the last.
+             */
+            seconds: number;
         };
         Doing: {
             subject?: string;
@@ -1028,20 +1209,37 @@ export interface components {
             phase: "active" | "paused" | "blocked" | "complete";
             /** @description Checks from the model. They do not run until the user confirms them. */
             proposed_checks: components["schemas"]["Check"][];
+            /** @description Globs of further files that count as tests. */
+            protect?: string[];
             reason: components["schemas"]["Reason"] | null;
             /** Format: int64 */
             revision: number;
+            /** @description A pass that depends on changed tests ends the goal as unproven, instead of blocking it. */
+            tests_may_change: boolean;
             verdict: ("proven" | "unproven") | null;
         };
         GoalEdit: {
             /** @description Replaces the checks, and drops any that the model proposed. */
             checks?: string[];
             /**
-             * @description Sets the round limit to 10, 20 or 40.
+             * @description Sets the round limit to 10, 20 or 40. Default: judged from the objective.
              * @enum {string}
              */
             class?: "simple" | "write" | "research";
+            /**
+             * Format: double
+             * @description In US dollars. For this and the next two, 0 is no limit.
+             */
+            max_cost?: number;
+            /**
+             * Format: double
+             * @description Of working time.
+             */
+            max_seconds?: number;
+            /** Format: int64 */
+            max_tokens?: number;
             objective?: string;
+            protect?: string[];
             /**
              * Format: int64
              * @description If given, and the goal has changed since, nothing is done.
@@ -1052,6 +1250,16 @@ export interface components {
              * @description The round limit. It overrides the class.
              */
             rounds?: number;
+            tests_may_change?: boolean;
+        };
+        Highlight: {
+            /** @description A check, which the text follows. */
+            command?: string;
+            /** Format: int64 */
+            round?: number;
+            text: string;
+            /** @enum {string} */
+            tone: "good" | "bad" | "neutral";
         };
         IgnoredFile: {
             /** @description Relative to the workspace, as in an error's file. */
@@ -1146,7 +1354,7 @@ export interface components {
         };
         Item: {
             /** @enum {string} */
-            action?: "create" | "edit" | "pause" | "resume" | "complete" | "block" | "clear";
+            action?: "create" | "edit" | "pause" | "resume" | "complete" | "block" | "clear" | "accept" | "verify" | "unarchive";
             checks?: components["schemas"]["CheckResult"][];
             /** @description The model stopped after these words. */
             final?: boolean;
@@ -1156,7 +1364,7 @@ export interface components {
              * @description A notice is what Belay told the model.
              * @enum {string}
              */
-            kind: "user" | "assistant" | "tool" | "round" | "notice" | "goal" | "checks" | "decision" | "problem" | "context" | "files";
+            kind: "user" | "assistant" | "tool" | "round" | "notice" | "goal" | "checks" | "decision" | "problem" | "context" | "files" | "runtime";
             reasoning?: string;
             /** Format: int64 */
             seq: number;
@@ -1165,6 +1373,9 @@ export interface components {
             /** Format: date-time */
             time: string;
             tool?: components["schemas"]["ToolResult"];
+        };
+        Ledger: {
+            receipts: components["schemas"]["Receipt"][];
         };
         Memory: {
             content: string;
@@ -1282,10 +1493,22 @@ export interface components {
             /** @description Replaces the checks, and drops any that the model proposed. */
             checks?: string[];
             /**
-             * @description Sets the round limit to 10, 20 or 40.
+             * @description Sets the round limit to 10, 20 or 40. Default: judged from the objective.
              * @enum {string}
              */
             class?: "simple" | "write" | "research";
+            /**
+             * Format: double
+             * @description In US dollars. For this and the next two, 0 is no limit.
+             */
+            max_cost?: number;
+            /**
+             * Format: double
+             * @description Of working time.
+             */
+            max_seconds?: number;
+            /** Format: int64 */
+            max_tokens?: number;
             /** @description Default: the session's last model, else the one in the settings. */
             model?: string;
             objective?: string;
@@ -1294,11 +1517,13 @@ export interface components {
              * @enum {string}
              */
             permissions?: "read-only" | "ask" | "auto" | "full";
+            protect?: string[];
             /**
              * Format: int64
              * @description The round limit. It overrides the class.
              */
             rounds?: number;
+            tests_may_change?: boolean;
             /** @description Needed for a new session. */
             workspace?: string;
             /** @description Work in a private copy of the workspace, apart from the user's files. */
@@ -1359,6 +1584,9 @@ export interface components {
             time: string;
             title: string;
         };
+        Objective: {
+            objective: string;
+        };
         Origin: {
             checkpoint: string;
             full_history: boolean;
@@ -1383,6 +1611,15 @@ export interface components {
         };
         ProjectWorktreeStruct: {
             setup: string;
+        };
+        Proof: {
+            changed_tests: string[];
+            /** @description The goal's baseline, to diff those files against. */
+            from_snapshot?: string;
+            /** @description The files have changed since. */
+            stale: boolean;
+            /** @description The files that the results belong to. */
+            to_snapshot?: string;
         };
         Provider: {
             base_url: string;
@@ -1410,10 +1647,93 @@ export interface components {
             code: string;
             message: string;
         };
+        Receipt: {
+            /** Format: int64 */
+            exit_code?: number;
+            /** @enum {string} */
+            outcome: "ok" | "failed" | "refused" | "interrupted";
+            /** @description The file that was read or written. */
+            path?: string;
+            /** Format: int64 */
+            round?: number;
+            /** Format: int64 */
+            seq: number;
+            /** @description Of that file afterwards. */
+            sha256?: string;
+            /** @description The command, path or pattern. */
+            subject?: string;
+            /** Format: date-time */
+            time: string;
+            tool: string;
+        };
         Remark: {
             /** @enum {string} */
             origin: "user" | "model" | "belay";
             text: string;
+        };
+        Report: {
+            check_results: components["schemas"]["CheckRow"][];
+            /** Format: date-time */
+            checked_at?: string;
+            /** Format: int64 */
+            context_tokens: number;
+            /** @description The operations that make sense now. */
+            controls: ("pause" | "resume" | "stop" | "continue" | "accept" | "verify")[];
+            /** @description What is going on this moment. */
+            doing?: components["schemas"]["Doing"];
+            /** @description What ended the latest work, if it failed. */
+            failure?: components["schemas"]["Detail"];
+            files: components["schemas"]["Files"];
+            goal: components["schemas"]["Goal"] | null;
+            /**
+             * Format: int64
+             * @description Background commands that this process is running for the session.
+             */
+            jobs: number;
+            markdown: string;
+            model: string;
+            /** @description Names this position, to compare files with later. */
+            moment: string;
+            origin?: components["schemas"]["Origin"];
+            /**
+             * @description The mode in force, or the one that new work would get.
+             * @enum {string}
+             */
+            permissions: "read-only" | "ask" | "auto" | "full";
+            plan: components["schemas"]["Todo"][];
+            /** @description The folder whose memory it is told. */
+            project: string;
+            proof: components["schemas"]["Proof"];
+            /** @description Those that are open. */
+            questions: components["schemas"]["Question"][];
+            /** @description The user's messages that the model has yet to be given. */
+            queue: string[];
+            retry?: components["schemas"]["ModelRetry"];
+            rounds: components["schemas"]["Round"][];
+            /** @description A live process is working on the session, or waiting for an answer in it. */
+            running: boolean;
+            sandboxed: boolean;
+            /** @description The model is the demo's script. */
+            scripted: boolean;
+            /**
+             * Format: int64
+             * @description The position in the log that this reflects.
+             */
+            seq: number;
+            session_id: string;
+            /** @enum {string} */
+            status: "idle" | "running" | "waiting" | "needs_you" | "interrupted" | "paused" | "blocked" | "complete";
+            /** @description The model's account, once every check passes. */
+            summary?: string;
+            /** @description The model's last words in the latest turn. */
+            text: string;
+            title: string;
+            usage: components["schemas"]["Usage"];
+            wait?: components["schemas"]["Wait"];
+            /** Format: int64 */
+            worked_seconds: number;
+            workspace: components["schemas"]["Workspace"];
+            worktree?: components["schemas"]["Worktree"];
         };
         Request: {
             messages: components["schemas"]["RequestMessage"][];
@@ -1513,7 +1833,7 @@ export interface components {
             /** Format: int64 */
             number: number;
             /**
-             * @description Refused: the model said that it was done, and a check failed.
+             * @description Refused: the model said that it was done, and Belay disagreed.
              * @enum {string}
              */
             outcome: "worked" | "refused" | "completed";
@@ -1536,7 +1856,7 @@ export interface components {
             /** Format: int64 */
             context_tokens: number;
             /** @description The operations that make sense now. */
-            controls: ("pause" | "resume" | "stop" | "continue")[];
+            controls: ("pause" | "resume" | "stop" | "continue" | "accept" | "verify")[];
             /** @description What is going on this moment. */
             doing?: components["schemas"]["Doing"];
             /** @description What ended the latest work, if it failed. */
@@ -1560,6 +1880,7 @@ export interface components {
             plan: components["schemas"]["Todo"][];
             /** @description The folder whose memory it is told. */
             project: string;
+            proof: components["schemas"]["Proof"];
             /** @description Those that are open. */
             questions: components["schemas"]["Question"][];
             /** @description The user's messages that the model has yet to be given. */
@@ -1579,12 +1900,13 @@ export interface components {
             session_id: string;
             /** @enum {string} */
             status: "idle" | "running" | "waiting" | "needs_you" | "interrupted" | "paused" | "blocked" | "complete";
-            /** @description The model's account of a complete goal. */
+            /** @description The model's account, once every check passes. */
             summary?: string;
             /** @description The model's last words in the latest turn. */
             text: string;
             title: string;
             usage: components["schemas"]["Usage"];
+            wait?: components["schemas"]["Wait"];
             /** Format: int64 */
             worked_seconds: number;
             workspace: components["schemas"]["Workspace"];
@@ -1608,6 +1930,18 @@ export interface components {
             permissions: "read-only" | "ask" | "auto" | "full";
             presets: components["schemas"]["Preset"][];
             providers: components["schemas"]["Provider"][];
+        };
+        SidecarImport: {
+            /** @description Of a Reasonix goal-state file. */
+            path: string;
+            /** @description The folder that the task was about, which holds its archive if it has one. */
+            workspace: string;
+        };
+        Size: {
+            /** @enum {string} */
+            class: "simple" | "write" | "research";
+            /** Format: int64 */
+            rounds: number;
         };
         SnapshotConflict: {
             path: string;
@@ -1707,6 +2041,20 @@ export interface components {
             /** Format: int64 */
             output: number;
         };
+        Verification: {
+            /**
+             * @description Checks are sandboxed in every mode but full.
+             * @enum {string}
+             */
+            permissions?: "read-only" | "ask" | "auto" | "full";
+        };
+        Wait: {
+            /** @description The provider's refusal, if it was not the agent that chose to wait. */
+            cause?: string;
+            job?: string;
+            /** Format: date-time */
+            until: string;
+        };
         Work: {
             /** @description Default: the session's last model, else the one in the settings. */
             model?: string;
@@ -1735,6 +2083,7 @@ export interface components {
     pathItems: never;
 }
 export type Activity = components['schemas']['Activity'];
+export type Allotment = components['schemas']['Allotment'];
 export type Answer = components['schemas']['Answer'];
 export type Approval = components['schemas']['Approval'];
 export type Batch = components['schemas']['Batch'];
@@ -1758,6 +2107,7 @@ export type Detail = components['schemas']['Detail'];
 export type DiffChange = components['schemas']['DiffChange'];
 export type DiffHunk = components['schemas']['DiffHunk'];
 export type DiffLine = components['schemas']['DiffLine'];
+export type Digest = components['schemas']['Digest'];
 export type Doing = components['schemas']['Doing'];
 export type DraftUpdate = components['schemas']['DraftUpdate'];
 export type FileDiff = components['schemas']['FileDiff'];
@@ -1767,6 +2117,7 @@ export type Forgotten = components['schemas']['Forgotten'];
 export type Git = components['schemas']['Git'];
 export type Goal = components['schemas']['Goal'];
 export type GoalEdit = components['schemas']['GoalEdit'];
+export type Highlight = components['schemas']['Highlight'];
 export type IgnoredFile = components['schemas']['IgnoredFile'];
 export type Imported = components['schemas']['Imported'];
 export type InstructionChange = components['schemas']['InstructionChange'];
@@ -1775,6 +2126,7 @@ export type InstructionSet = components['schemas']['InstructionSet'];
 export type InstructionSource = components['schemas']['InstructionSource'];
 export type Instructions = components['schemas']['Instructions'];
 export type Item = components['schemas']['Item'];
+export type Ledger = components['schemas']['Ledger'];
 export type Memory = components['schemas']['Memory'];
 export type MemoryEdit = components['schemas']['MemoryEdit'];
 export type MemoryImport = components['schemas']['MemoryImport'];
@@ -1789,16 +2141,20 @@ export type NewGoal = components['schemas']['NewGoal'];
 export type NewMemory = components['schemas']['NewMemory'];
 export type NewProvider = components['schemas']['NewProvider'];
 export type Node = components['schemas']['Node'];
+export type Objective = components['schemas']['Objective'];
 export type Origin = components['schemas']['Origin'];
 export type Preset = components['schemas']['Preset'];
 export type Problem = components['schemas']['Problem'];
 export type Project = components['schemas']['Project'];
 export type ProjectWorktreeStruct = components['schemas']['ProjectWorktreeStruct'];
+export type Proof = components['schemas']['Proof'];
 export type Provider = components['schemas']['Provider'];
 export type Question = components['schemas']['Question'];
 export type QuestionList = components['schemas']['QuestionList'];
 export type Reason = components['schemas']['Reason'];
+export type Receipt = components['schemas']['Receipt'];
 export type Remark = components['schemas']['Remark'];
+export type Report = components['schemas']['Report'];
 export type Request = components['schemas']['Request'];
 export type RequestMessage = components['schemas']['RequestMessage'];
 export type RequestTool = components['schemas']['RequestTool'];
@@ -1815,6 +2171,8 @@ export type Seen = components['schemas']['Seen'];
 export type Session = components['schemas']['Session'];
 export type SessionList = components['schemas']['SessionList'];
 export type Setup = components['schemas']['Setup'];
+export type SidecarImport = components['schemas']['SidecarImport'];
+export type Size = components['schemas']['Size'];
 export type SnapshotConflict = components['schemas']['SnapshotConflict'];
 export type SnapshotFileChange = components['schemas']['SnapshotFileChange'];
 export type SnapshotLeft = components['schemas']['SnapshotLeft'];
@@ -1826,6 +2184,8 @@ export type ToolResult = components['schemas']['ToolResult'];
 export type Tree = components['schemas']['Tree'];
 export type Update = components['schemas']['Update'];
 export type Usage = components['schemas']['Usage'];
+export type Verification = components['schemas']['Verification'];
+export type Wait = components['schemas']['Wait'];
 export type Work = components['schemas']['Work'];
 export type Workspace = components['schemas']['Workspace'];
 export type Worktree = components['schemas']['Worktree'];
@@ -2135,6 +2495,72 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["NewGoal"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    classifyGoal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Objective"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Size"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    importGoal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SidecarImport"];
             };
         };
         responses: {
@@ -2858,6 +3284,40 @@ export interface operations {
             };
         };
     };
+    getDigest: {
+        parameters: {
+            query?: {
+                /** @description The session's moment when the user left. Default: its start. */
+                since?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Digest"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     exportSession: {
         parameters: {
             query?: never;
@@ -2959,6 +3419,41 @@ export interface operations {
             };
         };
     };
+    acceptGoal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Seen"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     clearGoal: {
         parameters: {
             query?: never;
@@ -3029,6 +3524,37 @@ export interface operations {
             };
         };
     };
+    getReport: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Report"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     resumeGoal: {
         parameters: {
             query?: never;
@@ -3041,6 +3567,41 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["Resumption"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    verifyGoal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Verification"];
             };
         };
         responses: {
@@ -3156,6 +3717,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getReceipts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ledger"];
                 };
             };
             /** @description Error */

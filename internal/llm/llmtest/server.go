@@ -27,13 +27,15 @@ type Server struct {
 
 	report func(violation string)
 
-	mu       sync.Mutex
-	script   []Turn
-	always   Turn
-	key      string
-	requests []*Request
-	latest   map[string]*Request // by conversation
-	excused  int                 // new prefixes that are expected
+	mu          sync.Mutex
+	script      []Turn
+	always      Turn
+	key         string
+	requests    []*Request
+	asides      []*Request
+	asideScript []Turn
+	latest      map[string]*Request // by conversation
+	excused     int                 // new prefixes that are expected
 }
 
 // New starts a server that lasts as long as the test, and fails the test on a
@@ -68,6 +70,21 @@ func (s *Server) Add(turns ...Turn) {
 	s.script = append(s.script, turns...)
 }
 
+// Aside scripts the answers to side requests: those with no tools, from a client
+// that has sent some. Past the script they get an answer that says nothing.
+func (s *Server) Aside(turns ...Turn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.asideScript = append(s.asideScript, turns...)
+}
+
+// Asides returns the side requests so far, which Requests leaves out.
+func (s *Server) Asides() []*Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.asides)
+}
+
 // Always sets the answer for when the script is spent. Without one, a request
 // past the script is a violation.
 func (s *Server) Always(turn Turn) {
@@ -81,6 +98,7 @@ func (s *Server) Reset(turns ...Turn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.script, s.always, s.requests, s.excused = slices.Clone(turns), nil, nil, 0
+	s.asides, s.asideScript = nil, nil
 	clear(s.latest)
 }
 
@@ -139,6 +157,13 @@ func (s *Server) next(r *Request) Turn {
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if err == nil && len(r.Tools) == 0 && len(s.requests) > 0 && len(s.requests[0].Tools) > 0 {
+		s.asides = append(s.asides, r)
+		if len(s.asides) > len(s.asideScript) {
+			return Say("I cannot tell.")
+		}
+		return s.asideScript[len(s.asides)-1]
+	}
 	s.requests = append(s.requests, r)
 	r.number = len(s.requests)
 	if err == nil {

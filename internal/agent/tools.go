@@ -1,66 +1,21 @@
 package agent
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"belay/internal/event"
 	"belay/internal/goal"
 	"belay/internal/prompt"
-	"belay/internal/proof"
 	"belay/internal/session"
 )
-
-// measure runs the checks before any work.
-func (a *Agent) measure(ctx context.Context, s session.State) error {
-	return a.check(ctx, s.Goal, event.AtStart, func(_ session.State, results []event.CheckResult) (goal.Command, bool) {
-		reason, found := proof.Obstacle(results)
-		return goal.Command{Action: goal.Block, By: goal.Belay, Reason: reason}, found
-	})
-}
-
-// verify runs the checks on the model's claim. This is the only place where a
-// goal becomes complete.
-func (a *Agent) verify(ctx context.Context, s session.State) error {
-	return a.check(ctx, s.Goal, event.OnClaim, func(now session.State, results []event.CheckResult) (goal.Command, bool) {
-		reason := proof.Explain(now.Goal, now.Progress.AtStart)
-		return goal.Command{Action: goal.Finish, By: goal.Belay, Reason: reason}, event.CountPassed(results) == len(results)
-	})
-}
-
-// check runs a goal's checks, and stores the results together with the change
-// that they call for. If the goal was edited or paused meanwhile, the results
-// are dropped.
-func (a *Agent) check(ctx context.Context, g goal.Goal, stage event.Stage, judge func(session.State, []event.CheckResult) (goal.Command, bool)) error {
-	if err := a.record(event.ChecksStart{Stage: stage}); err != nil {
-		return err
-	}
-	results, err := a.Checks.Run(ctx, g.Checks)
-	a.Files.Touched()
-	if err != nil {
-		return err
-	}
-	_, err = a.Log.Update(func(now session.State) ([]event.Payload, error) {
-		if now.Goal.Phase != goal.Active || !now.Goal.AsksSameAs(g) {
-			return nil, nil
-		}
-		ended := []event.Payload{event.ChecksEnd{Stage: stage, Results: results}}
-		command, changes := judge(now, results)
-		if !changes {
-			return ended, nil
-		}
-		changed, err := now.ChangeGoal(command)
-		return slices.Concat(ended, changed), err
-	})
-	return err
-}
 
 // sessionTools is the session as the model's tools may touch it.
 type sessionTools struct{ *Agent }
 
 func (t sessionTools) SetPlan(items []event.Todo) error { return t.record(event.Plan{Items: items}) }
+
+func (t sessionTools) Wait(wait event.Wait) error { return t.record(wait) }
 
 func (t sessionTools) GetGoal() string {
 	s, err := t.Log.State()
@@ -91,6 +46,7 @@ var reportReplies = map[event.ReportStatus]string{
 }
 
 func (t sessionTools) UpdateGoal(report event.Report) (string, error) {
+	var missing string
 	_, err := t.Log.Update(func(s session.State) ([]event.Payload, error) {
 		switch {
 		case !s.Goal.Exists():
@@ -99,11 +55,17 @@ func (t sessionTools) UpdateGoal(report event.Report) (string, error) {
 			return nil, fmt.Errorf("The goal is %s. Only the user can resume it.", s.Goal.Phase)
 		case s.Untold.Goal:
 			return nil, errors.New("The goal changed after you last saw it. Read the new one, which follows, before you report on it.")
+		case report.Status == event.Complete && s.Unready() != "":
+			missing = s.Unready()
+			return []event.Payload{event.Unready{Missing: missing}}, nil
 		case report.Status != event.Blocked:
 			return []event.Payload{report}, nil
 		}
 		blocked, err := s.ChangeGoal(goal.Command{Action: goal.Block, By: goal.Model, Reason: goal.Reason{Code: goal.ModelReported, Message: report.Reason}})
 		return append([]event.Payload{report}, blocked...), err
 	})
+	if err == nil && missing != "" {
+		err = errors.New("Not yet. " + missing)
+	}
 	return reportReplies[report.Status], err
 }

@@ -1,0 +1,44 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"belay/internal/event"
+	"belay/internal/llm"
+	"belay/internal/session"
+	"belay/internal/tool"
+)
+
+// sleep ends a wait if it is over, and otherwise lets a moment pass. The
+// deadline is on the wall clock, which goes on while the machine sleeps.
+func (a *Agent) sleep(ctx context.Context, s session.State) error {
+	wait := s.Wait
+	if wait.Job != "" {
+		if report, ended := a.Tools.JobEnded(wait.Job); ended {
+			return a.record(event.WaitEnd{News: report})
+		}
+	}
+	switch due := !time.Now().Before(wait.Until); {
+	case due && wait.Job != "":
+		return a.record(event.WaitEnd{News: fmt.Sprintf("%s is still running.", wait.Job)})
+	case due, len(s.Queue) > 0 && wait.Cause != "":
+		return a.record(event.WaitEnd{})
+	case len(s.Queue) > 0:
+		return a.record(event.WaitEnd{News: "Your wait was cut short by the user's message. It is now " + time.Now().Format(time.RFC3339) + "."})
+	default:
+		a.Log.Wait(ctx)
+		return nil
+	}
+}
+
+// longDelay returns the wait that a provider's refusal asks for, if it names one.
+func longDelay(err error) (event.Wait, bool) {
+	failure, ok := errors.AsType[*llm.Error](err)
+	if !ok || !failure.Postponed() {
+		return event.Wait{}, false
+	}
+	return event.Wait{Until: time.Now().Add(min(failure.RetryAfter, tool.MaxWait)).UTC(), Cause: err.Error()}, true
+}

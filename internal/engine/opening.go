@@ -1,0 +1,89 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"time"
+
+	"belay/internal/event"
+	"belay/internal/fault"
+	"belay/internal/instructions"
+	"belay/internal/memory"
+	"belay/internal/process"
+	"belay/internal/session"
+	"belay/internal/store"
+	"belay/internal/workspace"
+	"belay/internal/worktree"
+)
+
+// opening is what a new session begins with.
+type opening struct {
+	dir    string
+	live   instructions.Set
+	pin    event.Pin
+	memory []memory.Ref
+}
+
+func (r *runs) prepare(ctx context.Context, folder string) (o opening, err error) {
+	if folder == "" {
+		return o, fault.New(fault.Invalid, "A new session needs a workspace folder.")
+	}
+	if o.dir, err = workspace.Resolve(folder); err != nil {
+		return o, err
+	}
+	if o.live, err = r.library.discover(ctx, o.dir); err != nil {
+		return o, err
+	}
+	if o.pin, err = pinOf(o.live, 1); err != nil {
+		return o, err
+	}
+	o.memory, err = r.library.ActiveMemory(session.State{Workspace: o.dir})
+	return o, err
+}
+
+// events returns the first events of a session that works in dir.
+func (o opening) events(ctx context.Context, dir string) []event.Payload {
+	return []event.Payload{event.SessionStart{Workspace: dir, Facts: gatherFacts(ctx, dir), Memory: o.memory}, o.pin}
+}
+
+func (r *runs) beginNew(ctx context.Context, o order) error {
+	if _, err := o.change(session.State{}); err != nil {
+		return err
+	}
+	opening, err := r.prepare(ctx, o.Workspace)
+	if err != nil {
+		return err
+	}
+	o.Model = cmp.Or(o.Model, opening.live.Project.Model)
+	create := func(dir string, more ...event.Payload) error {
+		return r.open(o, session.State{ID: o.id, Workspace: dir}, func(decide store.Decide) (session.State, error) {
+			return r.store.Create(o.id, append(opening.events(ctx, dir), more...), decide)
+		})
+	}
+	if !o.apart {
+		return create(opening.dir)
+	}
+	files, err := r.files.take(ctx, opening.dir, event.AtRunStart)
+	if err != nil {
+		return err
+	}
+	tree, dir, err := r.makeWorktree(ctx, o.id, opening.dir, files)
+	if err == nil {
+		tree.Setup = opening.live.Project.Worktree.Setup
+		err = create(dir, tree, files)
+	}
+	if err != nil {
+		return errors.Join(err, worktree.Remove(tree.Dir))
+	}
+	return nil
+}
+
+func gatherFacts(ctx context.Context, dir string) event.Facts {
+	facts := event.Facts{System: runtime.GOOS + "/" + runtime.GOARCH, Shell: process.ShellName(), Date: time.Now().Format(time.DateOnly)}
+	if git := workspace.GitState(ctx, dir); git != nil {
+		facts.GitBranch, facts.GitHead, facts.GitStatus = git.Branch, git.Head, git.Status
+	}
+	return facts
+}

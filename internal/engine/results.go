@@ -1,0 +1,125 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+
+	"belay/internal/event"
+	"belay/internal/fault"
+	"belay/internal/goal"
+	"belay/internal/permission"
+	"belay/internal/session"
+	"belay/internal/snapshot"
+	"belay/internal/view"
+)
+
+// Accept completes a paused or blocked goal on the user's word, as unproven.
+func (o Goals) Accept(_ context.Context, id session.ID, seen Seen) (view.Session, error) {
+	_, err := o.runs.steer(id, func(s session.State) ([]event.Payload, error) {
+		message := "You accepted the work as it is."
+		if s.Goal.Reason != nil && s.Goal.Reason.Code == goal.ChecksChanged {
+			message = "You accepted the changed tests. " + s.Goal.Reason.Message
+		} else if event.CountPassed(s.Progress.Latest) < len(s.Goal.Checks) {
+			message += " Not every check had passed."
+		}
+		return s.ChangeGoal(goal.Command{Action: goal.Accept, By: goal.User, Revision: seen.Revision, Reason: goal.Reason{Code: goal.Accepted, Message: message}})
+	})
+	if err != nil {
+		return view.Session{}, err
+	}
+	return o.runs.view(id)
+}
+
+// Verification is the input of Goals.Verify.
+type Verification struct {
+	Permissions permission.Mode `json:"permissions,omitempty" enum:"read-only,ask,auto,full" doc:"Checks are sandboxed in every mode but full."`
+}
+
+// Verify runs a goal's checks, with no model. A complete goal is cross-checked
+// again, and its verdict follows. A running one does it after its current step.
+func (o Goals) Verify(ctx context.Context, id session.ID, in Verification) (view.Session, error) {
+	return o.runs.start(ctx, order{Work: Work{Permissions: in.Permissions}, id: id, checksOnly: true, change: func(s session.State) ([]event.Payload, error) {
+		if len(s.Goal.Checks) == 0 {
+			return nil, fault.New(fault.Invalid, "Session %s has no checks to run.", id)
+		}
+		return []event.Payload{event.ChecksAsked{}}, nil
+	}})
+}
+
+// stale reports whether the files have changed since the checks last ran. At
+// rest it looks at the disk; at work the log's latest snapshot is recent enough.
+func (r *runs) stale(ctx context.Context, s session.State, running bool) bool {
+	if s.Progress.CheckedOn == "" {
+		return false
+	}
+	now := s.Files.Latest
+	if !running && !s.Worktree.Removed {
+		now, _ = r.files.take(ctx, s.Workspace, event.OnRequest) // files that cannot be seen are not the same
+	}
+	same, _ := r.files.Same(snapshot.ID(s.Progress.CheckedOn), snapshot.ID(now.ID))
+	return !same
+}
+
+// Report returns a goal's result, with a page of Markdown for a pull request.
+func (o Goals) Report(ctx context.Context, id session.ID) (view.Report, error) {
+	v, viewErr := Sessions(o).Get(ctx, id)
+	s, stateErr := o.runs.store.State(id)
+	ledger, err := Sessions(o).Receipts(ctx, id)
+	if err := cmp.Or(viewErr, stateErr, err); err != nil {
+		return view.Report{}, err
+	}
+	if v.Goal == nil {
+		return view.Report{}, fault.New(fault.Invalid, "Session %s has no goal.", id)
+	}
+	from, to := s.Files.Start.ID, s.Files.Latest.ID
+	if s.Progress.Baseline != nil {
+		from = s.Progress.Baseline.Snapshot
+	}
+	if v.Goal.Phase == goal.Complete {
+		to = cmp.Or(s.Progress.CheckedOn, to)
+	}
+	var changes *view.Changes // stays nil if the files are not on record
+	if found, err := o.runs.files.between(ctx, from, to); err == nil {
+		changes = &found
+	}
+	return view.OfReport(v, changes, ledger), nil
+}
+
+// Receipts returns the ledger of a session's tool calls.
+func (o Sessions) Receipts(_ context.Context, id session.ID) (view.Ledger, error) {
+	s, err := o.runs.store.State(id)
+	if err != nil {
+		return view.Ledger{}, err
+	}
+	ledger := view.Ledger{Receipts: []view.Receipt{}}
+	err = o.runs.store.Events(id, 0, s.Seq, ledger.Add)
+	return ledger, err
+}
+
+// Visit is the input of Sessions.Digest.
+type Visit struct {
+	Since session.Moment `query:"since" doc:"The session's moment when the user left. Default: its start."`
+}
+
+// Digest sums up what has happened since the user left.
+func (o Sessions) Digest(ctx context.Context, id session.ID, in Visit) (view.Digest, error) {
+	since := cmp.Or(in.Since, session.Root(id))
+	s, after, err := Checkpoints(o).locate(since)
+	if err == nil && (s.ID != id || after == 0) {
+		err = fault.New(fault.Invalid, "%q is not a past moment of session %s.", string(since), id)
+	}
+	if err != nil {
+		return view.Digest{}, err
+	}
+	outline, outlineErr := o.runs.store.Outline(id)
+	cost, err := o.runs.store.CostAfter(id, after)
+	if err := cmp.Or(outlineErr, err); err != nil {
+		return view.Digest{}, err
+	}
+	digest := view.OfDigest(s, outline, after, cost)
+	if from, err := Checkpoints(o).filesAt(ctx, since); err == nil {
+		changes, _ := o.runs.files.between(ctx, from, s.Files.Latest.ID) // what is no longer kept shows as no change
+		digest.Files, digest.Added, digest.Removed = len(changes.Files), changes.Added, changes.Removed
+	}
+	return digest, nil
+}

@@ -1,0 +1,155 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"belay/internal/event"
+	"belay/internal/goal"
+	"belay/internal/llm"
+)
+
+// Progress is the record of work on the current goal.
+type Progress struct {
+	Rounds     []Round
+	Report     event.Report // from the latest turn; cleared when a claim is judged
+	Unreported bool         // the last round ended without one
+	Reminded   bool         // a claim has waited for the plan
+	Warned     bool         // the model has been told that it changed what the checks test
+	Summary    string       // the model's words in its last claim
+
+	Baseline  *event.Baseline
+	AtStart   []event.CheckResult // before any work
+	Latest    []event.CheckResult
+	Cross     *event.CrossCheck // of Latest
+	CheckedOn string            // the snapshot that Latest belongs to
+	CheckedAt time.Time
+	Asked     bool // the user wants the checks run
+
+	Unarchived bool
+	Findings   string // of the archived task that the goal came from
+}
+
+// Round sums up one round for the timeline.
+type Round struct {
+	Number  int          `json:"number"`
+	Steps   int          `json:"steps"`
+	From    Moment       `json:"from" doc:"Its start."`
+	To      Moment       `json:"to,omitempty" doc:"Its end; absent while it is open."`
+	Outcome RoundOutcome `json:"outcome" enum:"worked,refused,completed" doc:"Refused: the model said that it was done, and Belay disagreed."`
+}
+
+// RoundOutcome is what came of a round.
+type RoundOutcome string
+
+// The outcomes of a round.
+const (
+	Worked    RoundOutcome = "worked"
+	Refused   RoundOutcome = "refused"
+	Completed RoundOutcome = "completed"
+)
+
+func (s *State) applyProgress(payload event.Payload) {
+	p := &s.Progress
+	switch data := payload.(type) {
+	case event.GoalChange:
+		s.changeGoal(data)
+	case event.Report:
+		p.Report, s.Turn.Over = data, true
+	case event.Evaluation:
+		p.Unreported = false
+		s.spend(data.Usage, data.Cost)
+		if data.Status == event.Complete {
+			p.Report = event.Report{Status: event.Complete}
+		}
+	case event.Unready:
+		p.Reminded, p.Report = true, event.Report{}
+		if !s.Turn.Open {
+			s.Untold.Unready = data.Missing
+		}
+	case event.Baseline:
+		p.Baseline = &data
+	case event.ChecksAsked:
+		p.Asked = true
+	case event.ChecksStart:
+		s.Run.Checking, p.Asked = true, false
+	case event.ChecksEnd:
+		s.recordChecks(data)
+	case event.Legacy:
+		p.Unarchived, p.Findings, s.Opened = data.Unarchived, data.Findings, cmp.Or(s.Opened, s.Seq)
+		s.Untold.Findings = data.Findings != ""
+	}
+}
+
+// updateRound changes the summary of the latest turn, if it was a round.
+func (s *State) updateRound(change func(*Round)) {
+	if n := len(s.Progress.Rounds); n > 0 && s.Turn.Round > 0 {
+		s.Progress.Rounds = slices.Clone(s.Progress.Rounds)
+		change(&s.Progress.Rounds[n-1])
+	}
+}
+
+// spend counts a request, against the budget too if the goal is active. cost is
+// nil if the model has no price.
+func (s *State) spend(usage llm.Usage, cost *float64) {
+	s.Usage = llm.Usage{Input: s.Usage.Input + usage.Input, Cached: s.Usage.Cached + usage.Cached, Output: s.Usage.Output + usage.Output}
+	if s.Goal.Phase != goal.Active {
+		return
+	}
+	budget := &s.Goal.Budget
+	budget.TokensUsed += max(0, usage.Input-usage.Cached) + usage.Output
+	budget.TokensCached += usage.Cached
+	if cost != nil {
+		budget.CostUsed += *cost
+	} else {
+		budget.CostUnknown = true
+	}
+}
+
+func (s *State) changeGoal(change event.GoalChange) {
+	old, p := s.Goal, &s.Progress
+	if s.Goal = change.Goal; change.Action != goal.Create && change.Action != goal.Clear {
+		// The time that the last events took is known only once they are stored.
+		s.Goal.Budget.SecondsUsed = old.Budget.SecondsUsed
+	}
+	switch change.Action {
+	case goal.Create, goal.Clear:
+		// Whatever turn is open, and whatever was planned, was about something else.
+		*p, s.Plan, s.Stall, s.Wait = Progress{}, nil, Stall{}, event.Wait{}
+		s.Untold.Goal, s.Untold.Checks, s.Turn.Over = true, "", true
+		s.Title = cmp.Or(s.Title, TitleOf(s.Goal.Objective))
+	case goal.Edit, goal.Unarchive:
+		if !s.Goal.AsksSameAs(old) {
+			s.Untold.Goal, p.Report, p.Unreported = true, event.Report{}, false
+		}
+		if len(p.Rounds) == 0 && s.Origin.Kind == "" && !slices.Equal(s.Goal.Checks, old.Checks) {
+			p.AtStart, p.Latest = nil, nil // no work is done yet, so the start can still be measured
+		}
+		if s.Title == TitleOf(old.Objective) {
+			s.Title = TitleOf(s.Goal.Objective)
+		}
+	case goal.Resume:
+		s.Stall = Stall{}
+		s.Untold.SentBack = old.Reason != nil && old.Reason.Code == goal.ChecksChanged
+	case goal.Finish, goal.Accept:
+		p.Summary, p.Report = cmp.Or(p.Report.Reason, p.Summary, s.Text), event.Report{}
+		s.updateRound(func(round *Round) { round.Outcome = Completed })
+	}
+}
+
+func (s *State) recordChecks(run event.ChecksEnd) {
+	p := &s.Progress
+	s.Run.Checking = false
+	p.Latest, p.Cross, p.CheckedOn, p.CheckedAt = run.Results, run.Cross, run.Snapshot, s.Updated
+	switch run.Stage {
+	case event.AtStart:
+		p.AtStart, s.Untold.Checks = run.Results, run.Stage
+	case event.OnClaim:
+		// If the claim holds, the goal's change follows in the same transaction.
+		p.Summary, p.Report, s.Untold.Checks = cmp.Or(p.Report.Reason, s.Text), event.Report{}, run.Stage
+		p.Warned = p.Warned || (run.Cross != nil && len(run.Cross.Broken()) > 0)
+		s.updateRound(func(round *Round) { round.Outcome = Refused })
+	case event.OnDemand:
+	}
+}

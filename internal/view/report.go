@@ -1,0 +1,167 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"belay/internal/event"
+	"belay/internal/goal"
+)
+
+// Ledger is Belay's own record of a session's tool calls.
+type Ledger struct {
+	Receipts []Receipt `json:"receipts"`
+	round    int
+}
+
+// Receipt is one tool call, without its output.
+type Receipt struct {
+	Seq      int           `json:"seq"`
+	Time     time.Time     `json:"time"`
+	Round    int           `json:"round,omitempty"`
+	Tool     string        `json:"tool"`
+	Subject  string        `json:"subject,omitempty" doc:"The command, path or pattern."`
+	Outcome  event.Outcome `json:"outcome" enum:"ok,failed,refused,interrupted"`
+	ExitCode *int          `json:"exit_code,omitempty"`
+	Path     string        `json:"path,omitempty" doc:"The file that was read or written."`
+	Hash     string        `json:"sha256,omitempty" doc:"Of that file afterwards."`
+}
+
+// Add takes in the next event of a log.
+func (l *Ledger) Add(e event.Event) {
+	switch data := e.Data.(type) {
+	case event.TurnStart:
+		l.round = data.Round
+	case event.ToolResult:
+		l.Receipts = append(l.Receipts, Receipt{e.Seq, e.Time, l.round, data.Tool, data.Subject, data.Outcome, data.ExitCode, data.Path, data.Hash})
+	}
+}
+
+// Report is a session with its goal's result written out.
+type Report struct {
+	Session
+	Markdown string `json:"markdown"`
+}
+
+const reportedFiles = 100
+
+// OfReport writes a goal's result for a pull request. changes is nil if the
+// files are not on record.
+func OfReport(v Session, changes *Changes, ledger Ledger) Report {
+	var b strings.Builder
+	fmt.Fprintf(&b, "## Objective\n\n%s\n\n## Result\n\n%s\n\n", fenced(v.Goal.Objective), verdictLine(v))
+	if v.Summary != "" {
+		fmt.Fprintf(&b, "In the agent's words:\n\n%s\n\n", fenced(v.Summary))
+	}
+	if len(v.Checks) > 0 {
+		b.WriteString("| Check | At the start | Now | Now, with the original tests | Old code, with the new tests |\n|---|---|---|---|---|\n")
+		for _, row := range v.Checks {
+			fmt.Fprintf(&b, "| %s | %s | %s | %s | %s |\n", strings.ReplaceAll(code(row.Command), "|", `\|`),
+				cell(row.AtStart), cell(row.Latest), cell(row.OriginalTests), cell(row.OldCode))
+		}
+		b.WriteString("\n")
+	}
+	fmt.Fprintf(&b, "## Changed files\n\n%s\n\n## Cost\n\n%s\n\n## What is not proven\n\n", fileList(changes, v.Proof), spending(v.Goal.Budget, ledger))
+	for _, doubt := range doubts(v) {
+		fmt.Fprintf(&b, "- %s\n", doubt)
+	}
+	return Report{v, b.String()}
+}
+
+func verdictLine(v Session) string {
+	switch g := v.Goal; {
+	case g.Verdict == nil:
+		return fmt.Sprintf("**Not complete**: the goal is %s.", strings.ReplaceAll(string(v.Status), "_", " "))
+	case *g.Verdict == goal.Proven:
+		return "**Verdict: proven.** Belay ran every check itself. They pass, they pass with the original tests, and the old code fails at least one."
+	default:
+		return "**Verdict: unproven** (" + code(string(g.Reason.Code)) + ")."
+	}
+}
+
+func doubts(v Session) []string {
+	var list []string
+	if reason := v.Goal.Reason; reason != nil {
+		list = append(list, "The reason given:\n\n"+indented(fenced(reason.Message)))
+	}
+	if v.Proof.Stale {
+		list = append(list, "The files have changed since these checks ran.")
+	}
+	return append(list, "Anything in the objective that no check covers.",
+		"That the code does not special-case the tests, that dependency folders were not edited, and that no check is flaky.")
+}
+
+func cell(result *event.CheckResult) string {
+	if result == nil {
+		return "–"
+	}
+	return strings.ReplaceAll(string(result.Outcome), "_", " ")
+}
+
+func fileList(changes *Changes, proof Proof) string {
+	if changes == nil {
+		return "The files were not recorded."
+	}
+	lines := []string{fmt.Sprintf("%d changed, +%d −%d.\n", len(changes.Files), changes.Added, changes.Removed)}
+	tests := map[string]string{}
+	for _, path := range proof.ChangedTests {
+		tests[path] = ", a test file"
+	}
+	for _, file := range changes.Files[:min(len(changes.Files), reportedFiles)] {
+		lines = append(lines, fmt.Sprintf("- %s (%s, +%d −%d%s)", code(file.Path), file.Kind, file.Added, file.Removed, tests[file.Path]))
+	}
+	if more := len(changes.Files) - reportedFiles; more > 0 {
+		lines = append(lines, fmt.Sprintf("- and %d more", more))
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
+
+func spending(b goal.Budget, ledger Ledger) string {
+	commands := 0
+	for _, receipt := range ledger.Receipts {
+		if receipt.ExitCode != nil {
+			commands++
+		}
+	}
+	return fmt.Sprintf("%s; %d rounds; %s of work; %d tokens, and %d from the cache; %d tool calls, %d of them commands.",
+		Cost(b), b.RoundsUsed, goal.Duration(b.SecondsUsed), b.TokensUsed, b.TokensCached, len(ledger.Receipts), commands)
+}
+
+// Cost words what a goal has spent. An unknown price is never shown as zero.
+func Cost(b goal.Budget) string {
+	switch {
+	case !b.CostUnknown:
+		return fmt.Sprintf("$%.2f", b.CostUsed)
+	case b.CostUsed > 0:
+		return fmt.Sprintf("At least $%.2f", b.CostUsed)
+	default:
+		return "Cost unknown"
+	}
+}
+
+// ticks returns a run of backticks that text does not hold.
+func ticks(text string, least int) string {
+	run := strings.Repeat("`", least)
+	for strings.Contains(text, run) {
+		run += "`"
+	}
+	return run
+}
+
+// code and fenced keep any text from being read as Markdown.
+func code(text string) string {
+	text = strings.Join(strings.Fields(text), " ")
+	if run := ticks(text, 1); len(run) > 1 {
+		return run + " " + text + " " + run
+	}
+	return "`" + cmp.Or(text, " ") + "`"
+}
+
+func fenced(text string) string {
+	run := ticks(text, 3)
+	return run + "text\n" + strings.TrimSpace(text) + "\n" + run
+}
+
+func indented(text string) string { return "  " + strings.ReplaceAll(text, "\n", "\n  ") }
