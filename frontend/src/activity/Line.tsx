@@ -1,4 +1,4 @@
-import { BookmarkPlus, BookOpen, CircleAlert, UserCheck } from "lucide-react";
+import { BookmarkPlus, BookOpen, CircleAlert, History, UserCheck } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import type { Item } from "../api/types";
 import { Button } from "../ui/Button";
@@ -62,6 +62,13 @@ export const Line = memo(function Line({ item, onRemember }: { item: Item; onRem
       return (
         <p className="remark dim">
           <BookOpen />
+          {item.text}
+        </p>
+      );
+    case "files":
+      return (
+        <p className="remark dim">
+          <History />
           {item.text}
         </p>
       );

@@ -60,6 +60,25 @@ export const api = {
     reply(DELETE("/api/v1/memories/{id}", { params: { path: { id }, query: { version } } })),
   importMemories: (body: T.MemoryImport) => reply(POST("/api/v1/memories/import", { body })),
 
+  getTree: (id: string) => reply(GET("/api/v1/sessions/{id}/tree", at(id))),
+  saveCheckpoint: (id: string, body: T.NewCheckpoint) =>
+    reply(POST("/api/v1/sessions/{id}/checkpoints", { ...at(id), body })),
+  compare: (from: string, to: string) => reply(GET("/api/v1/comparison", { params: { query: { from, to } } })),
+  fork: (id: string, body: T.CheckpointRequest) => reply(POST("/api/v1/checkpoints/{id}/fork", { ...at(id), body })),
+  resume: (id: string, body: T.CheckpointRequest) =>
+    reply(POST("/api/v1/checkpoints/{id}/resume", { ...at(id), body })),
+  restore: (id: string, body: T.RestoreOrder) => reply(POST("/api/v1/checkpoints/{id}/restore", { ...at(id), body })),
+
+  getChanges: (id: string, query: T.Span) =>
+    reply(GET("/api/v1/sessions/{id}/changes", { params: { path: { id }, query } })),
+  getFileDiff: (query: T.FileSpan) => reply(GET("/api/v1/diff", { params: { query } })),
+  revert: (id: string, body: T.Reversion) => reply(POST("/api/v1/sessions/{id}/revert", { ...at(id), body })),
+  applyWorktree: (id: string, body: T.Consent) =>
+    reply(POST("/api/v1/sessions/{id}/worktree/apply", { ...at(id), body })),
+  removeWorktree: (id: string) => reply(DELETE("/api/v1/sessions/{id}/worktree", at(id))),
+  getStorage: () => reply(GET("/api/v1/storage")),
+  cleanStorage: () => reply(POST("/api/v1/storage/clean")),
+
   getSettings: () => reply(GET("/api/v1/settings")),
   setDefaults: (body: T.Defaults) => reply(PATCH("/api/v1/settings", { body })),
   addProvider: (body: T.NewProvider) => reply(POST("/api/v1/providers", { body })),

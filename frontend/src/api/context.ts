@@ -1,5 +1,6 @@
 import { queryOptions, useMutation } from "@tanstack/react-query";
 import { queryClient, refresh } from "./cache";
+import { checkpointKeys } from "./checkpoints";
 import { api } from "./client";
 import { catchUp } from "./merge";
 import { activityQuery, fed } from "./queries";
@@ -39,10 +40,12 @@ export const revisionQuery = (session: string, revision: number, target?: string
 /** A round ends in the model's last words, a change to the goal, or the next round. */
 const callsForRescan = ({ kind, final }: Item) => final || kind === "context" || kind === "goal" || kind === "round";
 
+const growsTree = ({ kind }: Item) => ["files", "goal", "checks", "decision", "context"].includes(kind);
+
 /**
- * Reads a session's activity as it arrives, and fetches the instructions again when an item calls for it. It holds
- * only its position, so it costs no memory however long another tab is open. Its key extends that of the activity,
- * so the same news reaches it.
+ * Reads a session's activity as it arrives, and fetches the instructions or the tree again when an item calls for
+ * it. It holds only its position, so it costs no memory however long another tab is open. Its key extends that of
+ * the activity, so the same news reaches it.
  */
 export const rescanQuery = (session: Session) =>
   queryOptions({
@@ -54,6 +57,7 @@ export const rescanQuery = (session: Session) =>
       const position = queryClient.getQueryData<number>(queryKey);
       const news = await catchUp(position, (after) => api.getActivity(session.session_id, { after }));
       if (news.items.some(callsForRescan)) refresh(instructionsQuery(session).queryKey);
+      if (news.items.some(growsTree)) refresh(checkpointKeys.trees);
       return news.last;
     },
   });

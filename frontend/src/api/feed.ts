@@ -1,5 +1,6 @@
 import { useSyncExternalStore } from "react";
 import { queryClient, refresh } from "./cache";
+import { checkpointKeys } from "./checkpoints";
 import { contextKeys } from "./context";
 import { advance, emptyStream, type Stream } from "./drafts";
 import { host, type Outage } from "./host";
@@ -25,6 +26,7 @@ function applyBatch({ first, updates, instructions = [], memory }: Batch) {
   }
   updates.forEach(applyUpdate);
   for (const workspace of instructions) refresh(contextKeys.instructions(workspace));
+  if (memory || instructions.length > 0) refresh(checkpointKeys.trees);
   if (memory) {
     refresh(contextKeys.memories);
     refresh(contextKeys.sizes);
@@ -36,6 +38,9 @@ function applyUpdate(update: Update) {
   streams.set({ ...streams.get(), [id]: advance(streams.get()[id] ?? emptyStream, update) });
   if (update.draft && !update.summary) return;
 
+  // A tree shows each branch with its status.
+  const held = queryClient.getQueryData(sessionsQuery.queryKey)?.find((summary) => summary.id === id);
+  if (held?.status !== update.summary?.status) refresh(checkpointKeys.trees);
   queryClient.setQueryData(sessionsQuery.queryKey, (list) => list && updateList(list, update));
   // A list that is on its way would overwrite the update.
   if (queryClient.isFetching(sessionsQuery)) refresh(sessionsQuery.queryKey);

@@ -1,4 +1,5 @@
 import type { Session } from "../api/types";
+import { CheckpointsCard } from "../checkpoints/CheckpointsCard";
 import { MemoryCard } from "../memory/MemoryCard";
 import { InstructionsCard } from "./InstructionsCard";
 import { SizesCard } from "./SizesCard";
@@ -13,6 +14,7 @@ export function ContextTab({ session }: { session: Session }) {
       </div>
       <div className="stack">
         <MemoryCard project={session.project} />
+        <CheckpointsCard session={session} />
       </div>
     </div>
   );

@@ -14,6 +14,7 @@ import { ObjectiveField, RoundsField } from "./fields";
 import type { Terms } from "./terms";
 import { useNewGoal } from "./useNewGoal";
 import { WorkspaceField } from "./WorkspaceField";
+import { WorktreeField } from "./WorktreeField";
 import "./goal.css";
 
 export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; folder?: string }) {
@@ -67,6 +68,13 @@ export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; fo
         )}
         <ObjectiveField {...terms} ref={objective} chat={form.chat} error={errors.objective} />
         {!form.chat && <ChecksField {...terms} offered={suggested} />}
+        {!form.chat && (
+          <WorktreeField
+            on={form.worktree ?? false}
+            crowded={Boolean(folder?.working.length)}
+            onChange={(worktree) => change({ worktree })}
+          />
+        )}
         <ModeChoices
           label="Permissions"
           setup={setup}

@@ -13,6 +13,7 @@ interface Form {
   workspace: string;
   terms: Terms;
   chat?: boolean;
+  worktree?: boolean;
   /** These two are absent while the user goes with the defaults. */
   model?: string;
   permissions?: Mode;
@@ -45,7 +46,7 @@ export function useNewGoal(setup: Setup, routeFolder?: string) {
       const work = { workspace, model: form.model, permissions: form.permissions };
       return form.chat
         ? api.startSession({ ...work, text: form.terms.objective })
-        : api.startGoal({ ...work, ...requestOf(form.terms, suggested) });
+        : api.startGoal({ ...work, ...requestOf(form.terms, suggested), worktree: form.worktree });
     },
     onSuccess(session) {
       // With no default model, the one just chosen saves choosing again.

@@ -1,12 +1,12 @@
 import { api } from "../api/client";
 import { useSessionAction } from "../api/queries";
 import type { Control, Session, Work } from "../api/types";
+import { Whereabouts } from "../checkpoints/Whereabouts";
 import { Button } from "../ui/Button";
 import { Notice } from "../ui/Notice";
 import { StatusPill } from "../ui/status";
 import { GoalActions } from "./GoalActions";
 import { Meters } from "./Meters";
-import { Timeline } from "./Timeline";
 import "./GoalBar.css";
 
 interface ControlButton {
@@ -27,7 +27,7 @@ const controls: Record<Control, ControlButton> = {
 };
 
 export function GoalBar({ session, work }: { session: Session; work: Work }) {
-  const { doing, goal } = session;
+  const { doing } = session;
   const press = useSessionAction(session.session_id, (control: Control) => controls[control].run(session, work));
   return (
     <>
@@ -60,13 +60,7 @@ export function GoalBar({ session, work }: { session: Session; work: Work }) {
         </Notice>
       )}
       <Meters session={session} />
-      {goal && (
-        <Timeline
-          rounds={session.rounds}
-          limit={goal.budget.rounds_limit}
-          working={session.running && goal.phase === "active"}
-        />
-      )}
+      <Whereabouts session={session} />
     </>
   );
 }

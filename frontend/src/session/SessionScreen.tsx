@@ -5,14 +5,19 @@ import { useState } from "react";
 import { hasCode } from "../api/error";
 import { sessionQuery } from "../api/queries";
 import type { Session, Work } from "../api/types";
+import { rangeOf, type Scope, sinceStart } from "../changes/scope";
+import { useLastVisit } from "../changes/useLastVisit";
+import { Inheritance } from "../checkpoints/Inheritance";
 import { navigate, redirect } from "../shell/route";
 import { Blank, Loading } from "../ui/Blank";
 import { Button } from "../ui/Button";
+import { Notice } from "../ui/Notice";
 import { Approval } from "./Approval";
 import { Composer } from "./Composer";
 import { GoalBar } from "./GoalBar";
 import { ProposedChecks } from "./ProposedChecks";
 import { Situation } from "./Situation";
+import { Timeline } from "./Timeline";
 import { tabsOf } from "./tabs";
 import "./SessionScreen.css";
 
@@ -43,14 +48,30 @@ function OpenSession({ session, tab }: { session: Session; tab?: string }) {
   const tabs = tabsOf(session);
   // A chat that gains a goal stays on the tab that the user is reading.
   const [firstTab] = useState(tabs[0]?.id);
+  const openTab = (tab: string) => redirect({ screen: "session", id: session.session_id, tab });
+  const lastVisit = useLastVisit(session);
+  const [scope, setScope] = useState<Scope>(sinceStart);
+  const showChanges = (scope: Scope) => {
+    setScope(scope);
+    openTab("changes");
+  };
   return (
     <Tabs.Root
       className="session"
       value={(tabs.find(({ id }) => id === (tab ?? firstTab)) ?? tabs[0])?.id}
-      onValueChange={(tab: string) => redirect({ screen: "session", id: session.session_id, tab })}
+      onValueChange={openTab}
     >
       <header className="session-header">
         <GoalBar session={session} work={work} />
+        {session.goal && (
+          <Timeline
+            session={session}
+            goal={session.goal}
+            lastVisit={lastVisit}
+            range={rangeOf(scope)}
+            onSelect={(range) => (range ? showChanges(range) : setScope(sinceStart))}
+          />
+        )}
         <Tabs.List className="session-tabs" activateOnFocus>
           {tabs.map(({ id, label, Badge }) => (
             <Tabs.Tab key={id} value={id}>
@@ -62,11 +83,17 @@ function OpenSession({ session, tab }: { session: Session; tab?: string }) {
       </header>
       {tabs.map(({ id, Panel }) => (
         <Tabs.Panel key={id} value={id} className="session-panel">
-          <Panel session={session} />
+          <Panel session={session} work={work} lastVisit={lastVisit} scope={scope} onScope={showChanges} />
         </Tabs.Panel>
       ))}
       <footer className="session-footer">
         <div className="session-notices">
+          {session.files.problem && (
+            <Notice tone="need" title="Changes to files are not being recorded, and cannot be undone.">
+              {session.files.problem}
+            </Notice>
+          )}
+          <Inheritance session={session} />
           <Situation session={session} />
           {session.goal && <ProposedChecks id={session.session_id} goal={session.goal} />}
           {session.questions.map((question) => (

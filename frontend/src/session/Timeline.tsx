@@ -1,7 +1,13 @@
-import type { Round } from "../api/types";
+import { useQuery } from "@tanstack/react-query";
+import { Diamond } from "lucide-react";
+import { type KeyboardEvent, useId } from "react";
+import { treeQuery } from "../api/checkpoints";
+import type { Goal, Session } from "../api/types";
+import { covers, type RoundRange } from "../changes/scope";
 import { plural } from "../ui/format";
 import { useWidth } from "../ui/hooks";
-import { type Bar, layOut } from "./bars";
+import { type Bar, layOut, marksOf } from "./bars";
+import "./Timeline.css";
 
 const endings: Record<Bar["kind"], string> = {
   worked: "",
@@ -11,28 +17,86 @@ const endings: Record<Bar["kind"], string> = {
   completed: ", completed the goal",
 };
 
-const describe = (bar: Bar) => `Round ${bar.number}: ${plural(bar.steps, "step")}${endings[bar.kind]}`;
+const describe = ({ number, steps, kind, checkpoint }: Bar) =>
+  `Round ${number}: ${plural(steps, "step")}${endings[kind]}${checkpoint ? `, checkpoint “${checkpoint}”` : ""}`;
 
-export function Timeline({ rounds, limit, working }: { rounds: Round[]; limit: number; working: boolean }) {
+interface Props {
+  session: Session;
+  goal: Goal;
+  lastVisit?: string;
+  range?: RoundRange;
+  onSelect: (range?: RoundRange) => void;
+}
+
+export function Timeline({ session, goal, lastVisit, range, onSelect }: Props) {
+  const prefix = useId();
   const [width, ref] = useWidth();
-  const { bars, pitch } = layOut(rounds, limit, working, width);
-  const summary = [
-    `${rounds.length} of ${limit} rounds used`,
-    ...bars.filter((bar) => endings[bar.kind]).map(describe),
-  ];
+  const { data: nodes = [] } = useQuery(treeQuery(session.session_id));
+  const working = session.running && goal.phase === "active";
+  const marks = marksOf(session, nodes, lastVisit);
+  const { bars, pitch } = layOut(session.rounds, goal.budget.rounds_limit, working, width, marks);
+  const used = bars.filter(({ kind }) => kind !== "unused").map(({ number }) => number);
+
+  const select = (focus: number, extend: boolean) =>
+    onSelect({ anchor: extend && range ? range.anchor : focus, focus });
+  const selectByKey = (event: KeyboardEvent) => {
+    const [first = 0, last = 0] = [used[0], used.at(-1)];
+    const step = (by: number) => (range ? Math.max(first, Math.min(last, range.focus + by)) : last);
+    const targets = { ArrowLeft: step(-1), ArrowRight: step(1), Home: first, End: last, Enter: step(0), " ": step(0) };
+    const target = new Map(Object.entries(targets)).get(event.key);
+    if (event.key === "Escape") onSelect(undefined);
+    if (!target) return;
+    event.preventDefault();
+    select(target, event.shiftKey);
+  };
   return (
-    <div ref={ref} className="timeline" role="img" aria-label={summary.join(". ")}>
-      {bars.map((bar, index) => (
-        <div
-          key={bar.number}
-          className="timeline-round"
-          style={{ width: pitch }}
-          title={bar.kind === "unused" ? undefined : describe(bar)}
-        >
-          <i data-kind={bar.kind} style={{ height: bar.kind === "unused" ? 3 : 7 + 19 * bar.height }} />
-          {bar.label && <span data-at-end={width - index * pitch < 40 || undefined}>{bar.label}</span>}
-        </div>
-      ))}
+    <div
+      ref={ref}
+      className="timeline"
+      role="listbox"
+      aria-label="Rounds"
+      aria-description="Select a round to see its changes. Hold Shift for a range."
+      aria-orientation="horizontal"
+      aria-multiselectable
+      aria-hidden={used.length === 0 || undefined}
+      aria-activedescendant={range && used.includes(range.focus) ? prefix + range.focus : undefined}
+      tabIndex={used.length > 0 ? 0 : -1}
+      onKeyDown={selectByKey}
+    >
+      {bars.map((bar) =>
+        bar.kind === "unused" ? (
+          <div key={bar.number} className="timeline-round" style={{ width: pitch }}>
+            <i data-kind="unused" />
+          </div>
+        ) : (
+          // biome-ignore lint/a11y/useFocusableInteractive lint/a11y/useKeyWithClickEvents: the list has the focus and the keys
+          <div
+            key={bar.number}
+            id={prefix + bar.number}
+            className="timeline-round"
+            role="option"
+            aria-label={describe(bar)}
+            aria-selected={range !== undefined && covers(range, bar.number)}
+            title={`${describe(bar)}\nClick for its changes, Shift-click for a range`}
+            style={{ width: pitch }}
+            onClick={(event) => select(bar.number, event.shiftKey)}
+          >
+            <i data-kind={bar.kind} style={{ height: 7 + 19 * bar.height }} />
+            <Caption bar={bar} />
+          </div>
+        ),
+      )}
     </div>
+  );
+}
+
+function Caption({ bar: { label, checkpoint, room, atEnd } }: { bar: Bar }) {
+  if (!label && !checkpoint) return null;
+  return (
+    <span data-at-end={atEnd || undefined} style={{ maxWidth: room }}>
+      {label && <span>{label}</span>}
+      {checkpoint && <Diamond className="solid" />}
+      {checkpoint && <span className="clip">{checkpoint}</span>}
+    </span>
   );
 }

@@ -1,14 +1,26 @@
 import type { ComponentType } from "react";
 import { ActivityTab } from "../activity/ActivityTab";
-import type { Session } from "../api/types";
+import type { Session, Work } from "../api/types";
+import { ChangesBadge, ChangesTab } from "../changes/ChangesTab";
+import type { Scope } from "../changes/scope";
 import { ContextBadge } from "../context/ContextBadge";
 import { ContextTab } from "../context/ContextTab";
 import { OverviewTab } from "../overview/OverviewTab";
 
+export interface PanelProps {
+  session: Session;
+  /** What work begun from the panel is given. */
+  work: Work;
+  lastVisit?: string;
+  scope: Scope;
+  /** Opens the Changes tab on a scope. */
+  onScope: (scope: Scope) => void;
+}
+
 interface Tab {
   id: string;
   label: string;
-  Panel: ComponentType<{ session: Session }>;
+  Panel: ComponentType<PanelProps>;
   /** Follows the label, whichever tab is open. */
   Badge?: ComponentType<{ session: Session }>;
   needsGoal?: boolean;
@@ -17,6 +29,7 @@ interface Tab {
 const tabs: Tab[] = [
   { id: "overview", label: "Overview", Panel: OverviewTab, needsGoal: true },
   { id: "activity", label: "Activity", Panel: ActivityTab },
+  { id: "changes", label: "Changes", Panel: ChangesTab, Badge: ChangesBadge },
   { id: "context", label: "Context", Panel: ContextTab, Badge: ContextBadge },
 ];
 

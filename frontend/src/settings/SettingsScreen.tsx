@@ -2,6 +2,7 @@ import { type SubmitEvent, useState } from "react";
 import { api } from "../api/client";
 import { useSettingsAction } from "../api/queries";
 import type { Setup } from "../api/types";
+import { StorageCard } from "../checkpoints/StorageCard";
 import { MemoryCard } from "../memory/MemoryCard";
 import { Button } from "../ui/Button";
 import { Card } from "../ui/Card";
@@ -27,6 +28,7 @@ export function SettingsScreen() {
             </div>
           </Card>
           <MemoryCard />
+          <StorageCard />
           <Card title="Settings file">
             <code>{setup.config_file}</code>
             <small>You can edit it by hand. Changes apply to the next piece of work.</small>

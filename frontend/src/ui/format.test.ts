@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ago, compact, duration } from "./format";
+import { ago, bytes, compact, duration } from "./format";
 
 test.each([
   [59, "59 s"],
@@ -22,4 +22,8 @@ test.each([
 
 test("large counts are shortened", () => {
   expect([950, 1234, 49_300, 1_200_000].map(compact)).toEqual(["950", "1.2k", "49k", "1.2M"]);
+});
+
+test("sizes are in binary units, as in the settings", () => {
+  expect([0, 1023, 1536, 5 * 1024 ** 3].map(bytes)).toEqual(["0 B", "1023 B", "1.5 KiB", "5 GiB"]);
 });

@@ -40,3 +40,9 @@ export function when(time: string, now: number): string {
 export function exact(count: number): string {
   return count.toLocaleString("en");
 }
+
+export function bytes(count: number): string {
+  const units = ["B", "KiB", "MiB", "GiB", "TiB"];
+  const power = Math.min(units.length - 1, Math.floor(Math.log2(Math.max(1, count)) / 10));
+  return `${Number((count / 1024 ** power).toFixed(1))} ${units[power]}`;
+}

@@ -1,4 +1,4 @@
-import { useCallback, useEffect, useState } from "react";
+import { useCallback, useEffect, useRef, useState } from "react";
 
 /** State that outlives its component and a reload, so that typed text is never lost. The key must not change. */
 export function useKept<Value>(key: string, initial: Value) {
@@ -42,4 +42,26 @@ export function useWidth() {
     return () => observer.disconnect();
   }, []);
   return [width, ref] as const;
+}
+
+/** Whether any of the element that is given the ref is scrolled into view. */
+export function useInSight() {
+  const [inSight, setInSight] = useState(false);
+  const ref = useCallback((element: HTMLElement | null) => {
+    if (!element) return;
+    const observer = new IntersectionObserver((entries) => setInSight(entries.at(-1)?.isIntersecting ?? false));
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
+  return [inSight, ref] as const;
+}
+
+/** Reacts when a value changes, but not to its first one. */
+export function useOnChange<Value>(value: Value, react: () => void) {
+  const seen = useRef(value);
+  useEffect(() => {
+    if (seen.current === value) return;
+    seen.current = value;
+    react();
+  });
 }

@@ -1,0 +1,55 @@
+import { keepPreviousData, queryOptions, useMutation } from "@tanstack/react-query";
+import { refresh } from "./cache";
+import { api } from "./client";
+import { fed } from "./queries";
+import type { FileSpan, Restoration, Span } from "./types";
+
+/** The beginnings of keys, for news that concerns several queries. */
+export const checkpointKeys = { trees: ["tree"], changes: ["changes"] };
+
+/** Each fetch walks the workspace to find what has drifted. */
+export const treeQuery = (id: string) =>
+  queryOptions({
+    ...fed,
+    queryKey: [...checkpointKeys.trees, id],
+    queryFn: async () => (await api.getTree(id)).nodes,
+    gcTime: 0,
+  });
+
+/** With no end to the span, each fetch snapshots the folder. */
+export const changesQuery = (id: string, span: Span) =>
+  queryOptions({
+    ...fed,
+    queryKey: [...checkpointKeys.changes, id, span],
+    queryFn: () => api.getChanges(id, span),
+    gcTime: 0,
+  });
+
+/** The earlier diff stays up while the next loads, so each carries the snapshots that its hunks are counted in. */
+export const fileDiffQuery = (span: FileSpan) =>
+  queryOptions({
+    queryKey: ["diff", span],
+    queryFn: async () => ({ ...(await api.getFileDiff(span)), span }),
+    placeholderData: keepPreviousData,
+    staleTime: "static",
+    gcTime: 0,
+  });
+
+export const comparisonQuery = (from: string, to: string) =>
+  queryOptions({ queryKey: ["comparison", from, to], queryFn: () => api.compare(from, to), ...fed, gcTime: 0 });
+
+export const storageQuery = queryOptions({ queryKey: ["storage"], queryFn: api.getStorage });
+
+/** An operation that changes a folder's files, pending until the screen shows what came of it. */
+export function useFilesAction<Input = void>(act: (input: Input) => Promise<Restoration>) {
+  return useMutation({ mutationFn: act, onSettled: () => refresh(checkpointKeys.changes) });
+}
+
+/** Takes back a restore, a revert or an apply. What has happened to other files since then stays. */
+export async function undo(checkpoint: string, done: Restoration): Promise<Restoration> {
+  const touched = new Set(done.steps.map(({ path }) => path));
+  const { steps } = await api.restore(checkpoint, {});
+  // Naming files leaves the folders that were made for them, so they are named only when that spares others.
+  const paths = steps.every(({ path }) => touched.has(path)) ? undefined : [...touched];
+  return api.restore(checkpoint, { confirm: true, expected_snapshot: done.target_snapshot, paths });
+}

@@ -1,0 +1,86 @@
+import { useQuery } from "@tanstack/react-query";
+import { FileCheck, GitFork, RefreshCw } from "lucide-react";
+import { useState } from "react";
+import { refresh } from "../api/cache";
+import { changesQuery, useFilesAction } from "../api/checkpoints";
+import { api } from "../api/client";
+import type { Reversion, Session } from "../api/types";
+import { BranchDialog } from "../checkpoints/BranchDialog";
+import { endOf, type Point } from "../checkpoints/nodes";
+import type { PanelProps } from "../session/tabs";
+import { Blank, Loading } from "../ui/Blank";
+import { Button } from "../ui/Button";
+import { exact } from "../ui/format";
+import { useOnChange } from "../ui/hooks";
+import { ErrorNotice } from "../ui/Notice";
+import { CommentTray } from "./CommentTray";
+import { Totals } from "./Counts";
+import { FileList } from "./FileList";
+import { Reverted } from "./Reverted";
+import { ScopeSelect } from "./ScopeSelect";
+import { Skipped } from "./Skipped";
+import { resolve } from "./scope";
+import "./changes.css";
+
+export function ChangesBadge({ session: { files } }: { session: Session }) {
+  return files.changed > 0 && <small>{exact(files.changed)}</small>;
+}
+
+export function ChangesTab({ session, work, lastVisit, scope, onScope }: PanelProps) {
+  const id = session.session_id;
+  const { label, span, lastRound } = resolve(scope, session.rounds);
+  const query = changesQuery(id, span);
+  const { data: changes, error, isPending, isFetching } = useQuery(query);
+  useOnChange(session.files.snapshot, () => span.to || refresh(query.queryKey));
+
+  const revert = useFilesAction((what: Reversion) => api.revert(id, what));
+  const live = !span.to && !session.worktree?.removed;
+  const [forkAt, setForkAt] = useState<Point>();
+  return (
+    <div className="changes">
+      <div className="row">
+        <ScopeSelect
+          id={id}
+          lastVisit={lastVisit}
+          label={label}
+          chosen={lastRound ? undefined : { label, from: span.from }}
+          onChoose={onScope}
+        />
+        <span className="grow dim">{changes && changes.files.length > 0 && <Totals changes={changes} />}</span>
+        {lastRound && (
+          <Button onClick={() => setForkAt(endOf(id, lastRound))}>
+            <GitFork />
+            {lastRound.to ? `Fork after round ${lastRound.number}` : "Fork from now"}
+          </Button>
+        )}
+        {live && (
+          <Button variant="quiet" busy={isFetching} onClick={() => refresh(query.queryKey)}>
+            <RefreshCw />
+            Refresh
+          </Button>
+        )}
+      </div>
+      <ErrorNotice error={error} />
+      {isPending && <Loading />}
+      {changes?.files.length === 0 && (
+        <Blank icon={FileCheck} title="No files changed">
+          <p>{span.to ? "The files were the same before and after." : "The files are as they were then."}</p>
+        </Blank>
+      )}
+      {changes && changes.files.length > 0 && (
+        <FileList
+          key={label}
+          indexed
+          changes={changes}
+          review={{ session: id, revert: live ? revert.mutate : undefined, busy: revert.isPending }}
+        />
+      )}
+      {changes && <Skipped skipped={changes.skipped} />}
+      <div className="changes-tray">
+        <Reverted key={revert.submittedAt} revert={revert} />
+        <CommentTray id={id} work={work} />
+      </div>
+      {forkAt && <BranchDialog kind="fork" point={forkAt} onClose={() => setForkAt(undefined)} />}
+    </div>
+  );
+}

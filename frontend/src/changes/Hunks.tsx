@@ -1,0 +1,85 @@
+import { useQuery } from "@tanstack/react-query";
+import { Undo2 } from "lucide-react";
+import { useCallback, useMemo, useRef, useState } from "react";
+import type { DiffHunk, FileDiff, FileSpan } from "../api/types";
+import { Button } from "../ui/Button";
+import { CommentBox } from "./CommentBox";
+import { addComment, useComments } from "./commentStore";
+import { rowOf } from "./comments";
+import { DiffRow } from "./DiffRow";
+import type { Review } from "./FileSection";
+import { describeHunk, type Row, rowsOf } from "./rows";
+
+const highlighterQuery = {
+  queryKey: ["highlighter"],
+  queryFn: async () => (await import("./highlight")).highlight,
+  staleTime: "static",
+} as const;
+
+export function Hunks({ diff, review }: { diff: FileDiff & { span: FileSpan }; review?: Review }) {
+  const { path, hunks, span } = diff;
+  const rows = useMemo(() => rowsOf(hunks), [hunks]);
+  const { data: highlight } = useQuery(highlighterQuery);
+  const tokens = useMemo(() => highlight?.(path, rows), [highlight, path, rows]);
+
+  const session = review?.session;
+  const comments = useComments(session).filter((comment) => comment.path === path);
+  const placed = comments.map((comment) => ({ comment, row: rowOf(comment, rows) }));
+  const [newest, setNewest] = useState<string>();
+  const comment = useCallback((row: Row) => session && setNewest(addComment(session, path, row)), [session, path]);
+
+  // The lines are one stop for the Tab key, and the arrows move among them.
+  const lines = useRef<HTMLDivElement>(null);
+  const [stop, setStop] = useState(0);
+  const focusLine = useCallback((index: number) => {
+    lines.current?.querySelectorAll<HTMLElement>("button.gutter")[index]?.focus();
+  }, []);
+
+  const boxes = (row: Row | undefined, index: number) =>
+    placed
+      .filter((one) => one.row === row)
+      .map(({ comment }) => (
+        <CommentBox
+          key={comment.id}
+          comment={comment}
+          line={row?.number}
+          fresh={comment.id === newest}
+          onLeave={() => focusLine(index)}
+        />
+      ));
+  const heading = (index: number, hunk?: DiffHunk) =>
+    hunk &&
+    hunks.length > 1 && (
+      <div key={`hunk ${index}`} className="row hunk-head">
+        <small className="grow">{describeHunk(hunk)}</small>
+        {review?.revert && !hunk.cut && (
+          <Button
+            variant="quiet"
+            aria-label={`Revert ${describeHunk(hunk).toLowerCase()}`}
+            busy={review.busy}
+            onClick={() => review.revert?.({ ...span, hunk: index })}
+          >
+            <Undo2 />
+            Revert
+          </Button>
+        )}
+      </div>
+    );
+
+  // One flat list, so that a comment keeps its caret when a refresh moves its line.
+  const parts = rows.flatMap((row, index) => [
+    row.hunk !== rows[index - 1]?.hunk && heading(row.hunk, hunks[row.hunk]),
+    <DiffRow
+      key={`${row.before} ${row.after}`}
+      row={row}
+      tokens={tokens?.get(row)}
+      index={index}
+      isStop={index === Math.min(stop, rows.length - 1)}
+      onComment={session ? comment : undefined}
+      onFocus={setStop}
+      onMove={focusLine}
+    />,
+    ...boxes(row, index),
+  ]);
+  return <div ref={lines}>{[...boxes(undefined, 0), ...parts]}</div>;
+}

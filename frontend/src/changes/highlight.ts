@@ -1,0 +1,49 @@
+import { common, createLowlight } from "lowlight";
+import type { Row } from "./rows";
+
+export interface Token {
+  text: string;
+  /** The class of the innermost scope, such as hljs-string. */
+  scope?: string;
+}
+
+const lowlight = createLowlight(common);
+type Part = ReturnType<typeof lowlight.highlight>["children"][number];
+
+/** Colouring more characters than this would hold up the page. */
+const maxLength = 100_000;
+
+/** The tokens of each row, or none if the file's language is unknown or the diff is too long. */
+export function highlight(path: string, rows: Row[]): Map<Row, Token[]> {
+  const tokens = new Map<Row, Token[]>();
+  const language = path.split(/[/.]/).at(-1)?.toLowerCase() ?? "";
+  const length = rows.reduce((sum, { text }) => sum + text.length, 0);
+  if (!lowlight.registered(language) || length > maxLength) return tokens;
+
+  // Each side of a hunk is read as one text, since strings and comments span lines.
+  for (const hunk of new Set(rows.map((row) => row.hunk))) {
+    for (const otherSide of ["added", "removed"]) {
+      const side = rows.filter((row) => row.hunk === hunk && row.kind !== otherSide);
+      const lines = splitLines(lowlight.highlight(language, side.map(({ text }) => text).join("\n")).children);
+      for (const [index, row] of side.entries()) tokens.set(row, lines[index] ?? []);
+    }
+  }
+  return tokens;
+}
+
+function splitLines(parts: Part[]): Token[][] {
+  const lines: Token[][] = [[]];
+  const visit = (part: Part, scope?: string) => {
+    if (part.type === "element") {
+      const { className } = part.properties;
+      for (const child of part.children) visit(child, Array.isArray(className) ? className.join(" ") : scope);
+    } else if (part.type === "text") {
+      part.value.split("\n").forEach((text, index) => {
+        if (index > 0) lines.push([]);
+        if (text) lines.at(-1)?.push({ text, scope });
+      });
+    }
+  };
+  for (const part of parts) visit(part);
+  return lines;
+}
