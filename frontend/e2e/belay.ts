@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -79,6 +79,10 @@ export class Belay {
     mkdirSync(dirname(join(this.project, path)), { recursive: true });
     writeFileSync(join(this.scratch, "next"), content);
     renameSync(join(this.scratch, "next"), join(this.project, path));
+  }
+
+  read(path: string) {
+    return readFileSync(join(this.project, path), "utf8");
   }
 
   link(folder?: string) {

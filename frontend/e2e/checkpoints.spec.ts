@@ -1,0 +1,137 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, type Page } from "@playwright/test";
+import type { Turn } from "./belay";
+import {
+  activity,
+  button,
+  claim,
+  expectAccessible,
+  fix,
+  openGoal,
+  region,
+  status,
+  tab,
+  test,
+  textbox,
+} from "./fixtures";
+
+const addNotes: Turn = { call: "write_file", args: { path: "notes.txt", content: "Spelling fixed.\n" } };
+const dialog = (page: Page) => page.getByRole("dialog");
+const node = (page: Page, title: string) => region(page, "Checkpoints").getByRole("button", { name: title });
+
+async function openTree(page: Page) {
+  await expect(status(page)).toHaveText("Complete");
+  await tab(page, "Context").click();
+}
+
+test("a checkpoint is saved, compared with now, and forked with a new objective", async ({ page, belay }) => {
+  await openGoal(page, belay, [fix, claim]);
+  await openTree(page);
+  await button(page, "Save now").click();
+  await textbox(page, "Title").fill("Spelled right");
+  await textbox(page, "Summary").fill("Only the spelling so far.");
+  await button(page, "Save checkpoint").click();
+  await expect(node(page, "Spelled right")).toHaveAttribute("aria-expanded", "true");
+
+  belay.write("greeting.txt", "hello there\n");
+  await button(page, "Compare").click();
+  await expect(page.getByRole("row", { name: "Summary differs" })).toContainText("Only the spelling so far.");
+  await region(page, "greeting.txt").scrollIntoViewIfNeeded();
+  await expect(region(page, "greeting.txt")).toContainText("hello there");
+  await expectAccessible(page);
+  await button(page, "Close").click();
+
+  await button(page, "Fork").click();
+  await page.getByRole("radio", { name: "A new objective" }).check();
+  await textbox(page, "Objective").fill("Greet in French");
+  await page.getByRole("radio", { name: "Full" }).check();
+  await dialog(page).getByRole("button", { name: "Fork" }).click();
+  await expect(page.getByRole("heading", { name: "Greet in French" })).toBeVisible();
+  await expect(page.getByText(/inherits the whole conversation.*Not inherited: approvals/)).toBeVisible();
+
+  await page.getByText("Forked from “Spelled right”").getByRole("link").click();
+  await expect(region(page, "Checkpoints").getByRole("link")).toHaveText(/Greet in French.*fork · paused/);
+  await tab(page, "Activity").click();
+  await expect(activity(page)).toContainText("Checkpoint saved: Spelled right");
+});
+
+test("a restore flags the user's edit, shows a newer preview, spares a file and is undone", async ({ page, belay }) => {
+  await openGoal(page, belay, [fix, addNotes, claim]);
+  await openTree(page);
+  belay.write("mine.txt", "my own\n");
+  await node(page, "Start").click();
+  await button(page, "Restore files").click();
+  const file = (name: string) => dialog(page).getByRole("checkbox", { name });
+  await expect(file("mine.txt")).toHaveAccessibleName(/not the agent's change delete/);
+  await expectAccessible(page);
+  await file("All files").uncheck();
+  await expect(button(page, "Restore 0 files")).toBeDisabled();
+  await file("All files").check();
+  await file("mine.txt").uncheck();
+
+  belay.write("greeting.txt", "hello, world\n");
+  await button(page, "Restore 2 files").click();
+  await expect(dialog(page).getByRole("alert")).toContainText("This is the new preview.");
+  await expect(file("greeting.txt")).toHaveAccessibleName(/not the agent's change/);
+  await button(page, "Restore 2 files").click();
+  await expect(dialog(page)).toContainText("1 file written, 1 deleted");
+  expect([belay.read("greeting.txt"), belay.read("mine.txt")]).toEqual(["helo\n", "my own\n"]);
+  expect(existsSync(join(belay.project, "notes.txt"))).toBe(false);
+
+  await button(page, "Undo").click();
+  await expect(dialog(page)).toContainText("Undone.");
+  expect([belay.read("greeting.txt"), belay.read("notes.txt")]).toEqual(["hello, world\n", "Spelling fixed.\n"]);
+});
+
+test("resuming from the start offers its files, and records their restoring in the new session", async ({
+  page,
+  belay,
+}) => {
+  await openGoal(page, belay, [fix, claim]);
+  await openTree(page);
+  await node(page, "Start").click();
+  await button(page, "Resume here").click();
+  await dialog(page).getByRole("button", { name: "Resume" }).click();
+  await expect(page.getByText("1 file differs from the checkpoint.")).toBeVisible();
+  expect(belay.read("greeting.txt")).toBe("hello\n");
+
+  await button(page, "Restore files").click();
+  await button(page, "Restore 1 file").click();
+  await button(page, "Close").click();
+  expect(belay.read("greeting.txt")).toBe("helo\n");
+  await expect(button(page, "Restore files")).toBeHidden();
+  await tab(page, "Activity").click();
+  await expect(activity(page)).toContainText("you changed greeting.txt");
+});
+
+test("a second goal runs in a worktree, which is applied around a conflict and removed", async ({ page, belay }) => {
+  const first = await openGoal(page, belay, [{ hang: "Looking around" }, fix, addNotes, claim], { objective: "Look" });
+  await expect(page.getByText("Looking around")).toBeVisible();
+  await page.goto(belay.link(belay.project));
+  await button(page, "Use a worktree").click();
+  await textbox(page, "Objective").fill("Fix the greeting");
+  await page.getByRole("radio", { name: "Auto" }).check();
+  await button(page, "Start goal").click();
+  await expect(status(page)).toHaveText("Complete");
+  expect(belay.read("greeting.txt")).toBe("helo\n");
+
+  belay.write("greeting.txt", "hi\n");
+  await button(page, "Apply to my folder").click();
+  await expect(dialog(page)).toContainText(/1 file conflicts.*greeting.txt.*changed on both sides/);
+  await button(page, "Apply 1 file").click();
+  await expect(dialog(page).getByRole("alert")).toContainText("An agent is working in this folder.");
+  await belay.call("POST", `/sessions/${first}/goal/pause`, {});
+  await expect.poll(async () => (await belay.call("GET", `/sessions/${first}`)).running).toBe(false);
+  await button(page, "Apply 1 file").click();
+  await expect(dialog(page)).toContainText("1 file written");
+  expect([belay.read("greeting.txt"), belay.read("notes.txt")]).toEqual(["hi\n", "Spelling fixed.\n"]);
+  await button(page, "Undo").click();
+  await expect(dialog(page)).toContainText("Undone.");
+  expect(existsSync(join(belay.project, "notes.txt"))).toBe(false);
+  await button(page, "Close").click();
+
+  await button(page, "Remove worktree").click();
+  await dialog(page).getByRole("button", { name: "Remove worktree" }).click();
+  await expect(page.getByText("Its worktree was removed.")).toBeVisible();
+});
