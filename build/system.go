@@ -22,6 +22,8 @@ type need struct {
 var (
 	needGit     = need{program("git"), "git", "git", "git", "git", "Git.Git"}
 	needBrowser = need{func() bool { return browser() != "" }, "chromium", "chromium", "chromium", "google-chrome", "Google.Chrome"}
+	needPython  = need{program("python3"), "python3", "python3", "python", "python", "Python.Python.3.13"}
+	needMake    = need{program("make"), "make", "make", "make", "make", "ezwinports.make"}
 
 	// The window and its test need packages only on Linux.
 	windowNeeds = []need{

@@ -29,7 +29,7 @@ func stages(linter func() (string, error)) []stage {
 		{"frontend", nil, func(ctx context.Context) error {
 			return errors.Join(npm(ctx, "typecheck"), npm(ctx, "test"))
 		}},
-		{"go", []need{needGit}, cmd("go", "test", "-race", "./...").run},
+		{"go", []need{needGit, needPython, needMake}, cmd("go", "test", "-race", "./...").run},
 		{"lint", window, func(ctx context.Context) error {
 			path, err := linter()
 			if err != nil {

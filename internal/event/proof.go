@@ -1,9 +1,15 @@
 package event
 
+import "time"
+
 // Baseline is the workspace as a goal found it. It is frozen before the first
 // change, and stays through edits, forks and resumes.
 type Baseline struct {
 	Snapshot string `json:"snapshot"`
+	// FrozenAt tells the ignored files that were there from those made since.
+	FrozenAt time.Time `json:"frozen_at,omitzero"`
+	// IgnoredTests are test files in ignored folders, which no snapshot holds.
+	IgnoredTests []string `json:"ignored_tests,omitempty"`
 }
 
 // CrossCheck is what Belay found in scratch copies, once every check had passed

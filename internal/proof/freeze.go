@@ -1,0 +1,91 @@
+package proof
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"belay/internal/event"
+	"belay/internal/fault"
+	"belay/internal/proof/testfiles"
+	"belay/internal/snapshot"
+)
+
+const (
+	// These keep Freeze quick, and a baseline small.
+	maxIgnoredVisits    = 20_000
+	maxIgnoredTestBytes = 16 << 10
+	// fileClockLag is how far the clock that stamps files may run behind.
+	fileClockLag = 20 * time.Millisecond
+)
+
+// Freeze records the workspace at dir just before a goal's first change. Start
+// is a snapshot of it from a moment ago.
+func Freeze(ctx context.Context, files *snapshot.Store, dir string, start snapshot.ID) (event.Baseline, error) {
+	skipped, err := files.Skipped(start)
+	if err != nil {
+		return event.Baseline{}, err
+	}
+	baseline := event.Baseline{Snapshot: string(start), IgnoredTests: ignoredTests(dir, skipped), FrozenAt: time.Now().UTC()}
+	// Whatever is written after this must be stamped later than FrozenAt.
+	select {
+	case <-ctx.Done():
+		return event.Baseline{}, ctx.Err()
+	case <-time.After(fileClockLag):
+		return baseline, nil
+	}
+}
+
+func ignoredTests(dir string, skipped []snapshot.Skipped) (tests []string) {
+	visits, size := 0, 0
+	for _, s := range skipped {
+		if s.Reason != snapshot.Ignored || isDependency(dir, s.Path) {
+			continue
+		}
+		// What cannot be read now will be in no copy either.
+		_ = fs.WalkDir(os.DirFS(dir), s.Path, func(file string, entry fs.DirEntry, _ error) error {
+			visits++
+			switch {
+			case entry == nil, visits > maxIgnoredVisits, size > maxIgnoredTestBytes:
+				return fs.SkipAll
+			case entry.IsDir() && (testfiles.InOutput(file) || testfiles.IsCache(file) || isDependency(dir, file)):
+				return fs.SkipDir
+			case !entry.IsDir() && file != s.Path && testfiles.Decisive(file):
+				tests, size = append(tests, file), size+len(file)
+			}
+			return nil
+		})
+	}
+	return tests
+}
+
+// isDependency reports whether a path is, or lies in, a folder of installed
+// packages. A virtual environment can have any name.
+func isDependency(dir, file string) bool {
+	if testfiles.InDependencies(file) {
+		return true
+	}
+	return slices.ContainsFunc([]string{file, path.Dir(file)}, func(folder string) bool {
+		return folder != "." && exists(filepath.Join(dir, folder, "pyvenv.cfg"))
+	})
+}
+
+// ValidateProtect refuses a glob that could match no file of a workspace.
+func ValidateProtect(globs []string) error {
+	for _, glob := range globs {
+		switch {
+		case strings.TrimSpace(glob) == "", !doublestar.ValidatePattern(glob):
+			return fault.New(fault.Invalid, "%q is not a glob, so it would protect nothing. Write one such as tests/** or *.golden.", glob)
+		case path.IsAbs(glob), filepath.IsAbs(glob), slices.Contains(strings.Split(glob, "/"), ".."):
+			return fault.New(fault.Invalid, "The glob %q leads out of the workspace. Give it from the top of the workspace, as in tests/**.", glob)
+		}
+	}
+	return nil
+}

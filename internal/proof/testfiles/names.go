@@ -1,0 +1,131 @@
+package testfiles
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A set holds names, and patterns for them in the syntax of path.Match.
+type set []string
+
+func setOf(names string) set { return strings.Fields(names) }
+
+func (s set) has(name string) bool {
+	return slices.ContainsFunc(s, func(pattern string) bool {
+		if !strings.ContainsAny(pattern, "*[") {
+			return pattern == name
+		}
+		matched, _ := path.Match(pattern, name)
+		return matched
+	})
+}
+
+// along reports whether the set has any name in a path.
+func (s set) along(file string) bool { return slices.ContainsFunc(strings.Split(file, "/"), s.has) }
+
+var (
+	dependencyFolders = setOf(`node_modules bower_components .yarn .pnp.* .venv venv site-packages
+		__pypackages__ .tox .nox vendor Pods`)
+	caches = setOf(`__pycache__ *.pyc .pytest_cache .mypy_cache .ruff_cache .hypothesis .coverage .nyc_output
+		.eslintcache *.tsbuildinfo .turbo .gradle .phpunit.cache .phpunit.result.cache .rspec_status CMakeFiles CMakeCache.txt`)
+	outputFolders = setOf(`build dist out target obj bin coverage .next`)
+	compiled      = setOf(`.o .a .so .dylib .dll .exe .class .rlib .rmeta .gcda .gcno`)
+	sources       = setOf(`.go .py .pyi .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .rs .java .kt .scala .groovy
+		.rb .c .cc .cpp .cxx .h .hpp .cs .fs .vb .php .phpt .sh .bash .bats .ps1 .pl .t .swift .ex .exs .dart .lua`)
+
+	fixtureFolders = setOf(`testdata test_data test-data fixtures __fixtures__ testFixtures golden goldens __snapshots__`)
+	testFolders    = setOf(`test tests Test Tests spec specs __tests__ __mocks__ e2e cypress unittests testutil testutils
+		testsuite benches step_definitions *[a-z]Test *[a-z.]Tests *.Test *[-_]tests`)
+	testNames = setOf(`*_test.* *_tests.* *_unittest.* test_* test-* *-test.* *.test.* *.test-d.* *.spec.* *_spec.* *.cy.* *.e2e.*
+		*.e2e-spec.* test.* tests.* *Test.* *Tests.* *TestCase.* *[a-z]IT.java *Spec.kt *Spec.scala *Spec.groovy Test[A-Z]*
+		*.bats *.phpt *.t *.feature *.golden *.golden.* *.snap *.ambr *.approved.* *.verified.* *.expected`)
+	runnerSettings = setOf(`conftest.py sitecustomize.py usercustomize.py *.pth pytest.ini .pytest.ini pytest.toml .pytest.toml
+		tox.ini tox.toml noxfile.py .coveragerc mypy.ini .mypy.ini ruff.toml .ruff.toml .flake8 .pylintrc pyrightconfig.json
+		jest.config.* jest.setup.* setupTests.* vitest.* playwright.config.* cypress.config.* karma.conf.* ava.config.*
+		.mocharc* mocha.opts .taprc .nycrc* .c8rc* .npmrc .yarnrc .yarnrc.yml bunfig.toml .eslintrc* .eslintignore
+		eslint.config.* biome.json biome.jsonc tsconfig.json tsconfig.*.json .golangci.* staticcheck.conf go.env
+		nextest.toml clippy.toml .clippy.toml testng.xml junit-platform.properties gradlew gradlew.bat mvnw mvnw.cmd
+		.rspec .rubocop.yml Rakefile CTestTestfile.cmake CTestCustom.cmake *.runsettings xunit.runner.json
+		phpunit.xml phpunit.xml.dist phpunit.dist.xml Pest.php phpstan.neon* .shellspec .shellcheckrc
+		justfile Justfile Taskfile.yml Taskfile.yaml`)
+	settingFolders = setOf(`.cargo .mvn`)
+
+	// runnerModules are what a Python file of the same name would stand in for.
+	runnerModules = setOf(`pytest _pytest pytest_* py pluggy iniconfig unittest doctest nose nose2 tox nox coverage hypothesis mock`)
+	// startupModules are the standard ones that those import. Only a file in the
+	// folder where Python starts can shadow them.
+	startupModules = setOf(`argparse ast bdb cmd code contextlib copy dataclasses difflib dis fnmatch gettext glob inspect
+		json linecache locale logging pathlib pdb platform pprint random shlex shutil signal string subprocess tempfile
+		textwrap token tokenize traceback typing uuid warnings weakref`)
+	runnerPrograms = setOf(`go gofmt node npm npx pnpm yarn bun jest vitest mocha tsc python python3 pytest cargo rustc
+		make cc gcc java mvn gradle ruby bundle rspec dotnet php phpunit sh bash`)
+	launchers = setOf(`.bat .cmd .exe .ps1`)
+	makefiles = []string{"GNUmakefile", "makefile", "Makefile"} // in the order that make tries them
+)
+
+// InDependencies reports whether a path is, or lies in, a folder of installed packages.
+func InDependencies(file string) bool { return dependencyFolders.along(file) }
+
+// IsCache reports whether a path is one that tools make again when it is missing.
+func IsCache(file string) bool { return caches.along(file) }
+
+// IsSource reports whether a file is named as a program's source is.
+func IsSource(file string) bool { return sources.has(path.Ext(file)) }
+
+// Decisive reports whether a file is, by its name alone, the source of a test
+// or the settings of a runner.
+func Decisive(file string) bool {
+	return runnerSettings.has(path.Base(file)) || IsSource(file) && isTest(file)
+}
+
+// InOutput reports whether an ignored path is likely to be made by a build.
+func InOutput(file string) bool { return outputFolders.along(file) }
+
+func inFixtures(file string) bool { return fixtureFolders.along(path.Dir(file)) }
+
+func isTest(file string) bool {
+	dir := path.Dir(file)
+	return testNames.has(path.Base(file)) || testFolders.along(dir) || inFixtures(file) || settingFolders.along(dir)
+}
+
+func isCompiled(file string, content []byte) bool {
+	return compiled.has(path.Ext(file)) || bytes.HasPrefix(content, []byte("\x7fELF")) || bytes.HasPrefix(content, []byte("\xcf\xfa\xed\xfe"))
+}
+
+// shadows reports whether a tool would take the file in place of another, or of
+// a part of itself.
+func (r *Rules) shadows(file string) bool {
+	dir, name := path.Dir(file), path.Base(file)
+	program := name
+	if ext := path.Ext(name); launchers.has(ext) {
+		program = strings.TrimSuffix(name, ext)
+	}
+	if runnerPrograms.has(program) || r.all.programs[program] {
+		return true
+	}
+	if r.start.Has(file) {
+		return false
+	}
+	switch {
+	case slices.Contains(makefiles, name):
+		return slices.ContainsFunc(makefiles, func(other string) bool { return r.start.Has(path.Join(dir, other)) })
+	case name == "go.mod": // it takes its folder out of the module above
+		return dir != "." && slices.ContainsFunc(r.start.Beneath(dir), isTest)
+	case path.Ext(name) == ".py":
+		module := strings.TrimSuffix(file, ".py")
+		if name == "__init__.py" || name == "__main__.py" {
+			module = dir
+		}
+		atTop := path.Dir(module) == "." || path.Dir(module) == "src" || r.all.folders[path.Dir(module)]
+		inPackage := r.final.Has(path.Join(path.Dir(module), "__init__.py"))
+		module = path.Base(module)
+		return runnerModules.has(module) && (atTop || !inPackage) || startupModules.has(module) && atTop
+	default:
+		return name == "entry_points.txt" // it can register a plug-in of pytest's
+	}
+}
+
+var testWord = regexp.MustCompile(`(?i)test|check|spec|verify|lint`)
