@@ -49,7 +49,7 @@ func TestADroppedFoldersGoalRunsUntilItsCheckPasses(t *testing.T) {
 	d.see("getMonth() + 1")
 	d.screenshot("approval")
 	d.click("Allow once")
-	d.see("Every check passes")
+	d.see("fails, as it should")
 	d.screenshot("complete")
 	d.click("Activity")
 	d.see("The agent said it was done, but")

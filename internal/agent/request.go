@@ -36,7 +36,7 @@ func (a *Agent) request(ctx context.Context, s session.State) error {
 	switch wait, postponed := longDelay(err); {
 	case errors.Is(err, errOutdated):
 		return nil
-	case postponed && s.Turn.Round > 0:
+	case postponed:
 		return a.record(wait)
 	case err != nil:
 		return err

@@ -179,6 +179,10 @@ func TestAGoalOverHTTPFitsTheOpenAPIDocument(t *testing.T) {
 	c.expect(200, "Question", "POST /questions/"+question["id"].(string)+"/answer", `{"content":{"decision":"once"}}`)
 	await(`"status":"complete"`)
 
+	c.expect(200, "Report", "GET "+session+"/goal/report", "")
+	c.expect(200, "Digest", "GET "+session+"/digest", "")
+	c.expect(200, "Ledger", "GET "+session+"/receipts", "")
+	c.expect(200, "Size", "POST /goals/classify", `{"objective":"Fix it"}`)
 	c.expect(200, "SessionList", "GET /sessions", "")
 	c.expect(200, "Session", "GET "+session, "")
 	c.expect(412, "Problem", "PATCH "+session+"/goal", `{"revision":1,"rounds":5}`)

@@ -41,7 +41,7 @@ func TestScripts(t *testing.T) {
 			env.Defer(server.Close)
 			env.Values["model"] = model
 			home := t.TempDir()
-			env.Vars = append(env.Vars, quickExit, "HOME="+home, "BELAY_HOME="+filepath.Join(home, "belay"), "OPENAI_BASE_URL="+server.URL+"/v1")
+			env.Vars = append(env.Vars, quickExit, "HOME="+home, "TMPDIR="+t.TempDir(), "BELAY_HOME="+filepath.Join(home, "belay"), "OPENAI_BASE_URL="+server.URL+"/v1")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

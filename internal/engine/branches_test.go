@@ -59,7 +59,7 @@ func TestACheckpointIsBoundedRedactedAndHoldsNoMemoryText(t *testing.T) {
 	w.commit()
 	m := w.remember("Use tabs.")
 	for i := range 25 {
-		w.model.Add(llmtest.Answer(fmt.Sprint("Step ", i, " with ", token, strings.Repeat(" é", 3000)), llmtest.ToolCall{Name: "get_goal"}))
+		w.model.Add(llmtest.Answer(fmt.Sprint("Step ", i, " with ", token, strings.Repeat(" é", 3000)), llmtest.ToolCall{Name: "search", Args: args{"pattern": fmt.Sprint(i)}}))
 	}
 	w.model.Add(block)
 	id := w.startGoal(permission.Auto, 20)
@@ -88,7 +88,7 @@ func TestAForkHasTheCheckpointsFilesAndContextButNoAuthority(t *testing.T) {
 	kept, dropped := w.remember("Still active."), w.remember("Since disabled.")
 	id := w.startGoal(permission.Ask, 7, "test -f log")
 	w.answer(w.question(id), question.Session, "")
-	w.settle(id)
+	parent := w.settle(id)
 	c := w.save(id, "Logged")
 	w.put("log", "later")
 	w.put("AGENTS.md", "Drifted rule.")
@@ -101,7 +101,7 @@ func TestAForkHasTheCheckpointsFilesAndContextButNoAuthority(t *testing.T) {
 	v := w.settle(made.SessionID)
 	assert.Equal(t, view.Paused, v.Status)
 	assert.Equal(t, "Do C", v.Title)
-	assert.Equal(t, goal.Budget{Class: goal.Write, RoundsUsed: 1, RoundsLimit: 7, Allotment: 7}, v.Goal.Budget)
+	assert.Equal(t, parent.Goal.Budget, v.Goal.Budget)
 	assert.Equal(t, event.CheckFailed, v.Checks[0].AtStart.Outcome, "the baseline stays")
 	assert.Len(t, w.model.Requests(), 3, "a fork starts no work")
 

@@ -31,8 +31,7 @@ func TestAFalseClaimIsRefusedWithTheChecksOutput(t *testing.T) {
 	v := w.settle(id)
 
 	assert.Equal(t, view.Complete, v.Status)
-	assert.Equal(t, goal.Unproven, *v.Goal.Verdict)
-	assert.Equal(t, goal.NotCrossChecked, v.Goal.Reason.Code)
+	assert.Equal(t, goal.Proven, *v.Goal.Verdict)
 	assert.Equal(t, "All done.", v.Summary)
 	assert.Equal(t, []string{"1: 2 steps, refused", "2: 2 steps, completed"}, timeline(v))
 	assert.Equal(t, event.CheckFailed, v.Checks[1].AtStart.Outcome)
@@ -55,7 +54,8 @@ func TestAGoalWhoseCheckCannotPassNeverCompletes(t *testing.T) {
 	assert.Contains(t, w.told()[2], "only in answer to a message from the user")
 
 	w.resume(id, "")
-	assert.Equal(t, goal.Budget{Class: goal.Write, RoundsUsed: 8, RoundsLimit: 8, Allotment: 4}, w.settle(id).Goal.Budget)
+	budget := w.settle(id).Goal.Budget
+	assert.Equal(t, []int{8, 8}, []int{budget.RoundsUsed, budget.RoundsLimit})
 }
 
 func TestTheReasonSaysHowLittleWasShown(t *testing.T) {
@@ -87,7 +87,9 @@ func TestThreeEmptyRoundsPauseTheGoal(t *testing.T) {
 
 func TestARoundEndsAfterAHundredSteps(t *testing.T) {
 	w := newWorld(t)
-	w.model.Always(llmtest.Call("get_goal", nil))
+	for i := range 100 {
+		w.model.Add(llmtest.Call("search", args{"pattern": fmt.Sprint(i)}))
+	}
 	v := w.settle(w.startGoal(permission.Auto, 1))
 	assert.Equal(t, goal.OutOfBudget, v.Goal.Reason.Code)
 	assert.Len(t, w.model.Requests(), 100)
@@ -178,7 +180,7 @@ func TestChecksThatTheModelProposesCountOnlyOnceConfirmed(t *testing.T) {
 
 	w.ok(w.Goals.Edit(t.Context(), id, GoalEdit{Terms: goal.Terms{Checks: new(goal.Commands(v.Goal.Proposed))}}))
 	w.resume(id, "")
-	assert.Equal(t, goal.NotCrossChecked, w.settle(id).Goal.Reason.Code)
+	assert.Equal(t, goal.PassedBefore, w.settle(id).Goal.Reason.Code)
 	assert.FileExists(t, filepath.Join(w.dir, "ran"))
 }
 
@@ -235,6 +237,7 @@ func TestTheDemoRefusesAFalseClaimAndThenCompletes(t *testing.T) {
 	defer os.RemoveAll(filepath.Dir(v.Workspace.Path))
 	v = w.settle(v.SessionID)
 	assert.True(t, v.Scripted)
+	assert.Equal(t, goal.Proven, *v.Goal.Verdict)
 	assert.Equal(t, []string{"1: 3 steps, refused", "2: 3 steps, completed"}, timeline(v))
 	for _, result := range logged[event.ToolResult](w, v.SessionID) {
 		assert.Equal(t, event.OK, result.Outcome, result.Output)

@@ -1,6 +1,7 @@
 package goal
 
 import (
+	"math"
 	"strings"
 	"testing"
 
@@ -25,7 +26,7 @@ func started(t *testing.T) Goal {
 func TestANewGoalKeepsItsObjectiveVerbatim(t *testing.T) {
 	assert.Equal(t, Goal{
 		Revision: 1, Objective: "  Do A\r\nand B ", Phase: Active, Checks: []Check{{"make a"}, {"make b"}}, Proposed: []Check{},
-		Budget: Budget{Class: Write, RoundsLimit: 20, Allotment: 20},
+		Budget: Budget{Class: Simple, RoundsLimit: 10, Allotment: Allotment{Rounds: 10}},
 	}, started(t))
 }
 
@@ -39,6 +40,8 @@ func TestBadTermsAreRefusedWithTheCause(t *testing.T) {
 		"command is empty":     {Objective: objective, Checks: &[]string{""}},
 		"the limit is 32":      {Objective: objective, Checks: new(make([]string, 33))},
 		"not a class":          {Objective: objective, Class: "huge"},
+		"cost limit is NaN":    {Objective: objective, MaxCost: new(math.NaN())},
+		"token limit is -1":    {Objective: objective, MaxTokens: new(-1)},
 		"from 1 to 10000":      {Objective: objective, Rounds: new(0)},
 	} {
 		_, err := Decide(Goal{}, Command{Action: Create, By: User, Terms: terms})
@@ -62,14 +65,14 @@ func TestTheModelCreatesOnlyWhenPromptedAndItsChecksAreProposals(t *testing.T) {
 }
 
 func TestResumeAddsRoundsOnlyToASpentBudget(t *testing.T) {
-	for used, limit := range map[int]int{19: 20, 20: 40} {
+	for used, limit := range map[int]int{9: 10, 10: 20} {
 		g := must(t, started(t), Command{Action: Pause, By: Belay})
 		g.Budget.RoundsUsed = used
 		assert.Equal(t, limit, must(t, g, Command{Action: Resume, By: User}).Budget.RoundsLimit)
 	}
 	interrupted := started(t)
-	interrupted.Budget.RoundsUsed = 20
-	assert.Equal(t, 20, must(t, interrupted, Command{Action: Resume, By: User}).Budget.RoundsLimit)
+	interrupted.Budget.RoundsUsed = 10
+	assert.Equal(t, 10, must(t, interrupted, Command{Action: Resume, By: User}).Budget.RoundsLimit)
 }
 
 func TestChangingWhatACompleteGoalAsksVoidsItsVerdict(t *testing.T) {
@@ -86,10 +89,11 @@ func TestAnySequenceOfCommandsKeepsTheInvariants(t *testing.T) {
 		var g Goal
 		for range 40 {
 			c := Command{
-				Action:   rapid.SampledFrom([]Action{Create, Edit, Pause, Resume, Finish, Block, Clear}).Draw(t, "action"),
+				Action:   rapid.SampledFrom([]Action{Create, Edit, Pause, Resume, Finish, Block, Clear, Accept, Reverify}).Draw(t, "action"),
 				By:       rapid.SampledFrom([]Actor{User, Model, Belay}).Draw(t, "by"),
 				Revision: rapid.SampledFrom([]int{0, g.Revision, g.Revision + 1}).Draw(t, "revision"),
 				Terms:    Terms{Objective: new(rapid.SampledFrom([]string{"a", "b", ""}).Draw(t, "objective")), Checks: &[]string{"x"}},
+				Verdict:  rapid.SampledFrom([]Verdict{Proven, Unproven}).Draw(t, "verdict"),
 				Prompted: rapid.Bool().Draw(t, "prompted"),
 			}
 			next, err := Decide(g, c)
@@ -100,7 +104,11 @@ func TestAnySequenceOfCommandsKeepsTheInvariants(t *testing.T) {
 			require.LessOrEqual(t, c.Revision, g.Revision, "a stale revision got through")
 			require.Equal(t, g.Revision+1, next.Revision)
 			require.Equal(t, next.Phase == Complete, next.Verdict != nil)
-			require.Equal(t, next.Exists() && next.Phase != Active, next.Reason != nil)
+			proven := next.Verdict != nil && *next.Verdict == Proven
+			require.Equal(t, next.Exists() && next.Phase != Active && !proven, next.Reason != nil)
+			if proven && c.Action != Edit {
+				require.Equal(t, Belay, c.By, "only Belay proves a goal")
+			}
 			if c.By != User && c.Action != Create {
 				require.True(t, next.AsksSameAs(g), "only the user changes what a goal asks")
 				require.NotEqual(t, Active, next.Phase, "only the user sets a goal going again")

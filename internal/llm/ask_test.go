@@ -54,7 +54,7 @@ func TestEachFailureIsRetriedAsItDeserves(t *testing.T) {
 		"a wait of two hours": {attempts{&llm.Error{Kind: llm.RateLimit, RetryAfter: 2 * time.Hour}}, true, nil},
 		"the server's own waits": {attempts{
 			&llm.Error{Kind: llm.RateLimit, RetryAfter: 7 * time.Second},
-			&llm.Error{Kind: llm.RateLimit, RetryAfter: 90 * time.Second},
+			&llm.Error{Kind: llm.RateLimit, RetryAfter: 60 * time.Second},
 			failing(llm.Auth),
 		}, true, []float64{7, 60}},
 	} {

@@ -24,6 +24,7 @@ type bench struct {
 	dir string
 
 	plan   []event.Todo
+	waits  []event.Wait
 	checks []string
 	report event.Report
 }
@@ -51,6 +52,7 @@ func newBench(t *testing.T, tree files) *bench {
 }
 
 func (b *bench) SetPlan(items []event.Todo) error { b.plan = items; return nil }
+func (b *bench) Wait(w event.Wait) error          { b.waits = append(b.waits, w); return nil }
 func (b *bench) GetGoal() string                  { return "the goal" }
 
 func (b *bench) CreateGoal(objective string, checks []string) (string, error) {
@@ -113,7 +115,7 @@ func TestSpecsAreSmallPlainAndInOrder(t *testing.T) {
 		assert.Contains(t, string(spec.Schema), `"properties":{`)
 		assert.NotContains(t, string(spec.Schema), `"null"`)
 	}
-	assert.Equal(t, []string{"read_file", "write_file", "edit_file", "search", "list_files", "shell", "job", "todo", "create_goal", "get_goal", "update_goal"}, names)
+	assert.Equal(t, []string{"read_file", "write_file", "edit_file", "search", "list_files", "shell", "job", "wait", "todo", "create_goal", "get_goal", "update_goal"}, names)
 	assert.Less(t, size, 4500)
 }
 
@@ -165,6 +167,8 @@ func TestABrokenCallIsToldWhatToMend(t *testing.T) {
 		{"list_files", `{"glob": "[a"}`, "not valid"},
 		{"job", `{"id": "a", "action": "kill"}`, "output or stop"},
 		{"todo", `{"items": [{"content": "a", "status": "done"}]}`, "item 1 needs a text"},
+		{"wait", `{}`, "exactly one"},
+		{"wait", `{"seconds": 5, "job": "job-1"}`, "exactly one"},
 		{"create_goal", `{"objective": ""}`, "must not be empty"},
 		{"update_goal", `{"status": "done"}`, "continue, complete or blocked"},
 		{"update_goal", `{"status": "blocked"}`, "needs a reason"},
