@@ -1,6 +1,6 @@
 import { expect, type Page } from "@playwright/test";
 import type { Turn } from "./belay";
-import { button, claim, expectAccessible, fix, openGoal, region, status, tab, test, textbox } from "./fixtures";
+import { button, claim, expectAccessible, fix, openFinishedGoal, region, tab, test, textbox } from "./fixtures";
 
 const source = Array.from({ length: 20 }, (_, index) => `const n${index + 1} = ${index + 1};\n`).join("");
 const edit = (old: string, next: string): Turn => ({ call: "edit_file", args: { path: "numbers.js", old, new: next } });
@@ -9,21 +9,20 @@ const files = (page: Page) => page.getByRole("navigation", { name: "Changed file
 
 test("a hunk is reverted and brought back, and a stale revert is refused", async ({ page, belay }) => {
   belay.write("numbers.js", source);
-  await openGoal(page, belay, [edit("= 1;", "= 100;"), edit("= 20;", "= 2000;"), fix, claim]);
-  await expect(status(page)).toHaveText("Complete");
+  await openFinishedGoal(page, belay, [edit("= 1;", "= 100;"), edit("= 20;", "= 2000;"), fix, claim]);
   await tab(page, "Changes 2").click();
   const diff = region(page, "numbers.js");
   await expect(diff.locator(".hljs-number", { hasText: "2000" })).toBeVisible();
-
-  await button(page, "Revert lines 1 to 4").click();
-  await expect(page.getByText("Reverted a part of numbers.js.")).toBeVisible();
-  await expect(diff).not.toContainText("100");
-  expect(belay.read("numbers.js")).toBe(source.replace("= 20;", "= 2000;"));
 
   belay.write("greeting.txt", "my own words\n");
   await region(page, "greeting.txt").getByRole("button", { name: "Revert file" }).click();
   await expect(page.getByRole("alert")).toContainText("greeting.txt has changed since that diff was shown.");
   await expect(region(page, "greeting.txt")).toContainText("my own words");
+
+  await button(page, "Revert lines 1 to 4").click();
+  await expect(page.getByText("Reverted a part of numbers.js.")).toBeVisible();
+  await expect(diff).not.toContainText("100");
+  expect(belay.read("numbers.js")).toBe(source.replace("= 20;", "= 2000;"));
 
   await diff.getByRole("button", { name: "Revert file" }).click();
   await expect(diff).toBeHidden();
@@ -34,8 +33,7 @@ test("a hunk is reverted and brought back, and a stale revert is refused", async
 });
 
 test("comments on lines survive a refresh and another tab, and are sent as one message", async ({ page, belay }) => {
-  await openGoal(page, belay, [fix, claim]);
-  await expect(status(page)).toHaveText("Complete");
+  await openFinishedGoal(page, belay, [fix, claim]);
   await tab(page, "Changes").click();
   await button(page, "Comment on removed line 1").press("Enter");
   await textbox(page, "Your comment on line 1").pressSequentially("Good riddance\n");
@@ -61,8 +59,7 @@ test("comments on lines survive a refresh and another tab, and are sent as one m
 
 test("rounds are selected on the timeline, and one is forked", async ({ page, belay }) => {
   belay.write("numbers.js", source);
-  await openGoal(page, belay, [edit("= 1;", "= 100;"), { say: "One." }, fix, { say: "Two." }, claim]);
-  await expect(status(page)).toHaveText("Complete");
+  await openFinishedGoal(page, belay, [edit("= 1;", "= 100;"), { say: "One." }, fix, { say: "Two." }, claim]);
   const round = (number: number) => page.getByRole("option", { name: `Round ${number}:` });
   await round(2).click();
   await expect(files(page)).toHaveText([/greeting.txt/]);
@@ -81,9 +78,8 @@ test("rounds are selected on the timeline, and one is forked", async ({ page, be
 });
 
 test("of a thousand files changed since the last visit, only those in sight are loaded", async ({ page, belay }) => {
-  await openGoal(page, belay, [fix, claim]);
+  await openFinishedGoal(page, belay, [fix, claim]);
   await expect(tab(page, "Changes 1")).toBeVisible();
-  await expect(status(page)).toHaveText("Complete");
   await page.getByRole("link", { name: "Settings" }).click();
   await button(page, "Clean up").click();
   await expect(region(page, "Snapshots")).toContainText(/of \d+ GiB, in \d+ snapshots?\. (Freed|There was nothing)/);

@@ -7,7 +7,9 @@ import {
   button,
   claim,
   expectAccessible,
+  expectIdle,
   fix,
+  openFinishedGoal,
   openGoal,
   region,
   status,
@@ -20,14 +22,9 @@ const addNotes: Turn = { call: "write_file", args: { path: "notes.txt", content:
 const dialog = (page: Page) => page.getByRole("dialog");
 const node = (page: Page, title: string) => region(page, "Checkpoints").getByRole("button", { name: title });
 
-async function openTree(page: Page) {
-  await expect(status(page)).toHaveText("Complete");
-  await tab(page, "Context").click();
-}
-
 test("a checkpoint is saved, compared with now, and forked with a new objective", async ({ page, belay }) => {
-  await openGoal(page, belay, [fix, claim]);
-  await openTree(page);
+  await openFinishedGoal(page, belay, [fix, claim]);
+  await tab(page, "Context").click();
   await button(page, "Save now").click();
   await textbox(page, "Title").fill("Spelled right");
   await textbox(page, "Summary").fill("Only the spelling so far.");
@@ -57,8 +54,8 @@ test("a checkpoint is saved, compared with now, and forked with a new objective"
 });
 
 test("a restore flags the user's edit, shows a newer preview, spares a file and is undone", async ({ page, belay }) => {
-  await openGoal(page, belay, [fix, addNotes, claim]);
-  await openTree(page);
+  await openFinishedGoal(page, belay, [fix, addNotes, claim]);
+  await tab(page, "Context").click();
   belay.write("mine.txt", "my own\n");
   await node(page, "Start").click();
   await button(page, "Restore files").click();
@@ -88,8 +85,8 @@ test("resuming from the start offers its files, and records their restoring in t
   page,
   belay,
 }) => {
-  await openGoal(page, belay, [fix, claim]);
-  await openTree(page);
+  await openFinishedGoal(page, belay, [fix, claim]);
+  await tab(page, "Context").click();
   await node(page, "Start").click();
   await button(page, "Resume here").click();
   await dialog(page).getByRole("button", { name: "Resume" }).click();
@@ -114,6 +111,7 @@ test("a second goal runs in a worktree, which is applied around a conflict and r
   await page.getByRole("radio", { name: "Auto" }).check();
   await button(page, "Start goal").click();
   await expect(status(page)).toHaveText("Complete");
+  await expectIdle(belay, page.url().split("/").at(-1) ?? "");
   expect(belay.read("greeting.txt")).toBe("helo\n");
 
   belay.write("greeting.txt", "hi\n");
@@ -122,7 +120,7 @@ test("a second goal runs in a worktree, which is applied around a conflict and r
   await button(page, "Apply 1 file").click();
   await expect(dialog(page).getByRole("alert")).toContainText("An agent is working in this folder.");
   await belay.call("POST", `/sessions/${first}/goal/pause`, {});
-  await expect.poll(async () => (await belay.call("GET", `/sessions/${first}`)).running).toBe(false);
+  await expectIdle(belay, first);
   await button(page, "Apply 1 file").click();
   await expect(dialog(page)).toContainText("1 file written");
   expect([belay.read("greeting.txt"), belay.read("notes.txt")]).toEqual(["hi\n", "Spelling fixed.\n"]);

@@ -40,6 +40,17 @@ export function openGoal(page: Page, belay: Belay, turns: Turn[], goal: NewGoal 
   return open(page, belay, "/goals", { objective: "Fix the greeting", checks: [check], ...goal }, turns);
 }
 
+/** Resolves once a session's run is over, and so has taken its last snapshot. */
+export async function expectIdle(belay: Belay, id: string) {
+  await expect.poll(async () => (await belay.call("GET", `/sessions/${id}`)).running).toBe(false);
+}
+
+export async function openFinishedGoal(page: Page, belay: Belay, turns: Turn[]) {
+  const id = await openGoal(page, belay, turns);
+  await expect(status(page)).toHaveText("Complete");
+  await expectIdle(belay, id);
+}
+
 export function openChat(page: Page, belay: Belay, turns: Turn[], message: Partial<Message> = {}) {
   return open(page, belay, "/sessions", { text: "Tell me about it", ...message }, turns);
 }

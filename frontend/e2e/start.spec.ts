@@ -35,7 +35,8 @@ test("the demo has a false done refused, then completes", async ({ page, belay }
   await button(page, "Try the demo").click();
   await expect(page.getByText("Scripted model")).toBeVisible();
   await expect(region(page, "Result")).toContainText("Complete, but unproven", { timeout: 40_000 });
-  await expect(page.getByRole("img", { name: /Round 1: .*refused.*Round 2: .*completed/ })).toBeVisible();
+  await expect(page.getByRole("option", { name: /Round 1: .*refused/ })).toBeVisible();
+  await expect(page.getByRole("option", { name: /Round 2: .*completed/ })).toBeVisible();
   await expectAccessible(page);
 
   await page.getByRole("tab", { name: "Activity" }).click();
@@ -94,7 +95,7 @@ test("a provider from the environment needs a model, and then a chat can begin",
   await page.getByRole("option", { name: "scripted" }).click();
   await button(page, "Start chat").click();
   await expect(activity(page)).toContainText("It greets.");
-  await expect(page.getByRole("tab")).toHaveText(["Activity", "Context"]);
+  await expect(page.getByRole("tab")).toHaveText(["Activity", "Changes", "Context"]);
 });
 
 test("a drop in a browser opens the chooser and says why", async ({ page, belay }) => {

@@ -1,4 +1,15 @@
-import { CircleCheck, Eraser, Flag, ListChecks, type LucideIcon, OctagonX, Pause, Pencil, Play } from "lucide-react";
+import {
+  ArchiveRestore,
+  CircleCheck,
+  Eraser,
+  Flag,
+  ListChecks,
+  type LucideIcon,
+  OctagonX,
+  Pause,
+  Pencil,
+  Play,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import type { Item } from "../api/types";
 import { CheckOutcome } from "../ui/CheckOutcome";
@@ -15,6 +26,9 @@ const looks: Record<NonNullable<Item["action"]>, { icon: LucideIcon; tone: Tone 
   complete: { icon: CircleCheck, tone: "ok" },
   block: { icon: OctagonX, tone: "bad" },
   clear: { icon: Eraser, tone: "dim" },
+  accept: { icon: CircleCheck, tone: "dim" },
+  verify: { icon: ListChecks, tone: "dim" },
+  unarchive: { icon: ArchiveRestore, tone: "dim" },
 };
 
 export function GoalChange({ item }: { item: Item }) {

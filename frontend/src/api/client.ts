@@ -35,6 +35,9 @@ export const api = {
   pauseGoal: (id: string) => reply(POST("/api/v1/sessions/{id}/goal/pause", { ...at(id), body: {} })),
   resumeGoal: (id: string, body: T.Resumption) => reply(POST("/api/v1/sessions/{id}/goal/resume", { ...at(id), body })),
   clearGoal: (id: string, body: T.Seen) => reply(POST("/api/v1/sessions/{id}/goal/clear", { ...at(id), body })),
+  acceptGoal: (id: string, body: T.Seen) => reply(POST("/api/v1/sessions/{id}/goal/accept", { ...at(id), body })),
+  verifyGoal: (id: string, body: T.Verification) =>
+    reply(POST("/api/v1/sessions/{id}/goal/verify", { ...at(id), body })),
   startDemo: () => reply(POST("/api/v1/demo")),
 
   answerQuestion: (id: string, content: T.Answer) =>

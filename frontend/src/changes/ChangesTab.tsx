@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { FileCheck, GitFork, RefreshCw } from "lucide-react";
+import { CircleAlert, FileCheck, GitFork, RefreshCw } from "lucide-react";
 import { useState } from "react";
 import { refresh } from "../api/cache";
 import { changesQuery, useFilesAction } from "../api/checkpoints";
@@ -60,7 +60,12 @@ export function ChangesTab({ session, work, lastVisit, scope, onScope }: PanelPr
           </Button>
         )}
       </div>
-      <ErrorNotice error={error} />
+      {changes && <ErrorNotice error={error} />}
+      {!changes && error && (
+        <Blank icon={CircleAlert} title="These changes cannot be shown">
+          <p role="alert">{error.message}</p>
+        </Blank>
+      )}
       {isPending && <Loading />}
       {changes?.files.length === 0 && (
         <Blank icon={FileCheck} title="No files changed">

@@ -2,6 +2,7 @@ import type { Changes } from "../api/types";
 import { exact } from "../ui/format";
 
 export function Counts({ added, removed }: { added: number; removed: number }) {
+  if (added + removed === 0) return null;
   return (
     <span className="counts">
       {added > 0 && <span className="ok">+{exact(added)}</span>}{" "}

@@ -37,6 +37,7 @@ export function FileSection({ id, file, span, review }: Props) {
     file.kind === "removed" && "deleted",
     file.binary && "binary",
     file.mode_changed && "mode changed",
+    file.uncounted && "lines not counted",
   ];
   return (
     <section id={id} className="file" aria-label={file.path}>

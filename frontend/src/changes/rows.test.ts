@@ -39,6 +39,7 @@ test("what the lines cannot show is put in words", () => {
   expect(remarksOn(plain)).toEqual([]);
   expect(remarksOn({ ...plain, hunks: [{ ...hunk, cut: true }] }).join()).toContain("too long to show");
   expect(remarksOn({ ...plain, hunks: [], binary: true }).join()).toContain("not text");
-  expect(remarksOn({ ...plain, hunks: [], new_mode: "-rwxr-xr-x" }).join()).toContain("to -rwxr-xr-x");
+  expect(remarksOn({ ...plain, hunks: [], new_mode: "-rwxr-xr-x" })).toEqual(["It became executable."]);
+  expect(remarksOn({ ...plain, hunks: [], new_mode: "-rw-------" }).join()).toContain("to -rw-------");
   expect(remarksOn({ ...plain, hunks: [], old_mode: undefined })).toEqual(["The file is empty."]);
 });

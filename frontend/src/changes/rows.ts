@@ -25,10 +25,17 @@ export function describeHunk({ old_start, old_lines, new_start, new_lines }: Dif
   return count === 1 ? `Line ${start}` : `Lines ${start} to ${start + count - 1}`;
 }
 
+function describeModes(before: string, after: string): string {
+  const onlyExecution = before.replaceAll("x", "-") === after.replaceAll("x", "-");
+  if (onlyExecution && !before.includes("x")) return "It became executable.";
+  if (onlyExecution && !after.includes("x")) return "It is no longer executable.";
+  return `Its mode changed from ${before} to ${after}.`;
+}
+
 /** What a file's lines do not tell. */
 export function remarksOn({ binary, hunks, old_mode, new_mode }: FileDiff): string[] {
   const remarks: string[] = [];
-  if (old_mode && new_mode && old_mode !== new_mode) remarks.push(`Its mode changed from ${old_mode} to ${new_mode}.`);
+  if (old_mode && new_mode && old_mode !== new_mode) remarks.push(describeModes(old_mode, new_mode));
   if (binary) remarks.push("It is not text, or is too long to compare by lines.");
   if (hunks.at(-1)?.cut) remarks.push("The rest of this change is too long to show.");
   return remarks.length > 0 || hunks.length > 0 ? remarks : ["The file is empty."];

@@ -22,7 +22,7 @@ const aims = [
 
 const histories: { value: "recent" | "full"; label: string; hint: string }[] = [
   { value: "recent", label: "Recent", hint: "A summary and the last messages." },
-  { value: "full", label: "Full", hint: "The whole conversation. It costs more tokens." },
+  { value: "full", label: "Full", hint: "The whole conversation." },
 ];
 
 export function BranchDialog({ kind, point, onClose }: { kind: Origin["kind"]; point: Point; onClose: () => void }) {

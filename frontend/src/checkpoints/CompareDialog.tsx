@@ -57,7 +57,7 @@ function Differences({ comparison: { instructions, files } }: { comparison: Comp
   return (
     <>
       <section className="compare-part" aria-label="Instructions">
-        <h3>Instructions {instructions.length === 0 && <span>The same</span>}</h3>
+        <h3>Instructions {instructions.length === 0 && <span>The same pinned text</span>}</h3>
         {instructions.map(({ path, kind, diff }) => (
           <div key={path + kind}>
             <code>{path}</code> <small>{kind}</small>

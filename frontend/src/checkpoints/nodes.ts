@@ -33,7 +33,7 @@ const drifts: Record<Node["drift"][number], string> = {
   git: "Git moved to another commit or branch",
 };
 
-const sentence = new Intl.ListFormat("en-GB");
+const sentence = new Intl.ListFormat("en");
 
 export const listed = (items: string[]) => sentence.format(items);
 

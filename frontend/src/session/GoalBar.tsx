@@ -24,6 +24,14 @@ const controls: Record<Control, ControlButton> = {
     run: (session, work) => api.resumeGoal(session.session_id, { ...work, revision: session.goal?.revision }),
   },
   continue: { label: "Continue", starts: true, run: (session, work) => api.continueSession(session.session_id, work) },
+  accept: {
+    label: "Accept as done",
+    run: (session) => api.acceptGoal(session.session_id, { revision: session.goal?.revision }),
+  },
+  verify: {
+    label: "Run checks",
+    run: (session, { permissions }) => api.verifyGoal(session.session_id, { permissions }),
+  },
 };
 
 export function GoalBar({ session, work }: { session: Session; work: Work }) {

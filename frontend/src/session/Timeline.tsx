@@ -77,6 +77,7 @@ export function Timeline({ session, goal, lastVisit, range, onSelect }: Props) {
             role="option"
             aria-label={describe(bar)}
             aria-selected={range !== undefined && covers(range, bar.number)}
+            data-active={bar.number === range?.focus || undefined}
             title={`${describe(bar)}\nClick for its changes, Shift-click for a range`}
             style={{ width: pitch }}
             onClick={(event) => select(bar.number, event.shiftKey)}
