@@ -33,8 +33,8 @@ func openDesktop(t *testing.T, env ...string) *desktop {
 	dir, err := os.MkdirTemp("", "belay-window-")
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) }) // WebKit's processes may still be writing
-	d := &desktop{t: t, dir: dir}
-	d.env = append(env, "PATH="+os.Getenv("PATH"), "HOME="+dir, "BELAY_HOME="+filepath.Join(dir, "belay"),
+	d := &desktop{t: t, dir: dir, env: env}
+	d.env = append(d.env, "PATH="+os.Getenv("PATH"), "HOME="+dir, "BELAY_HOME="+filepath.Join(dir, "belay"),
 		"BELAY_KEYRING=off", "DBUS_SESSION_BUS_ADDRESS=disabled:", "NO_AT_BRIDGE=1", "LANG=C.UTF-8")
 
 	server := d.command("Xvfb", "-displayfd", "1", "-screen", "0", "1600x960x24", "-nolisten", "tcp", "-noreset")

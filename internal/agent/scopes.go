@@ -40,8 +40,11 @@ func (a *Agent) touching(s session.State, call llm.Call, result event.ToolResult
 // the pin for the user to see.
 func (a *Agent) noteDrift(ctx context.Context, s session.State) error {
 	live := a.Library.LiveFingerprint(ctx, s)
-	if live == s.Context.Drift.Fingerprint || live == s.Context.Pin().Fingerprint || ctx.Err() != nil {
+	if live == s.Context.Drift.Fingerprint || live == s.Context.Pin().Fingerprint {
 		return nil
+	}
+	if ctx.Err() != nil { // so the look was cut short
+		return ctx.Err()
 	}
 	return a.record(event.Drift{Fingerprint: live})
 }

@@ -70,7 +70,7 @@ func (h *hold) release() {
 func (h *hold) closeBench() {
 	if h.bench != nil {
 		h.bench.shell.Close()
-		h.bench.folder.Close()
+		_ = h.bench.folder.Close() // it was open only for reaching files
 		h.bench = nil
 	}
 }

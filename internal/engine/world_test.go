@@ -3,6 +3,7 @@ package engine
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,14 +26,11 @@ import (
 func TestMain(m *testing.M) {
 	keyring.MockInit()
 	home, err := os.MkdirTemp("", "belay-test-")
-	if err != nil {
+	if err := errors.Join(err, os.Setenv("HOME", home), os.Unsetenv("OPENAI_API_KEY"), os.Unsetenv("OPENAI_BASE_URL")); err != nil {
 		panic(err)
 	}
-	os.Setenv("HOME", home)
-	os.Unsetenv("OPENAI_API_KEY")
-	os.Unsetenv("OPENAI_BASE_URL")
 	goleak.VerifyTestMain(m, goleak.Cleanup(func(code int) {
-		os.RemoveAll(home)
+		_ = os.RemoveAll(home)
 		os.Exit(code)
 	}))
 }
@@ -162,7 +160,7 @@ func logged[P event.Payload](w *world, id session.ID) (payloads []P) {
 		}
 		var payload P
 		require.NoError(w.t, json.Unmarshal([]byte(line), &e))
-		if e.Type == payload.Type() {
+		if e.Type == event.TypeOf(payload) {
 			require.NoError(w.t, json.Unmarshal(e.Data, &payload))
 			payloads = append(payloads, payload)
 		}

@@ -13,7 +13,10 @@ import (
 type Type string
 
 // Payload is the content of an event.
-type Payload interface{ Type() Type }
+type Payload interface{ stored() Type }
+
+// TypeOf returns the name under which a payload is stored.
+func TypeOf(p Payload) Type { return p.stored() }
 
 // Event is one entry of a log. Seq counts from 1 in each session, with no gaps.
 type Event struct {
@@ -27,7 +30,7 @@ var decoders = map[Type]func([]byte) (Payload, error){}
 
 func register[P Payload]() {
 	var zero P
-	decoders[zero.Type()] = func(data []byte) (Payload, error) {
+	decoders[zero.stored()] = func(data []byte) (Payload, error) {
 		var payload P
 		err := json.Unmarshal(data, &payload)
 		return payload, err

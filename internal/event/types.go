@@ -1,43 +1,44 @@
 package event
 
-// The stored name of each payload.
+// Each payload has its stored name here, and is registered below so that it can
+// be read back.
 
-func (SessionStart) Type() Type   { return "session/start" }
-func (RunStart) Type() Type       { return "run/start" }
-func (RunStop) Type() Type        { return "run/stop" }
-func (RunEnd) Type() Type         { return "run/end" }
-func (TurnStart) Type() Type      { return "turn/start" }
-func (TurnEnd) Type() Type        { return "turn/end" }
-func (MessageQueued) Type() Type  { return "message/queued" }
-func (UserMessage) Type() Type    { return "message/user" }
-func (Notice) Type() Type         { return "message/notice" }
-func (ModelReply) Type() Type     { return "model/reply" }
-func (ModelRetry) Type() Type     { return "model/retry" }
-func (ToolResult) Type() Type     { return "tool/result" }
-func (Plan) Type() Type           { return "plan/change" }
-func (QuestionChange) Type() Type { return "question/change" }
-func (GoalChange) Type() Type     { return "goal/change" }
-func (Report) Type() Type         { return "goal/report" }
-func (ChecksStart) Type() Type    { return "checks/start" }
-func (ChecksEnd) Type() Type      { return "checks/end" }
-func (Pin) Type() Type            { return "instructions/pin" }
-func (Drift) Type() Type          { return "instructions/drift" }
-func (PrefixStart) Type() Type    { return "context/prefix" }
-func (ContextSent) Type() Type    { return "context/sent" }
-func (Snapshot) Type() Type       { return "files/snapshot" }
-func (SnapshotFailed) Type() Type { return "files/unrecorded" }
-func (Restore) Type() Type        { return "files/restore" }
-func (Worktree) Type() Type       { return "worktree/change" }
-func (SetupEnd) Type() Type       { return "worktree/setup" }
-func (Checkpoint) Type() Type     { return "checkpoint/save" }
-func (Branch) Type() Type         { return "session/branch" }
-func (Baseline) Type() Type       { return "goal/baseline" }
-func (Evaluation) Type() Type     { return "goal/evaluation" }
-func (Unready) Type() Type        { return "goal/unready" }
-func (Legacy) Type() Type         { return "goal/legacy" }
-func (ChecksAsked) Type() Type    { return "checks/asked" }
-func (Wait) Type() Type           { return "wait/start" }
-func (WaitEnd) Type() Type        { return "wait/end" }
+func (SessionStart) stored() Type   { return "session/start" }
+func (RunStart) stored() Type       { return "run/start" }
+func (RunStop) stored() Type        { return "run/stop" }
+func (RunEnd) stored() Type         { return "run/end" }
+func (TurnStart) stored() Type      { return "turn/start" }
+func (TurnEnd) stored() Type        { return "turn/end" }
+func (MessageQueued) stored() Type  { return "message/queued" }
+func (UserMessage) stored() Type    { return "message/user" }
+func (Notice) stored() Type         { return "message/notice" }
+func (ModelReply) stored() Type     { return "model/reply" }
+func (ModelRetry) stored() Type     { return "model/retry" }
+func (ToolResult) stored() Type     { return "tool/result" }
+func (Plan) stored() Type           { return "plan/change" }
+func (QuestionChange) stored() Type { return "question/change" }
+func (GoalChange) stored() Type     { return "goal/change" }
+func (Report) stored() Type         { return "goal/report" }
+func (ChecksStart) stored() Type    { return "checks/start" }
+func (ChecksEnd) stored() Type      { return "checks/end" }
+func (Pin) stored() Type            { return "instructions/pin" }
+func (Drift) stored() Type          { return "instructions/drift" }
+func (PrefixStart) stored() Type    { return "context/prefix" }
+func (ContextSent) stored() Type    { return "context/sent" }
+func (Snapshot) stored() Type       { return "files/snapshot" }
+func (SnapshotFailed) stored() Type { return "files/unrecorded" }
+func (Restore) stored() Type        { return "files/restore" }
+func (Worktree) stored() Type       { return "worktree/change" }
+func (SetupEnd) stored() Type       { return "worktree/setup" }
+func (Checkpoint) stored() Type     { return "checkpoint/save" }
+func (Branch) stored() Type         { return "session/branch" }
+func (Baseline) stored() Type       { return "goal/baseline" }
+func (Evaluation) stored() Type     { return "goal/evaluation" }
+func (Unready) stored() Type        { return "goal/unready" }
+func (Legacy) stored() Type         { return "goal/legacy" }
+func (ChecksAsked) stored() Type    { return "checks/asked" }
+func (Wait) stored() Type           { return "wait/start" }
+func (WaitEnd) stored() Type        { return "wait/end" }
 
 func init() {
 	register[SessionStart]()

@@ -164,5 +164,5 @@ func (s *State) keepQuestion(q question.Question) {
 	if q.Final() {
 		q.Approval.Diff = ""
 	}
-	s.Questions = append(others[max(0, len(others)-keptQuestions):], q)
+	s.Questions = keepLast(others, q, keptQuestions)
 }

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
-	"math"
 	"os"
 	"time"
 
@@ -70,18 +69,15 @@ func appendEvents(tx *sql.Tx, state session.State, payloads []event.Payload) (se
 			return state, err
 		}
 		if _, err := tx.Exec("INSERT INTO events (session_id, seq, time, type, data) VALUES (?, ?, ?, ?, ?)",
-			state.ID, state.Seq+1, now, payload.Type(), string(data)); err != nil {
+			state.ID, state.Seq+1, now, event.TypeOf(payload), string(data)); err != nil {
 			return state, err
 		}
-		state = session.Apply(state, event.Event{Seq: state.Seq + 1, Time: fromMicros(now), Type: payload.Type(), Data: payload})
+		state = session.Apply(state, event.Event{Seq: state.Seq + 1, Time: fromMicros(now), Type: event.TypeOf(payload), Data: payload})
 	}
 	return state, nil
 }
 
 func fromMicros(micros int64) time.Time { return time.UnixMicro(micros).UTC() }
-
-// End, as the upper bound of Events, means the end of the log.
-const End = math.MaxInt
 
 // Events calls visit for each event of a session with after < Seq <= upTo.
 func (s *Store) Events(id session.ID, after, upTo int, visit func(event.Event)) error {

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"math"
 
 	"belay/internal/database"
 	"belay/internal/event"
@@ -100,7 +101,7 @@ func decodeState(id session.ID, value []byte) session.State {
 }
 
 func foldTail(q database.Querier, state session.State) (session.State, error) {
-	err := readEvents(q, state.ID, state.Seq, End, func(e event.Event) { state = session.Apply(state, e) })
+	err := readEvents(q, state.ID, state.Seq, math.MaxInt, func(e event.Event) { state = session.Apply(state, e) })
 	return state, err
 }
 

@@ -76,7 +76,7 @@ func controlsOf(s session.State, running bool, jobs int) []Control {
 	if !running && (s.Goal.Phase == goal.Paused || s.Goal.Phase == goal.Blocked) {
 		controls = append(controls, Accept)
 	}
-	if len(s.Goal.Checks) > 0 && !s.Worktree.Removed && !(running && (s.Run.Checking || s.Progress.Asked)) {
+	if checking := running && (s.Run.Checking || s.Progress.Asked); len(s.Goal.Checks) > 0 && !s.Worktree.Removed && !checking {
 		controls = append(controls, Verify)
 	}
 	return controls
