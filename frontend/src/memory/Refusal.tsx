@@ -12,7 +12,7 @@ interface Props {
 /** Why memory was not written. Where the backend names a flag of the command line, the window has a control. */
 export function Refusal({ error, redactLabel, onRedact }: Props) {
   if (!error) return null;
-  const holdsSecret = hasCode(error, "invalid") && error.message.includes("(--redact)");
+  const holdsSecret = hasCode(error, "secret");
   return (
     <div ref={reveal}>
       <Notice tone="bad" actions={holdsSecret && <Button onClick={onRedact}>{redactLabel}</Button>}>
