@@ -129,3 +129,17 @@ func summary(s session.State, note string, changed []string) string {
 	}
 	return strings.TrimSpace(b.String())
 }
+
+// BaselineAfter returns the baseline that the goal of a position went on to get,
+// or nil. It is stored a moment after the goal begins, yet belongs to its start.
+func BaselineAfter(events []event.Event, position int) *event.Baseline {
+	for _, e := range events {
+		if baseline, ok := e.Data.(event.Baseline); ok && e.Seq > position {
+			return &baseline
+		}
+		if change, ok := e.Data.(event.GoalChange); ok && e.Seq > position && change.Action == goal.Create {
+			break
+		}
+	}
+	return nil
+}

@@ -109,6 +109,13 @@ func (o Checkpoints) build(ctx context.Context, at session.Moment, label checkpo
 	if err != nil {
 		return event.Checkpoint{}, err
 	}
+	if then.Goal.Exists() && then.Progress.Baseline == nil {
+		outline, err := o.runs.store.Outline(now.ID)
+		if err != nil {
+			return event.Checkpoint{}, err
+		}
+		then.Progress.Baseline = checkpoint.BaselineAfter(outline, then.Seq)
+	}
 	files := then.Files.Latest
 	if files.ID == "" { // nothing can have changed before the first snapshot
 		files = now.Files.Start

@@ -97,6 +97,15 @@ func TestTheBaselineStaysThroughAnEditAndAFork(t *testing.T) {
 	assert.Equal(t, goal.ChecksChanged, w.settle(fork).Goal.Reason.Code)
 }
 
+func TestResumingFromTheStartDoesNotLaunderAWeakenedTest(t *testing.T) {
+	w, v := failing(t, goal.Terms{}, weaken, block)
+	made, err := w.Checkpoints.Resume(t.Context(), session.Root(v.SessionID), checkpoint.Request{})
+	require.NoError(t, err)
+	w.model.Add(claim, claim)
+	w.resume(made.SessionID, "")
+	assert.Equal(t, goal.ChecksChanged, w.settle(made.SessionID).Goal.Reason.Code)
+}
+
 func TestRunningTheChecksOfAnUnfinishedGoalDecidesNothing(t *testing.T) {
 	w, v := failing(t, goal.Terms{}, fix, block)
 	v = w.verify(v.SessionID)
