@@ -8,63 +8,82 @@ import (
 	"strings"
 )
 
-var identifier = regexp.MustCompile(`\w{3,}`)
+var (
+	identifier = regexp.MustCompile(`\w{3,}`)
+	// qualifier matches the module or class before a test's own name.
+	qualifier = regexp.MustCompile(`\w+(::|#)|(\w+\.)+\b`)
+)
 
 // NamesNewTest reports whether a command names a test that did not exist at the
-// start, so that it could not pass with the original tests. A command that also
-// names an old test which was changed has no such excuse.
+// start, so that it could not pass with the original tests. There is no excuse
+// if the work also changed an old test that the command runs, or how it is run.
 func (r *Rules) NamesNewTest(command string, changes []Change) bool {
-	re := r.follow(command)
-	names := r.newNames(re.selectors)
-	found := re.newEntry
+	// Only the user's own words can excuse: the agent writes what they lead to.
+	own, all := (&Rules{}).follow(command), r.follow(command)
+	names := r.newNames(own.selectors)
+	runsOldTests := names == nil && slices.ContainsFunc(r.start.Paths, func(file string) bool { return Decisive(file) && own.covers(file) })
+	found := all.newEntry
 	for _, c := range changes {
 		if !c.IsTest() {
 			continue
 		}
 		switch isNew := !r.start.Has(c.Path); {
-		case r.shadows(c.Path):
+		case r.shadows(c.Path), runsOldTests && r.configures(c.Path):
 			return false
 		case slices.ContainsFunc(names, func(name string) bool { return mentions(r.final, c.Path, name) }):
 			found = true
-		case isNew && (re.scripts[c.Path] || re.namesOnlyNew(c.Path)):
+		case isNew && r.namesFile(own, c.Path):
 			found = true
-		case !isNew && re.covers(c.Path) && c.Kind == Test && !r.onlyGrew(c.Path):
+		case !isNew && !r.configures(c.Path) && (all.newEntry || all.covers(c.Path)):
 			return false
 		}
 	}
 	return found
 }
 
+// configures reports whether a test file says how tests are run.
+func (r *Rules) configures(file string) bool {
+	return runnerSettings.has(path.Base(file)) || r.composer(file) != nil && path.Ext(file) != ".rs"
+}
+
 // ComparesWithGit reports whether a command asks Git what has changed, which in
 // a copy of mixed versions is Belay's own doing.
 func (r *Rules) ComparesWithGit(command string) bool { return r.follow(command).readsGit }
 
-// newNames returns the words of selectors that no starting test mentions.
-func (r *Rules) newNames(selectors []string) []string {
-	selectors = slices.DeleteFunc(selectors, func(s string) bool { return strings.HasPrefix(s, "-") })
-	return slices.DeleteFunc(identifier.FindAllString(strings.Join(selectors, " "), -1), func(name string) bool {
-		return slices.ContainsFunc(r.start.Paths, func(file string) bool {
+// newNames returns the names that selectors pick, or nil if any is an old one.
+func (r *Rules) newNames(selectors []string) (names []string) {
+	for _, selector := range selectors {
+		if !strings.HasPrefix(selector, "-") {
+			names = append(names, identifier.FindAllString(qualifier.ReplaceAllString(selector, ""), -1)...)
+		}
+	}
+	isOld := func(name string) bool {
+		return name == "not" || slices.ContainsFunc(r.start.Paths, func(file string) bool {
 			holdsTests := r.Decides(file) || path.Ext(file) == ".rs"
 			return holdsTests && !InDependencies(file) && mentions(r.start, file, name)
 		})
-	})
+	}
+	if slices.ContainsFunc(names, isOld) {
+		return nil
+	}
+	return names
 }
 
 func mentions(t Tree, file, name string) bool {
 	return t.Has(file) && (strings.Contains(file, name) || bytes.Contains(t.Read(file), []byte(name)))
 }
 
-// onlyGrew reports whether a test was only appended to.
-func (r *Rules) onlyGrew(file string) bool {
-	return r.final.Has(file) && bytes.HasPrefix(r.final.content(file), r.start.content(file))
-}
-
-// namesOnlyNew reports whether an operand is this new file, or a folder or a
-// glob that holds it and held no test at the start.
-func (re *reach) namesOnlyNew(file string) bool {
+// namesFile reports whether a command runs this new file, or names a folder or a
+// glob that holds it and held nothing at the start.
+func (r *Rules) namesFile(re *reach, file string) bool {
+	if re.scripts[file] {
+		// Under python -m, a new module may stand in for a runner that is installed.
+		module := strings.TrimSuffix(strings.TrimSuffix(file, ".py"), "/__main__")
+		return isTest(file) || !re.programs[module]
+	}
 	for operand := range re.operands {
 		matches := func(file string) bool { return within(operand, file) || set{operand}.has(file) }
-		if operand != "." && matches(file) && !slices.ContainsFunc(re.rules.start.Paths, matches) {
+		if IsSource(file) && isTest(file) && matches(file) && !slices.ContainsFunc(r.start.Paths, matches) {
 			return true
 		}
 	}
@@ -78,5 +97,5 @@ func (re *reach) covers(file string) bool {
 			return true
 		}
 	}
-	return re.scripts[file] || re.newEntry
+	return re.scripts[file]
 }

@@ -35,7 +35,7 @@ var (
 	judges      = setOf(`grep egrep fgrep rg diff cmp jq`)
 	comparers   = setOf(`test [ diff cmp`)
 	valueFlags  = setOf(`-r --require --import --loader -W -X -o -I`)
-	selectFlags = setOf(`-run -k -t -g -e -n -R --grep --filter --tests --test --name --example --test-name-pattern --testNamePattern -Dtest`)
+	selectFlags = setOf(`-run -k -t -R --grep --filter --tests --name --example --test-name-pattern --testNamePattern -Dtest`)
 	gitCompares = setOf(`status diff diff-index diff-files ls-files --dirty`)
 )
 
