@@ -45,7 +45,7 @@ type Request struct {
 
 // Branch returns the events, after the first, of a session made from a
 // checkpoint, and what it inherits. Its goal is paused: a branch starts no work.
-func Branch(kind event.BranchKind, from session.Moment, c event.Checkpoint, parentTitle string, r Request) ([]event.Payload, []string, error) {
+func Branch(kind event.BranchKind, from session.Moment, c event.Checkpoint, parent session.State, r Request) ([]event.Payload, []string, error) {
 	history := cmp.Or(r.History, Recent)
 	if history != Recent && history != Full {
 		return nil, nil, fault.New(fault.Invalid, "%q is not an amount of history. Use recent or full.", string(history))
@@ -54,8 +54,10 @@ func Branch(kind event.BranchKind, from session.Moment, c event.Checkpoint, pare
 	if err != nil {
 		return nil, nil, err
 	}
-	parent, _, _ := from.Split()
-	branch := event.Branch{Kind: kind, Title: parentTitle, Checkpoint: string(from), Parent: string(parent), Config: c.Config, AtStart: c.Carried.AtStart, Baseline: c.Carried.Baseline}
+	branch := event.Branch{
+		Kind: kind, Title: parent.Title, Checkpoint: string(from), Parent: string(parent.ID),
+		Config: c.Config, AtStart: c.Carried.AtStart, Baseline: c.Carried.Baseline, AgentFiles: parent.Files.Agent,
+	}
 	if r.Objective != nil {
 		branch.Title = session.TitleOf(*r.Objective)
 	}

@@ -31,8 +31,9 @@ const (
 
 // Label is what the user says of a checkpoint.
 type Label struct {
-	Title   string `json:"title,omitempty"`
-	Summary string `json:"summary,omitempty" doc:"Goes before the summary that Belay builds from the log."`
+	Title     string `json:"title,omitempty"`
+	Summary   string `json:"summary,omitempty" doc:"Goes before the summary that Belay builds from the log."`
+	Automatic bool   `json:"-"`
 }
 
 // Validate refuses a label that is too long or is not text.
@@ -52,8 +53,8 @@ type Facts struct {
 // Build makes the checkpoint of a state.
 func Build(s session.State, label Label, f Facts) event.Checkpoint {
 	record := event.Record{
-		Title:    cmp.Or(strings.Join(strings.Fields(clean(label.Title, MaxTitle)), " "), defaultTitle(s)),
-		Position: s.Seq, Round: s.Goal.Budget.RoundsUsed, Workspace: f.Workspace, Snapshot: f.Snapshot.ID, Git: f.Snapshot.Git,
+		Title:     cmp.Or(strings.Join(strings.Fields(clean(label.Title, MaxTitle)), " "), defaultTitle(s)),
+		Automatic: label.Automatic, Position: s.Seq, Round: s.Goal.Budget.RoundsUsed, Workspace: f.Workspace, Snapshot: f.Snapshot.ID, Git: f.Snapshot.Git,
 		Summary: clean(summary(s, label.Summary, f.Changed), MaxSummary), Messages: remarks(f.Messages),
 		Memory: append([]memory.Ref{}, f.Memory[max(0, len(f.Memory)-MaxMemory):]...),
 		Config: s.Config(), ConfigFingerprint: fingerprint(s.Config()), InstructionsFingerprint: s.Context.Pin().Fingerprint,

@@ -86,7 +86,7 @@ func (o Checkpoints) plan(ctx context.Context, kind event.BranchKind, at session
 	if b.from.Workspace != b.parent.Workspace {
 		return b, fault.New(fault.Invalid, "That checkpoint only undoes a change to %s. It can be restored, but not branched from.", b.from.Workspace)
 	}
-	b.events, b.inherited, err = checkpoint.Branch(kind, at, b.from, b.parent.Title, r)
+	b.events, b.inherited, err = checkpoint.Branch(kind, at, b.from, b.parent, r)
 	return b, err
 }
 

@@ -157,7 +157,7 @@ func TestResumeStaysInTheFolderAndOffersToRestore(t *testing.T) {
 	assert.Equal(t, "Do A and B", v.Goal.Objective)
 	assert.Equal(t, permission.ReadOnly, v.Permissions)
 
-	w.restore(c.ID, RestoreOrder{Consent: Consent{Confirm: true}, Session: made.SessionID})
+	assert.True(t, w.restore(c.ID, RestoreOrder{Consent: Consent{Confirm: true}, Session: made.SessionID}).Steps[0].ChangedByOthers)
 	assert.Empty(t, w.file("later"))
 	w.model.Add(claim)
 	w.resume(made.SessionID, "")

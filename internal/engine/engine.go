@@ -6,6 +6,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"path/filepath"
 
 	"belay/internal/config"
 	"belay/internal/process"
@@ -57,7 +58,7 @@ func Open(o Options) (*Engine, error) {
 		return nil, errors.Join(err, db.Close())
 	}
 	settings := Settings{home: o.Home, keys: secret.Open(o.Home.Config), byAgent: o.ByAgent}
-	snapshots, err := snapshot.Open(o.Home.Data, o.Home.Folders())
+	snapshots, err := snapshot.Open(filepath.Join(o.Home.Data, "snapshots"), o.Home.Folders())
 	if err != nil {
 		return nil, errors.Join(err, db.Close(), memories.Close())
 	}

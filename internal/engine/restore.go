@@ -132,7 +132,7 @@ func (o Checkpoints) saveUndo(ctx context.Context, w rewriting, current event.Sn
 			return "", err
 		}
 	}
-	c, err := o.buildNow(ctx, w.session.ID, checkpoint.Label{Title: "Before " + w.what}, w.dir, current)
+	c, err := o.buildNow(ctx, w.session.ID, checkpoint.Label{Title: "Before " + w.what, Automatic: true}, w.dir, current)
 	if err != nil {
 		return "", err
 	}

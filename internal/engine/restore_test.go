@@ -188,3 +188,21 @@ func TestCleanUpKeepsStartsAndCheckpointsAndDeletionFreesThem(t *testing.T) {
 	require.NoError(t, err)
 	assert.Zero(t, storage.Snapshots)
 }
+
+func TestCleaningUpLeavesRunningSessionsTheirLocks(t *testing.T) {
+	w := newWorld(t, write("a", "a"), llmtest.Hang(""))
+	id := w.startGoal(permission.Auto, 20)
+	w.requests(2)
+	other := w.process(false)
+	_, err := other.Checkpoints.Clean(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, view.Running, other.ok(other.Sessions.Get(t.Context(), id)).Status)
+}
+
+func TestASessionsMomentShowsItsLatestFilesEvenAfterSavingAnEarlierOne(t *testing.T) {
+	w := newWorld(t, write("a", "a"), claim)
+	id := w.startGoal(permission.Auto, 20)
+	_, err := w.Checkpoints.Save(t.Context(), id, NewCheckpoint{At: w.settle(id).Rounds[0].From})
+	require.NoError(t, err)
+	assert.Empty(t, w.changed(id, Span{From: w.settle(id).Moment}))
+}

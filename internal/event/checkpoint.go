@@ -15,6 +15,7 @@ type Checkpoint struct {
 // Record is the part of a checkpoint that is shown.
 type Record struct {
 	Title     string `json:"title"`
+	Automatic bool   `json:"automatic,omitempty" doc:"Belay saved it, to undo a change to files by."`
 	Position  int    `json:"position"`
 	Round     int    `json:"round"`
 	Workspace string `json:"workspace"`
@@ -70,6 +71,8 @@ type Branch struct {
 	Config   Configuration `json:"configuration"`
 	Baseline *Baseline     `json:"baseline,omitempty"`
 	AtStart  []CheckResult `json:"at_start,omitempty"`
+	// AgentFiles is the last snapshot that the parent's work left.
+	AgentFiles string `json:"agent_files,omitempty"`
 }
 
 // BranchKind is how a session came from a checkpoint.

@@ -14,6 +14,7 @@ import (
 type Files struct {
 	Start   event.Snapshot // the session's first
 	Latest  event.Snapshot
+	Moment  int    // the last position that is not a checkpoint's, which may show earlier files
 	Agent   string // the last snapshot that work in this session left
 	Problem string // why the last attempt at a snapshot failed
 }
@@ -47,10 +48,13 @@ func (s State) Config() event.Configuration {
 }
 
 func (s *State) applyFiles(payload event.Payload) {
+	if _, saved := payload.(event.Checkpoint); !saved {
+		s.Files.Moment = s.Seq
+	}
 	switch data := payload.(type) {
 	case event.Snapshot:
 		if s.Files.Start.ID == "" {
-			s.Files.Start, s.Files.Agent = data, data.ID
+			s.Files.Start, s.Files.Agent = data, cmp.Or(s.Files.Agent, data.ID)
 		}
 		if data.Occasion != event.OnRequest {
 			s.Files.Agent = data.ID
@@ -76,6 +80,7 @@ func (s *State) branch(b event.Branch) {
 	if b.Config.ReadOnly {
 		s.Run.Mode, s.Untold.Mode = permission.ReadOnly, true
 	}
+	s.Files.Agent = cmp.Or(s.Files.Agent, b.AgentFiles)
 	b.AtStart, b.Baseline = nil, nil
 	s.Origin = b
 }

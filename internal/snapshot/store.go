@@ -65,8 +65,9 @@ type Store struct {
 	closed bool
 }
 
-// Open returns the store in dir, without touching the disk. The hidden folders
-// and dir itself are never captured, though a workspace may lie inside one.
+// Open returns the store in dir, which must be its own, without touching the disk.
+// The hidden folders and dir itself are never captured, though a workspace may
+// lie inside one.
 func Open(dir string, hidden []string) (*Store, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {

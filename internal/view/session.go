@@ -138,7 +138,7 @@ func OfSession(s session.State, live Live) Session {
 		Model: s.Run.Model, Scripted: s.Run.Scripted, Permissions: live.Mode, Sandboxed: live.Sandboxed,
 		Usage: s.Usage, ContextTokens: s.Context.Tokens + Tokens(s.Context.Added), WorkedSeconds: int(s.Worked.Seconds()),
 	}
-	v.Moment, v.Files = session.MomentAt(s.ID, s.Seq), Files{s.Files.Latest.ID, s.Files.Latest.SinceStart, s.Files.Problem}
+	v.Moment, v.Files = session.MomentAt(s.ID, s.Files.Moment), Files{s.Files.Latest.ID, s.Files.Latest.SinceStart, s.Files.Problem}
 	if from := s.Origin; from.Kind != "" {
 		v.Origin = &Origin{from.Kind, session.Moment(from.Checkpoint), session.ID(from.Parent), from.History > 0}
 	}

@@ -87,6 +87,7 @@ type Summary struct {
 	ID        session.ID `json:"id"`
 	Title     string     `json:"title"`
 	Workspace Workspace  `json:"workspace"`
+	Project   string     `json:"project" doc:"The user's own folder, also if the session works in a worktree."`
 	Status    Status     `json:"status" enum:"idle,running,waiting,needs_you,interrupted,paused,blocked,complete"`
 	Detail    string     `json:"detail" doc:"A few words on where it stands."`
 	HasGoal   bool       `json:"has_goal"`
@@ -104,7 +105,7 @@ func Summarise(s session.State, owned bool) Summary {
 		reason = s.Goal.Reason.Code
 	}
 	return Summary{
-		ID: s.ID, Title: s.Title, Workspace: workspaceOf(s), Status: status, Detail: detailOf(s, status),
+		ID: s.ID, Title: s.Title, Workspace: workspaceOf(s), Project: s.Project(), Status: status, Detail: detailOf(s, status),
 		HasGoal: s.Goal.Exists(), Reason: reason, Seq: s.Seq, CreatedAt: s.Created, UpdatedAt: s.Updated,
 	}
 }
@@ -124,8 +125,8 @@ var reasonWords = map[goal.Code]string{
 	goal.Accepted:         "accepted by you",
 	goal.Regressed:        "a check fails again",
 	goal.NoChecks:         "no checks",
-	goal.PassedBefore:     "checks pass, as before",
-	goal.NotCrossChecked:  "checks pass, not cross-checked",
+	goal.PassedBefore:     "passed before too",
+	goal.NotCrossChecked:  "not cross-checked",
 }
 
 func detailOf(s session.State, status Status) string {

@@ -43,10 +43,11 @@ type Node struct {
 	Round     int            `json:"round,omitempty"`
 	Status    Status         `json:"status,omitempty" enum:"idle,running,waiting,needs_you,interrupted,paused,blocked,complete" doc:"Its session's, on the first node of each."`
 
-	Forkable bool               `json:"forkable" doc:"It is a checkpoint: it can be resumed and, if it has files, forked and restored."`
-	HasFiles bool               `json:"has_files" doc:"Its own snapshot is kept. A files node that has can be made a checkpoint."`
-	Git      event.Git          `json:"git,omitzero" required:"false"`
-	Drift    []checkpoint.Drift `json:"drift" enum:"memory_changed,memory_disabled,memory_expired,memory_deleted,instructions,configuration,git"`
+	Forkable  bool               `json:"forkable" doc:"It is a checkpoint: it can be resumed and, if it has files, forked and restored."`
+	Automatic bool               `json:"automatic,omitempty" doc:"A checkpoint that Belay saved to undo a change by."`
+	HasFiles  bool               `json:"has_files" doc:"Its own snapshot is kept. A files node that has can be made a checkpoint."`
+	Git       event.Git          `json:"git,omitzero" required:"false"`
+	Drift     []checkpoint.Drift `json:"drift" enum:"memory_changed,memory_disabled,memory_expired,memory_deleted,instructions,configuration,git"`
 }
 
 // Inspector says how checkpoints and snapshots stand today.
@@ -88,7 +89,7 @@ func Nodes(s session.State, status Status, root event.Checkpoint, outline []even
 }
 
 func (inspect Inspector) node(c event.Checkpoint) Node {
-	return Node{Kind: CheckpointNode, Title: c.Title, Round: c.Round, Forkable: true, HasFiles: inspect.Has(c.Snapshot), Git: c.Git, Drift: inspect.Drift(c)}
+	return Node{Kind: CheckpointNode, Title: c.Title, Round: c.Round, Forkable: true, Automatic: c.Automatic, HasFiles: inspect.Has(c.Snapshot), Git: c.Git, Drift: inspect.Drift(c)}
 }
 
 // landmark picks out the claims and the user's decisions.

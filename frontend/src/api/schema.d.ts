@@ -1003,6 +1003,8 @@ export interface components {
             original_tests?: components["schemas"]["CheckResult"];
         };
         Checkpoint: {
+            /** @description Belay saved it, to undo a change to files by. */
+            automatic?: boolean;
             configuration: components["schemas"]["Configuration"];
             configuration_fingerprint: string;
             /** @description Of the whole checkpoint. */
@@ -1557,6 +1559,8 @@ export interface components {
             name?: string;
         };
         Node: {
+            /** @description A checkpoint that Belay saved to undo a change by. */
+            automatic?: boolean;
             /**
              * Format: int64
              * @description How many branchings lie above it.
@@ -1992,6 +1996,8 @@ export interface components {
             detail: string;
             has_goal: boolean;
             id: string;
+            /** @description The user's own folder, also if the session works in a worktree. */
+            project: string;
             /** @description The code of the goal's reason. */
             reason?: string;
             /** Format: int64 */

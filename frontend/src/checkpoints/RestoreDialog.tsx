@@ -20,10 +20,8 @@ interface Props {
 }
 
 export function RestoreDialog({ checkpoint, ...props }: Props & { checkpoint: Point }) {
-  const { session_id, files } = props.session;
-  // Changes by others are judged by a session's snapshots. One with none yet leaves that to the checkpoint's own.
-  const request = (order: RestoreOrder) =>
-    api.restore(checkpoint.id, { ...order, session: order.confirm || files.snapshot ? session_id : undefined });
+  const { session_id } = props.session;
+  const request = (order: RestoreOrder) => api.restore(checkpoint.id, { ...order, session: session_id });
   return <Rewrite {...props} title={`Restore “${checkpoint.title}”`} verb="Restore" selective request={request} />;
 }
 

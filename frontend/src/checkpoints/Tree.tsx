@@ -15,7 +15,7 @@ import { hrefOf } from "../shell/route";
 import { Disclosure } from "../ui/Disclosure";
 import { clock } from "../ui/format";
 import { StatusShape, statuses } from "../ui/status";
-import { describeDrift, describeFold, isBranch, isQuiet, isUndoPoint, treeRows } from "./nodes";
+import { describeDrift, describeFold, isBranch, isQuiet, treeRows } from "./nodes";
 import "./tree.css";
 
 interface Props {
@@ -88,7 +88,7 @@ const icons: Record<Node["kind"], LucideIcon> = {
 };
 
 function Line({ node }: { node: Node }) {
-  const Icon = isUndoPoint(node) ? Undo2 : icons[node.kind];
+  const Icon = node.automatic ? Undo2 : icons[node.kind];
   const facts = isBranch(node)
     ? [node.kind === "fork" ? "fork" : "resumed", node.status && statuses[node.status].word.toLowerCase()]
     : [node.kind === "root" && node.git?.branch, node.round && `round ${node.round}`, clock(node.time)];

@@ -11,7 +11,7 @@ const outline = (nodes: Node[], session: string) =>
   treeRows(nodes, session).map((row) => (row.kind === "fold" ? describeFold(row.nodes) : row.key));
 
 test("a long run of quiet nodes is folded, and a short one is not", () => {
-  const undoPoint = node("a-4", "checkpoint", 0, "Before reverting a.go");
+  const undoPoint = { ...node("a-4", "checkpoint", 0, "Before reverting a.go"), automatic: true };
   const nodes = [node("a-1", "root"), node("a-2", "files"), node("a-3", "files"), undoPoint];
   expect(outline([...nodes, node("a-5", "checkpoint"), node("a-6", "claim")], "a")).toEqual([
     "a-1",

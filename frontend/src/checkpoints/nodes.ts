@@ -16,10 +16,6 @@ export function endOf(session: string, { number, to }: Round): Point {
 
 export const isBranch = ({ kind }: Node) => kind === "fork" || kind === "resume";
 
-/** Belay saves one of these before each change that it makes to files. Only the title tells them apart. */
-export const isUndoPoint = ({ kind, title }: Node) =>
-  kind === "checkpoint" && /^Before (restoring|reverting|applying|removing) /.test(title);
-
 /** For a list of choices, where titles may repeat. */
 export const nameOf = ({ title, time }: Node) => `“${title}”, ${clock(time)}`;
 
@@ -44,7 +40,7 @@ export type TreeRow =
   | { kind: "fold"; key: string; nodes: Node[]; depth: number }
   | { kind: "now"; key: string; depth: number };
 
-export const isQuiet = (node: Node) => !node.forkable || isUndoPoint(node);
+export const isQuiet = (node: Node) => !node.forkable || node.automatic === true;
 const foldFrom = 3;
 
 /** Folds each long run of quiet nodes, and puts the present after all that has come of a session. */

@@ -6,10 +6,7 @@ const shown = 4;
 
 export function RecentFolders({ onPick }: { onPick: (path: string) => void }) {
   const { data: sessions = [] } = useQuery(sessionsQuery);
-  // A worktree, whose folder is named after a session, is no place to start from.
-  const ids = new Set(sessions.map(({ id }) => id));
-  const own = sessions.filter(({ workspace }) => !workspace.path.split(/[/\\]/).some((name) => ids.has(name)));
-  const names = new Map(own.map(({ workspace }) => [workspace.path, workspace.name]));
+  const names = new Map(sessions.map(({ project, workspace }) => [project, workspace.name]));
   if (names.size === 0) return null;
   return (
     <div className="row recent-folders">

@@ -28,7 +28,11 @@ test("more rounds than fit show the latest", () => {
 test("checkpoints and the last visit are marked on their rounds, but not undo points or another goal's", () => {
   const node = (id: string, round: number, title: string) =>
     ({ id, session_id: "s", kind: "checkpoint", round, title }) as Node;
-  const nodes = [node("s-5", 1, "Old goal"), node("s-35", 3, "Schema"), node("s-45", 4, "Before reverting a.go")];
+  const nodes = [
+    node("s-5", 1, "Old goal"),
+    node("s-35", 3, "Schema"),
+    { ...node("s-45", 4, "Before reverting a.go"), automatic: true },
+  ];
   const played = rounds("worked", "worked", "worked", "worked");
   const marks = marksOf({ session_id: "s", rounds: played }, nodes, "s-25");
   const { bars } = layOut(played, 4, false, 1000, marks);

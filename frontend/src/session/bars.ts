@@ -1,5 +1,5 @@
 import type { Node, Round, Session } from "../api/types";
-import { isUndoPoint, positionOf } from "../checkpoints/nodes";
+import { positionOf } from "../checkpoints/nodes";
 
 export interface Bar {
   number: number;
@@ -35,7 +35,7 @@ export function marksOf(session: Pick<Session, "session_id" | "rounds">, nodes: 
   const began = rounds[0] ? positionOf(rounds[0].from) : 0;
   const saved = nodes.filter(
     (node) =>
-      node.kind === "checkpoint" && node.session_id === session_id && positionOf(node.id) > began && !isUndoPoint(node),
+      node.kind === "checkpoint" && node.session_id === session_id && positionOf(node.id) > began && !node.automatic,
   );
   const left = lastVisit ? rounds.findLast(({ from }) => positionOf(from) <= positionOf(lastVisit)) : undefined;
   return {
