@@ -99,8 +99,9 @@ func (a *Agent) move(ctx context.Context, s session.State) error {
 		_, err := a.Log.Update(func(s session.State) ([]event.Payload, error) { return Halt(s, true), nil })
 		return err
 	}
-	// The baseline waits for whatever came before the goal to be on record.
-	if settled := s.Worktree.Setup == "" && (!s.Turn.Open || !s.Turn.Over); settled && unfrozen(s) && s.Goal.Phase == goal.Active {
+	// The baseline waits for whatever came before the goal to be on record, and
+	// gives way to the first request.
+	if settled := s.Worktree.Setup == "" && (!s.Turn.Open || !s.Turn.Over); settled && s.LastReply > 0 && unfrozen(s) && s.Goal.Phase == goal.Active {
 		select {
 		case <-a.Files.Ready():
 			_, err := a.freeze(ctx)

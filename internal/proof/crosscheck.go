@@ -61,7 +61,7 @@ func (r Runner) crossCheck(ctx context.Context, w Work, found *event.CrossCheck)
 		return err
 	}
 	found.ChangedTests = s.changedTests()
-	if err := s.obstacle(); err != nil {
+	if err := s.obstacle(r.Shell.Sandbox != nil); err != nil {
 		return err
 	}
 	place, err := newScratch(s)

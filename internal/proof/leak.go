@@ -22,14 +22,16 @@ var (
 	// is, and that no runner takes for a place to load code from.
 	bystander = regexp.MustCompile(`^(PWD|OLDPWD|_|HOME|TMPDIR|INIT_CWD|CARGO_TARGET_DIR|WORKSPACE|` +
 		`(BELAY|XDG|VSCODE|DIRENV|_*MISE|ZED|KITTY|GITHUB|RUNNER|CI|npm)_.*)$`)
+	// loader matches variables from which toolchains load code.
+	loader = regexp.MustCompile(`(PATH|LIB|OPTIONS|OPTS?|FLAGS|^GOWORK)$`)
 	// redirecting are the files that can tell a tool to take code from elsewhere.
 	redirecting = []string{"go.mod", "go.work", "package.json", "Cargo.toml", "Makefile", "GNUmakefile", "pytest.ini", "pyproject.toml", "tox.ini"}
 )
 
 // leak returns how checks in a copy would reach the workspace's own code, or "".
 // In the sandbox, a way that it misses makes the control fail.
-func (s *survey) leak() string {
-	return cmp.Or(s.leakInChecks(), s.leakInEnvironment(), s.leakInFiles(), s.editableInstall())
+func (s *survey) leak(confined bool) string {
+	return cmp.Or(s.leakInChecks(), s.leakInEnvironment(confined), s.leakInFiles(), s.editableInstall())
 }
 
 // leadsBack reports whether text names a place in the workspace. Installed
@@ -63,14 +65,17 @@ func (s *survey) leakInChecks() string {
 	return ""
 }
 
-func (s *survey) leakInEnvironment() string {
+// leakInEnvironment suspects every variable where there is no sandbox. In one, a
+// variable that only happens to name the workspace must not cost the proof.
+func (s *survey) leakInEnvironment(confined bool) string {
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
 		used := false
 		for _, check := range s.Checks {
 			used = used || name != "PWD" && (strings.Contains(check.Command, "$"+name) || strings.Contains(check.Command, "${"+name))
 		}
-		if (used || !bystander.MatchString(name)) && s.leadsBack(value) {
+		suspect := !bystander.MatchString(name) && (!confined || loader.MatchString(name))
+		if (used || suspect) && s.leadsBack(value) {
 			return fmt.Sprintf("the variable %s points into it", name)
 		}
 	}

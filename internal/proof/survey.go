@@ -189,11 +189,11 @@ func (s *survey) changedTests() (paths []string) {
 }
 
 // obstacle returns why no copy would tell the truth, if that is so.
-func (s *survey) obstacle() error {
+func (s *survey) obstacle(confined bool) error {
 	if len(s.lost) > 0 {
 		return obstaclef("Test files changed that are ignored or too large for a snapshot, so Belay cannot bring back the originals: %s.", some(s.lost))
 	}
-	if leak := s.leak(); leak != "" {
+	if leak := s.leak(confined); leak != "" {
 		return obstaclef("A scratch copy would test the workspace itself: %s.", leak)
 	}
 	return nil
