@@ -44,6 +44,7 @@ type Error struct {
 	Status     int           // the HTTP status, or 0 if there was none
 	Message    string        // the cause, in the server's words where it gave any
 	RetryAfter time.Duration // the wait that the server asked for, or 0
+	Window     int           // Overflow: the real size of the model's window, if the server named it
 }
 
 // Postponed reports whether the server asked for a wait longer than Ask makes.

@@ -1,10 +1,11 @@
 // Package llm owns what Belay says to a model and hears back, free of any
-// provider's wire format, and the one policy for failed requests.
+// provider's wire format, and the one reading of why a request failed.
 package llm
 
 import (
 	"context"
 	"encoding/json"
+	"time"
 )
 
 // Role is who a message is from. The system prompt is not a message.
@@ -21,7 +22,8 @@ const (
 type Message struct {
 	Role   Role
 	Text   string
-	CallID string // Tool: the call that this answers
+	Images []Image // User and Tool
+	CallID string  // Tool: the call that this answers
 
 	// Assistant only.
 	Calls     []Call
@@ -29,10 +31,22 @@ type Message struct {
 	Origin    string // the name of the model that wrote it
 }
 
+// Image is a picture that every provider accepts. The log holds its hash, and
+// the store its bytes.
+type Image struct {
+	MediaType string `json:"media_type"`
+	Hash      string `json:"hash"` // the SHA-256 of Data
+	Data      []byte `json:"-"`
+}
+
 // Reasoning is a model's thinking. It is replayed only to its origin.
 type Reasoning struct {
 	Text  string `json:"text"`
 	Field string `json:"field,omitempty"` // the wire field that it came in
+	// Native is the whole reply in its wire's own blocks, kept if any of them is
+	// signed or encrypted. It is bound to the prompt before it, so whoever
+	// rewrites that prompt must drop it.
+	Native json.RawMessage `json:"native,omitempty"`
 }
 
 // Call is a model's request to run a tool.
@@ -53,11 +67,13 @@ type ToolSpec struct {
 	Schema      json.RawMessage
 }
 
-// Usage counts the tokens of one request or of many. Input includes Cached.
+// Usage counts the tokens of one request or of many. Input includes Cached and
+// Written.
 type Usage struct {
-	Input  int `json:"input"`
-	Cached int `json:"cached"`
-	Output int `json:"output"`
+	Input   int `json:"input"`
+	Cached  int `json:"cached"`
+	Written int `json:"written,omitempty"` // to the provider's cache, where that costs extra
+	Output  int `json:"output"`
 }
 
 // Reply is a model's whole answer to one request.
@@ -73,6 +89,43 @@ type Reply struct {
 type Delta struct {
 	Text      string
 	Reasoning string
+}
+
+// Wire is a protocol for talking to models.
+type Wire string
+
+// The wires.
+const (
+	Chat      Wire = "chat"
+	Responses Wire = "responses"
+	Anthropic Wire = "anthropic"
+)
+
+// Endpoint is a server and the key for it, which may be empty.
+type Endpoint struct {
+	Wire    Wire
+	BaseURL string // such as https://api.openai.com/v1
+	Key     string
+	// Patience is how long the server may be silent. 0 picks a limit that suits
+	// its address.
+	Patience time.Duration
+}
+
+// Profile is a model at an endpoint, and how to ask it.
+type Profile struct {
+	Name      string // Belay's name for it, and so the Origin of what it writes
+	ID        string // the server's
+	Effort    string // of reasoning; "" leaves it to the server
+	MaxOutput int    // in tokens, for the wires that demand a limit
+	Blind     bool   // it is told of images in words
+	CacheKey  string // shared by the requests that share a prefix
+}
+
+// Listing is a model that a server offers.
+type Listing struct {
+	ID     string `json:"id"`
+	Name   string `json:"name" doc:"The provider's display name, else the id."`
+	Window int    `json:"window,omitempty" doc:"In tokens, if the provider says."`
 }
 
 // Model is something that Belay can talk to.

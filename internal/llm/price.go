@@ -4,9 +4,10 @@ import "cmp"
 
 // Price is what a model costs, in US dollars for a million tokens.
 type Price struct {
-	Input  float64  `toml:"input"`
-	Cached *float64 `toml:"cached"` // default: as Input
-	Output float64  `toml:"output"`
+	Input   float64  `toml:"input" json:"input"`
+	Cached  *float64 `toml:"cached" json:"cached,omitempty"`   // default: as Input
+	Written *float64 `toml:"written" json:"written,omitempty"` // likewise
+	Output  float64  `toml:"output" json:"output"`
 }
 
 // Of returns the cost of a request. With no price that is unknown, never zero.
@@ -14,6 +15,6 @@ func (p *Price) Of(u Usage) *float64 {
 	if p == nil {
 		return nil
 	}
-	cached := *cmp.Or(p.Cached, &p.Input)
-	return new((float64(max(0, u.Input-u.Cached))*p.Input + float64(u.Cached)*cached + float64(u.Output)*p.Output) / 1e6)
+	cached, written := *cmp.Or(p.Cached, &p.Input), *cmp.Or(p.Written, &p.Input)
+	return new((float64(max(0, u.Input-u.Cached-u.Written))*p.Input + float64(u.Cached)*cached + float64(u.Written)*written + float64(u.Output)*p.Output) / 1e6)
 }
