@@ -12,14 +12,6 @@ import (
 	"syscall"
 )
 
-// An order asks a supervisor to run a command.
-type order struct {
-	Dir  string
-	Argv []string
-
-	output *os.File // travels beside the message
-}
-
 // A report comes from a supervisor once when it is ready, and then twice for
 // each order: when the command has started, and when all of it has ended.
 type report struct {
@@ -64,16 +56,20 @@ func openChannel(fd int) (channel, error) {
 	return channel{socket}, nil
 }
 
-// sendOrder passes the output file on a byte of its own, then the order.
-func (c channel) sendOrder(o order, output *os.File) error {
-	if _, _, err := c.WriteMsgUnix([]byte{0}, syscall.UnixRights(int(output.Fd())), nil); err != nil {
+// sendOrder passes the order's files on a byte of their own, then the rest.
+func (c channel) sendOrder(o order) error {
+	var fds []int
+	for _, file := range o.files {
+		fds = append(fds, int(file.Fd()))
+	}
+	if _, _, err := c.WriteMsgUnix([]byte{0}, syscall.UnixRights(fds...), nil); err != nil {
 		return err
 	}
 	return c.send(o)
 }
 
 func (c channel) receiveOrder() (order, error) {
-	control := make([]byte, syscall.CmsgSpace(4))
+	control := make([]byte, syscall.CmsgSpace(3*4))
 	_, n, _, _, err := c.ReadMsgUnix(make([]byte, 1), control)
 	if err != nil {
 		return order{}, err
@@ -83,10 +79,14 @@ func (c channel) receiveOrder() (order, error) {
 		return order{}, errors.Join(io.ErrUnexpectedEOF, err)
 	}
 	fds, err := syscall.ParseUnixRights(&messages[0])
-	if err != nil || len(fds) != 1 {
-		return order{}, errors.Join(io.ErrUnexpectedEOF, err)
+	if err != nil {
+		return order{}, err
 	}
-	o := order{output: os.NewFile(uintptr(fds[0]), "output")}
+	var o order
+	for _, fd := range fds {
+		syscall.CloseOnExec(fd)
+		o.files = append(o.files, os.NewFile(uintptr(fd), "stream"))
+	}
 	err = c.receive(&o)
 	return o, err
 }

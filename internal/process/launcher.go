@@ -58,6 +58,14 @@ var systemShell = sync.OnceValue(findShell)
 
 // Start runs a command through the shell and returns without waiting for it.
 func (l *Launcher) Start(command string) (*Process, error) {
+	return l.start(order{Argv: Shell(command)})
+}
+
+// Shell returns the arguments that run a command through the shell.
+func Shell(command string) []string { return slices.Concat(systemShell().argv, []string{command}) }
+
+func (l *Launcher) start(o order) (*Process, error) {
+	o.Dir = l.options.Dir
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.closed {
@@ -67,13 +75,13 @@ func (l *Launcher) Start(command string) (*Process, error) {
 		return nil, fmt.Errorf("cannot start the command without its folder: %w", err)
 	}
 	if l.site == nil {
-		s, err := newSite(l.options.Dir, commandEnvironment(l.options), l.options.Sandbox)
+		s, err := newSite(commandEnvironment(l.options), l.options.Sandbox)
 		if err != nil {
 			return nil, fmt.Errorf("cannot start the command: %w", err)
 		}
 		l.site = s
 	}
-	p, err := start(l.site, slices.Concat(systemShell().argv, []string{command}))
+	p, err := start(l.site, o)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the command: %w", err)
 	}

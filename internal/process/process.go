@@ -16,6 +16,30 @@ const (
 	drainTime = time.Second
 )
 
+// An order is a program to start.
+type order struct {
+	Dir  string
+	Argv []string
+	Env  []string // set on top of the site's
+
+	// files are its error output and, if Belay talks to it, its input and output.
+	files []*os.File
+}
+
+func (o order) streams(null *os.File) (input, output, errorOutput *os.File) {
+	if len(o.files) == 1 {
+		return null, o.files[0], o.files[0]
+	}
+	return o.files[1], o.files[2], o.files[0]
+}
+
+// closeAll is for the ends of pipes, which hold nothing that could be lost.
+func closeAll(files ...*os.File) {
+	for _, file := range files {
+		_ = file.Close()
+	}
+}
+
 // Process is a command and everything that it starts.
 type Process struct {
 	tree     *tree
@@ -25,13 +49,14 @@ type Process struct {
 	exitCode int // set before done is closed
 }
 
-func start(s *site, argv []string) (*Process, error) {
+func start(s *site, o order) (*Process, error) {
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer writer.Close()
-	t, err := s.spawn(argv, writer)
+	o.files = append([]*os.File{writer}, o.files...)
+	t, err := s.spawn(o)
 	if err != nil {
 		_ = reader.Close()
 		return nil, err

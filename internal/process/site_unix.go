@@ -4,7 +4,6 @@ package process
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"sync"
 	"syscall"
@@ -22,13 +21,12 @@ func findShell() shell {
 // detached gives a child its own session, and so no terminal.
 func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
-// A site is where commands run: a folder, an environment and perhaps a sandbox.
+// A site is where commands run: an environment and perhaps a sandbox.
 //
 // A supervisor runs one command at a time, so each orphan that it adopts is
 // known to be that command's. One is kept between commands, which spares the
 // usual command the cost of starting and confining it.
 type site struct {
-	dir  string
 	env  []string
 	plan *sandbox.Plan
 
@@ -36,8 +34,8 @@ type site struct {
 	idle *supervisor
 }
 
-func newSite(dir string, env []string, policy *sandbox.Policy) (*site, error) {
-	s := &site{dir: dir, env: env}
+func newSite(env []string, policy *sandbox.Policy) (*site, error) {
+	s := &site{env: env}
 	if policy == nil {
 		return s, nil
 	}
@@ -52,8 +50,8 @@ func newSite(dir string, env []string, policy *sandbox.Policy) (*site, error) {
 	return s, nil
 }
 
-func (s *site) spawn(argv []string, output *os.File) (*tree, error) {
-	sup, err := s.submit(order{Dir: s.dir, Argv: argv}, output)
+func (s *site) spawn(o order) (*tree, error) {
+	sup, err := s.submit(o)
 	if err != nil {
 		return nil, err
 	}
@@ -61,16 +59,16 @@ func (s *site) spawn(argv []string, output *os.File) (*tree, error) {
 	// its supervisor already. The tree's wait deals with that.
 	if started, err := sup.promptReport(); err == nil && started.Error != "" {
 		s.release(sup)
-		return nil, fmt.Errorf("%s: %s", argv[0], started.Error)
+		return nil, fmt.Errorf("%s: %s", o.Argv[0], started.Error)
 	}
 	return &tree{site: s, supervisor: sup}, nil
 }
 
 // submit hands the order to the idle supervisor or, if there is none or it
 // has died, to a new one.
-func (s *site) submit(o order, output *os.File) (*supervisor, error) {
+func (s *site) submit(o order) (*supervisor, error) {
 	if sup := s.swapIdle(nil); sup != nil {
-		if sup.channel.sendOrder(o, output) == nil {
+		if sup.channel.sendOrder(o) == nil {
 			return sup, nil
 		}
 		sup.dismiss()
@@ -79,7 +77,7 @@ func (s *site) submit(o order, output *os.File) (*supervisor, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := sup.channel.sendOrder(o, output); err != nil {
+	if err := sup.channel.sendOrder(o); err != nil {
 		sup.dismiss()
 		return nil, err
 	}

@@ -44,26 +44,30 @@ func detached() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW}
 }
 
-// A site is where commands run: a folder and an environment.
+// A site is where commands run: an environment.
 type site struct {
-	dir string
 	env []string
 }
 
-func newSite(dir string, env []string, policy *sandbox.Policy) (*site, error) {
+func newSite(env []string, policy *sandbox.Policy) (*site, error) {
 	if policy != nil {
 		return nil, sandbox.Available()
 	}
-	return &site{dir: dir, env: env}, nil
+	return &site{env: env}, nil
 }
 
 func (*site) close() {}
 
-func (s *site) spawn(argv []string, output *os.File) (*tree, error) {
-	cmd := &exec.Cmd{Path: argv[0], Args: argv, Dir: s.dir, Env: s.env, Stdout: output, Stderr: output, SysProcAttr: detached()}
+func (s *site) spawn(o order) (*tree, error) {
+	argv := o.Argv
+	cmd := &exec.Cmd{Path: argv[0], Args: argv, Dir: o.Dir, Env: override(s.env, o.Env...), SysProcAttr: detached()}
+	input, output, errorOutput := o.streams(nil)
+	if cmd.Stdout, cmd.Stderr = output, errorOutput; input != nil {
+		cmd.Stdin = input
+	}
 	// It must not run, and start others, before it is in the job.
 	cmd.SysProcAttr.CreationFlags |= windows.CREATE_SUSPENDED
-	if ShellName() == "cmd" { // which does not follow the usual quoting rules
+	if ShellName() == "cmd" && argv[0] == systemShell().argv[0] && len(argv) == 2 { // which does not follow the usual quoting rules
 		cmd.SysProcAttr.CmdLine = fmt.Sprintf(`"%s" /d /s /c "%s"`, argv[0], argv[1])
 	}
 	job, err := newJob()

@@ -92,13 +92,14 @@ func withholdDescriptors() {
 }
 
 func execute(ctx context.Context, o order, tell func(report)) {
+	input, output, errorOutput := o.streams(os.Stdin) // our own input is the null device
 	pid, err := syscall.ForkExec(o.Argv[0], o.Argv, &syscall.ProcAttr{
 		Dir:   o.Dir,
-		Env:   os.Environ(),
-		Files: []uintptr{os.Stdin.Fd(), o.output.Fd(), o.output.Fd()}, // our own input is the null device
+		Env:   override(os.Environ(), o.Env...),
+		Files: []uintptr{input.Fd(), output.Fd(), errorOutput.Fd()},
 		Sys:   &syscall.SysProcAttr{Setpgid: true},
 	})
-	_ = o.output.Close()
+	closeAll(o.files...)
 	if err != nil {
 		tell(report{Error: err.Error()})
 		return
