@@ -9,43 +9,74 @@ import (
 
 	"belay/internal/config"
 	"belay/internal/fault"
+	"belay/internal/llm"
 )
 
-func setEnvironment(t *testing.T, baseURL, key string) {
-	t.Setenv("OPENAI_BASE_URL", baseURL)
-	t.Setenv("OPENAI_API_KEY", key)
+func setEnvironment(t *testing.T, variables ...string) {
+	for _, name := range []string{"OPENAI_BASE_URL", "OPENAI_API_KEY", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY"} {
+		t.Setenv(name, "")
+	}
+	for _, variable := range variables {
+		name, value, _ := strings.Cut(variable, "=")
+		t.Setenv(name, value)
+	}
+}
+
+// members chooses a model, checks that the name it gets chooses the same again,
+// and returns the members' names.
+func members(t *testing.T, c config.Config, model string) (names []string) {
+	t.Helper()
+	choice, err := c.Choose(model)
+	require.NoError(t, err)
+	again, err := c.Choose(choice.Name)
+	require.NoError(t, err)
+	assert.Equal(t, choice, again)
+	for _, member := range choice.Members {
+		names = append(names, member.Name)
+	}
+	return names
 }
 
 func TestAModelIsFoundAtItsProvider(t *testing.T) {
-	setEnvironment(t, "http://ignored.test/v1", "")
-	local := func(id string) config.Choice {
-		return config.Choice{Name: "local:" + id, ID: id, Provider: "local", BaseURL: "http://localhost:11434/v1"}
+	setEnvironment(t, "OPENAI_BASE_URL=http://ignored.test/v1")
+	for model, want := range map[string]string{"": "local:qwen3:8b", "llama:1b": "local:llama:1b", "work": "local:work", "work:a:b": "work:a:b"} {
+		assert.Equal(t, []string{want}, members(t, load(t, sample), model))
 	}
-	c := load(t, sample)
-	for model, want := range map[string]config.Choice{
-		"":         local("qwen3:8b"),
-		"llama:1b": local("llama:1b"),
-		"work":     local("work"),
-		"work:a:b": {Name: "work:a:b", ID: "a:b", Provider: "work", BaseURL: "https://example.test/v1", KeyEnv: "WORK_KEY"},
-	} {
-		for _, name := range []string{model, want.Name} {
-			got, err := c.Choose(name)
-			require.NoError(t, err)
-			assert.Equal(t, want, got)
-		}
-	}
+	assert.Equal(t, []string{"local:m"}, members(t, load(t, "providers.local.base_url = 'http://localhost:11434/v1'"), "m"))
+}
 
-	got, err := load(t, "providers.local.base_url = 'http://localhost:11434/v1'").Choose("m")
+func TestAPoolSpreadsIntoChannelsAndAccounts(t *testing.T) {
+	c := load(t, `
+providers.a = { base_url = "http://a", key_env = "A", accounts = ["default", "spare"], keys.spare.command = "pass a" }
+providers.b = { base_url = "http://b", accounts = ["work", "home"], account_policy = "fixed" }
+models."a:big" = { channels = ["b:maker/big"], effort = "high" }
+pools.night.models = ["a:big", "b:small", "b:maker/big"]`)
+	assert.Equal(t, []string{"a:big", "a/spare:big", "b/work:maker/big", "b/work:small"}, members(t, c, "night"))
+	assert.Equal(t, []string{"b/home:small"}, members(t, c, "b/home:small"))
+
+	choice, err := c.Choose("a:big")
 	require.NoError(t, err)
-	assert.Equal(t, local("m"), got)
+	assert.Equal(t, config.KeySource{Env: "A"}, choice.Members[0].Key)
+	assert.Equal(t, config.KeySource{Command: "pass a"}, choice.Members[1].Key)
+	assert.Equal(t, "high", choice.Members[2].Effort)
 }
 
 func TestTheEnvironmentStandsInForAProvider(t *testing.T) {
-	for baseURL, want := range map[string]string{"": "https://api.openai.com/v1", "http://a/v1": "http://a/v1"} {
-		setEnvironment(t, baseURL, "key")
-		got, err := load(t, "model = 'qwen3:8b'").Choose("")
-		require.NoError(t, err)
-		assert.Equal(t, config.Choice{Name: "qwen3:8b", ID: "qwen3:8b", BaseURL: want, KeyEnv: "OPENAI_API_KEY"}, got)
+	for _, c := range []struct {
+		variables, model string
+		want             llm.Endpoint
+	}{
+		{"OPENAI_API_KEY=k", "qwen3:8b", llm.Endpoint{Wire: llm.Responses, BaseURL: "https://api.openai.com/v1"}},
+		{"OPENAI_BASE_URL=http://a/v1", "claude-x", llm.Endpoint{Wire: llm.Chat, BaseURL: "http://a/v1"}},
+		{"ANTHROPIC_BASE_URL=http://b", "m", llm.Endpoint{Wire: llm.Anthropic, BaseURL: "http://b"}},
+		{"OPENAI_API_KEY=k ANTHROPIC_BASE_URL=http://b", "m", llm.Endpoint{Wire: llm.Anthropic, BaseURL: "http://b"}},
+		{"OPENAI_API_KEY=k ANTHROPIC_API_KEY=k", "claude-x", llm.Endpoint{Wire: llm.Anthropic, BaseURL: "https://api.anthropic.com/v1"}},
+		{"OPENAI_BASE_URL=http://a/v1 ANTHROPIC_API_KEY=k", "openai:claude-x", llm.Endpoint{Wire: llm.Chat, BaseURL: "http://a/v1"}},
+	} {
+		setEnvironment(t, strings.Fields(c.variables)...)
+		assert.Equal(t, []string{c.model}, members(t, load(t, ""), c.model))
+		choice, _ := load(t, "").Choose(c.model)
+		assert.Equal(t, c.want, choice.Members[0].Endpoint, c.variables)
 	}
 }
 
@@ -56,15 +87,13 @@ func TestAChoiceThatCannotBeMadeSaysHowToMakeIt(t *testing.T) {
 		{"", "localhost:80", "m", "OPENAI_BASE_URL: The base URL is not a web address"},
 		{"", "http://a/v1/chat/completions", "m", "Remove that part"},
 		{sample, "", "work:", "--model"},
+		{sample, "", "work/home:m", "work has no such account"},
+		{sample, "", "pool:night", `no pool named "night"`},
 		{strings.Replace(sample, "local:", "locla:", 1), "", "", "with one of: local, work"},
 	} {
-		setEnvironment(t, c.baseURL, "")
+		setEnvironment(t, "OPENAI_BASE_URL="+c.baseURL)
 		_, err := load(t, c.text).Choose(c.model)
 		assert.ErrorContains(t, err, c.says)
 		assert.Equal(t, fault.Invalid, fault.CodeOf(err))
 	}
-}
-
-func TestEveryVariableThatMayHoldAKeyIsListed(t *testing.T) {
-	assert.Equal(t, []string{"OPENAI_API_KEY", "WORK_KEY"}, load(t, sample).KeyVariables())
 }

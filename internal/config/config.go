@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -23,23 +22,24 @@ import (
 
 	"belay/internal/config/atomicfile"
 	"belay/internal/fault"
-	"belay/internal/llm"
 	"belay/internal/permission"
 )
 
 // Config is the content of config.toml, with defaults filled in.
 type Config struct {
-	Model       string `toml:"model"` // the default, as PROVIDER:ID
+	Model       string `toml:"model"` // the default: any name that Choose accepts
 	Permissions struct {
 		Mode permission.Mode `toml:"mode"`
 	} `toml:"permissions"`
 	Checks struct {
 		Timeout Duration `toml:"timeout"` // for each check
 	} `toml:"checks"`
-	Providers    map[string]Provider  `toml:"providers"`
-	Prices       map[string]llm.Price `toml:"prices"` // by a model's name or id
-	Instructions InstructionLimits    `toml:"instructions"`
-	Snapshots    SnapshotLimits       `toml:"snapshots"`
+	Providers    map[string]Provider `toml:"providers"`
+	Models       map[string]Model    `toml:"models"` // by a model's name or id
+	Pools        map[string]Pool     `toml:"pools"`
+	Router       Router              `toml:"router"`
+	Instructions InstructionLimits   `toml:"instructions"`
+	Snapshots    SnapshotLimits      `toml:"snapshots"`
 }
 
 // Defaults returns the settings that an empty config.toml gives.
@@ -122,36 +122,28 @@ func (c Config) checkValues(doc document) *mistake {
 	if err := c.Permissions.Mode.Validate(); err != nil {
 		return doc.blame(err, "permissions", "mode")
 	}
-	for _, name := range slices.Sorted(maps.Keys(c.Prices)) {
-		p := c.Prices[name]
-		if valid := min(p.Input, p.Output, *cmp.Or(p.Cached, &p.Input)) >= 0 && p.Input+p.Output < math.Inf(1); !valid {
-			return doc.blame(errors.New("A price must be a number of US dollars for a million tokens, zero or more."), "prices", name)
-		}
-	}
-	for _, name := range c.ProviderNames() {
-		p := c.Providers[name]
-		if err := ValidateName(name); err != nil {
-			return doc.blame(err, "providers", name)
-		}
-		if err := ValidateURL(p.BaseURL); err != nil {
-			return doc.blame(err, "providers", name, "base_url")
-		}
-		if err := validateKeyEnv(p.KeyEnv); err != nil {
-			return doc.blame(err, "providers", name, "key_env")
-		}
-	}
-	return c.checkLimits(doc)
+	return cmp.Or(checkEach(doc, "providers", c.Providers), checkEach(doc, "models", c.Models), checkEach(doc, "pools", c.Pools), c.Router.check(doc), c.checkLimits(doc))
 }
 
-// PriceOf returns a model's price, or nil if it is unknown.
-func (c Config) PriceOf(name string) *llm.Price {
-	_, id, _ := strings.Cut(name, ":")
-	for _, key := range []string{name, id} {
-		if price, known := c.Prices[key]; known {
-			return &price
+// checked is a table that can name the first of its settings that is wrong.
+type checked interface {
+	check(name string) (setting string, err error)
+}
+
+func checkEach[T checked](doc document, table string, all map[string]T) *mistake {
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if setting, err := all[name].check(name); err != nil {
+			return doc.blame(err, append([]string{table, name}, strings.Fields(setting)...)...)
 		}
 	}
 	return nil
+}
+
+func oneOf[T ~string](value T, allowed ...T) error {
+	if value == "" || slices.Contains(allowed, value) {
+		return nil
+	}
+	return fault.New(fault.Invalid, "%q is not one of: %s.", value, strings.ReplaceAll(strings.Trim(fmt.Sprint(allowed), "[]"), " ", ", "))
 }
 
 // ProviderNames returns the names of the configured providers, sorted.

@@ -71,9 +71,9 @@ func TestTheFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 func TestAMistakeIsNamedWithItsLineAndWhatIsAllowed(t *testing.T) {
 	const provider = "[providers.a]\nbase_url = 'http://a'\n"
 	for text, says := range map[string]string{
-		"modell = 'x'":                           "line 1, modell: There is no such setting. Allowed here: model, permissions, checks, providers, prices, instructions, snapshots.",
+		"modell = 'x'":                           "line 1, modell: There is no such setting. Allowed here: model, permissions, checks, providers, models, pools, router, instructions, snapshots.",
 		"\n[Checks]":                             "line 2, Checks: There is no such setting.",
-		provider + "api_key = 'sk-1'":            "line 3, providers.a.api_key: There is no such setting. Allowed here: base_url, key_env.",
+		provider + "api_key = 'sk-1'":            "line 3, providers.a.api_key: There is no such setting. Allowed here: base_url, wire, key_env,",
 		"checks = { timeot = '1m' }":             "line 1, checks.timeot: There is no such setting. Allowed here: timeout.",
 		"[permissions]\nmode = 'yolo'":           `line 2, permissions.mode: "yolo" is not a permission mode. Use read-only, ask, auto or full.`,
 		"permissions = 'auto'":                   "line 1, permissions: This must be a table, headed [permissions], that sets mode.",
@@ -85,7 +85,7 @@ func TestAMistakeIsNamedWithItsLineAndWhatIsAllowed(t *testing.T) {
 		"[checks]\ntimeout = '0s'":               `line 2, checks.timeout: "0s" is not a length of time.`,
 		"\n[providers.a]":                        "line 2, providers.a.base_url: The base URL is missing.",
 		"[providers.a]\nbase_url = 'a:80/v1'":    "line 2, providers.a.base_url: The base URL is not a web address.",
-		"[providers.'a:b']":                      `line 1, providers.a:b: "a:b" cannot name a provider.`,
+		"[providers.'a:b']":                      `line 1, providers.a:b: "a:b" cannot be used as a name.`,
 		provider + "key_env = 'sk-1'":            "line 3, providers.a.key_env: This must be the name of an environment variable",
 		"\n\nmodel = gpt":                        "line 3: This is not valid TOML (",
 		"model = 'a'\nmodel = 'b'":               "line 2, model: This is not valid TOML (key model is already defined)",

@@ -93,6 +93,9 @@ func (d document) checkShape(root reflect.Type, skipped ...string) *mistake {
 
 // members lists the settings in a table of the given type.
 func members(table reflect.Type) (names []string, types []reflect.Type) {
+	if table.Kind() == reflect.Pointer {
+		table = table.Elem()
+	}
 	if table.Kind() != reflect.Struct {
 		return nil, nil
 	}
@@ -105,6 +108,9 @@ func members(table reflect.Type) (names []string, types []reflect.Type) {
 }
 
 func mismatch(setting reflect.Type, e entry) string {
+	if setting.Kind() == reflect.Pointer {
+		setting = setting.Elem()
+	}
 	names, _ := members(setting)
 	isTable := e.kind == unstable.Table || e.kind == unstable.InlineTable
 	switch key := strings.Join(e.key, "."); {
@@ -114,7 +120,7 @@ func mismatch(setting reflect.Type, e entry) string {
 		return "This must be a size. " + sizeHint
 	case setting.Kind() == reflect.Int && e.kind != unstable.Integer:
 		return "This must be a whole number, with no quotes."
-	case (setting.Kind() == reflect.Float64 || setting == reflect.TypeFor[*float64]()) && e.kind != unstable.Float && e.kind != unstable.Integer:
+	case setting.Kind() == reflect.Float64 && e.kind != unstable.Float && e.kind != unstable.Integer:
 		return "This must be a number, with no quotes."
 	case setting.Kind() == reflect.Bool && e.kind != unstable.Bool:
 		return "This must be true or false, with no quotes."

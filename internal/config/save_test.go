@@ -13,6 +13,7 @@ import (
 
 	"belay/internal/config"
 	"belay/internal/fault"
+	"belay/internal/llm"
 	"belay/internal/permission"
 )
 
@@ -25,14 +26,14 @@ func content(t *testing.T, path string) string {
 
 func TestSavingAProviderChangesOnlyItsOwnValues(t *testing.T) {
 	h := homeWith(t, strings.Replace(sample, `8b"`, `8b" # fast`, 1))
-	require.NoError(t, config.SaveProvider(h, "work", " https://new.test/v1\n", `a"b`))
+	require.NoError(t, config.Save(h, config.SetProvider("work", " https://new.test/v1\n", llm.Chat), config.SetDefaultModel(`work:a"b`)))
 	want := strings.NewReplacer(`"local:qwen3:8b"`, `"work:a\"b" # fast`, "example.test", "new.test").Replace(sample)
 	assert.Equal(t, want, content(t, h.File()))
 }
 
 func TestTheFirstSaveCreatesTheFile(t *testing.T) {
 	h := config.Home{Config: filepath.Join(t.TempDir(), "a", "b")}
-	require.NoError(t, config.SaveProvider(h, "a", "http://a/v1", "m"))
+	require.NoError(t, config.Save(h, config.SetDefaultModel("a:m"), config.SetProvider("a", "http://a/v1", "")))
 	assert.Equal(t, "model = \"a:m\"\n\n[providers.a]\nbase_url = \"http://a/v1\"\n", content(t, h.File()))
 }
 
@@ -48,7 +49,7 @@ func TestASettingIsSavedInTheFilesOwnStyle(t *testing.T) {
 		"model = '''\n[permissions]\nmode'''\n": "model = '''\n[permissions]\nmode'''\n\n[permissions]\nmode = \"full\"\n",
 	} {
 		h := homeWith(t, before)
-		require.NoError(t, config.SavePermissions(h, permission.Full), before)
+		require.NoError(t, config.Save(h, config.SetPermissions(permission.Full)), before)
 		assert.Equal(t, after, content(t, h.File()))
 	}
 }
@@ -61,7 +62,7 @@ func TestAProviderJoinsOthersHoweverTheyAreWritten(t *testing.T) {
 		"[providers]\na.base_url = 'http://a'",
 	} {
 		h := homeWith(t, text)
-		require.NoError(t, config.SaveProvider(h, "b", "http://b", ""), text)
+		require.NoError(t, config.Save(h, config.SetProvider("b", "http://b", "")), text)
 		c, err := config.Load(h)
 		require.NoError(t, err)
 		assert.Equal(t, map[string]config.Provider{"a": {BaseURL: "http://a"}, "b": {BaseURL: "http://b"}}, c.Providers)
@@ -71,10 +72,10 @@ func TestAProviderJoinsOthersHoweverTheyAreWritten(t *testing.T) {
 func TestARefusedSaveLeavesTheFileAlone(t *testing.T) {
 	good, broken := homeWith(t, sample), homeWith(t, "modell = 1")
 	for _, err := range []error{
-		config.SaveProvider(good, "a b", "http://a", ""),
-		config.SaveProvider(good, "a", "a", ""),
-		config.SavePermissions(good, "yolo"),
-		config.SavePermissions(broken, permission.Auto),
+		config.Save(good, config.SetProvider("a b", "http://a", "")),
+		config.Save(good, config.SetProvider("a", "a", "")),
+		config.Save(good, config.SetPermissions("yolo")),
+		config.Save(broken, config.SetPermissions(permission.Auto)),
 	} {
 		assert.Equal(t, fault.Invalid, fault.CodeOf(err))
 	}
@@ -86,7 +87,7 @@ func TestSavesAtTheSameTimeAreAllKept(t *testing.T) {
 	h := homeWith(t, "")
 	var saves sync.WaitGroup
 	for _, p := range config.Presets {
-		saves.Go(func() { assert.NoError(t, config.SaveProvider(h, p.Name, p.BaseURL, "")) })
+		saves.Go(func() { assert.NoError(t, config.Save(h, config.SetProvider(p.Name, p.BaseURL, ""))) })
 	}
 	saves.Wait()
 	c, err := config.Load(h)
@@ -100,13 +101,44 @@ func TestALinkedFileStaysLinked(t *testing.T) {
 	}
 	target, h := homeWith(t, "").File(), config.Home{Config: t.TempDir()}
 	require.NoError(t, os.Symlink(target, h.File()))
-	require.NoError(t, config.SavePermissions(h, permission.Auto))
+	require.NoError(t, config.Save(h, config.SetPermissions(permission.Auto)))
 	assert.Contains(t, content(t, target), "auto")
 }
 
 func TestAFileThatCannotBeSavedIsNamed(t *testing.T) {
 	h := config.Home{Config: homeWith(t, "").File()}
-	err := config.SavePermissions(h, permission.Auto)
+	err := config.Save(h, config.SetPermissions(permission.Auto))
 	assert.ErrorContains(t, err, "Cannot save "+h.File())
 	assert.Equal(t, fault.Storage, fault.CodeOf(err))
+}
+
+func TestAValueOfAnyKindIsReplacedOrRemovedHoweverItIsWritten(t *testing.T) {
+	const provider = "providers.a.base_url = 'http://a'\n"
+	want := config.Model{Window: 8000, Images: new(false), Price: &llm.Price{Input: 0.5, Cached: new(0.0), Output: 2}, Channels: []string{"a:n"}}
+	for _, text := range []string{
+		"",
+		"[models.'a:m'] # mine\nwindow = 9_000 # small\neffort = 'high'\nchannels = [\n  'a:x', # one\n  'a:y',\n]\n[models.'a:m'.price]\ninput = 1\nwritten = 3\n",
+		"models = { 'a:m' = { effort = 'low', images = true, price = { written = 1, input = 2 } } }\r\n",
+		"[models]\n'a:m'.effort = 'low'\n'a:m'.price.output = 1e3",
+	} {
+		h := homeWith(t, provider+text)
+		require.NoError(t, config.Save(h, config.SetModel("a:m", want)), text)
+		assert.Equal(t, map[string]config.Model{"a:m": want}, load(t, content(t, h.File())).Models, text)
+		require.NoError(t, config.Save(h, config.SetModel("a:m", config.Model{})), text)
+		assert.Empty(t, load(t, content(t, h.File())).Models, text)
+	}
+}
+
+func TestWhatIsStillUsedCannotBeRemoved(t *testing.T) {
+	h := homeWith(t, sample)
+	require.NoError(t, config.Save(h, config.SetPool("night", config.Pool{Models: []string{"work:big", "local:small"}}), config.SetDefaultModel("night")))
+	assert.ErrorContains(t, config.Save(h, config.RemoveProvider("work")), "work is still used by the default")
+	assert.ErrorContains(t, config.Save(h, config.RemovePool("night")), "is still the default")
+	assert.ErrorContains(t, config.Save(h, config.SetRouter(config.Router{Judge: "local:a", Cheap: "pool:day"})), `no pool named "day"`)
+
+	require.NoError(t, config.Save(h, config.SetDefaultModel("work:big"), config.RemovePool("night"), config.RemoveProvider("work")))
+	c := load(t, content(t, h.File()))
+	assert.Equal(t, []string{"local"}, c.ProviderNames())
+	assert.Empty(t, c.Model)
+	assert.Empty(t, c.Pools)
 }

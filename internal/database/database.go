@@ -34,7 +34,8 @@ type Options struct {
 // DB is an open database.
 type DB struct {
 	*sql.DB
-	path string
+	unsynced *sql.DB // it connects when it is first used
+	path     string
 	// writing makes this process's writers take turns, where SQLite would have
 	// them sleep and try again.
 	writing sync.Mutex
@@ -54,11 +55,20 @@ func Open(path string, o Options) (*DB, error) {
 	if db.DB, err = sql.Open("sqlite3", address.String()); err != nil {
 		return nil, db.Failed(err)
 	}
+	query := address.Query()
+	query.Set("_synchronous", "NORMAL")
+	address.RawQuery = query.Encode()
+	if db.unsynced, err = sql.Open("sqlite3", address.String()); err != nil {
+		return nil, db.Failed(err)
+	}
 	if err := db.migrate(context.Background(), o); err != nil {
 		return nil, errors.Join(db.Failed(err), db.Close())
 	}
 	return db, nil
 }
+
+// Close closes the database.
+func (db *DB) Close() error { return errors.Join(db.unsynced.Close(), db.DB.Close()) }
 
 // Failed gives an error from the disk or SQLite its code and its context. One
 // that has a code already, or nil, is returned as it is.
@@ -73,7 +83,19 @@ func (db *DB) Failed(err error) error {
 func (db *DB) Write(change func(*sql.Tx) error) error {
 	db.writing.Lock()
 	defer db.writing.Unlock()
-	tx, err := db.Begin()
+	return db.transact(db.DB, change)
+}
+
+// WriteUnsynced is Write for what may be lost in a power cut. With a write-ahead
+// log that harms nothing else, and the next Write makes it durable too.
+func (db *DB) WriteUnsynced(change func(*sql.Tx) error) error {
+	db.writing.Lock()
+	defer db.writing.Unlock()
+	return db.transact(db.unsynced, change)
+}
+
+func (db *DB) transact(pool *sql.DB, change func(*sql.Tx) error) error {
+	tx, err := pool.Begin()
 	if err != nil {
 		return db.Failed(err)
 	}

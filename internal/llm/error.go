@@ -23,6 +23,9 @@ const (
 	BadRequest  Kind = "bad_request" // any other refusal
 )
 
+// BlamesRequest reports whether any other server would refuse the request too.
+func (k Kind) BlamesRequest() bool { return k == Overflow || k == Filtered || k == BadRequest }
+
 // wording holds, for each kind, what happened at a server and what to do next.
 var wording = map[Kind]struct{ happened, advice string }{
 	Auth:        {"%s refused the API key", "Check the key for this provider."},
@@ -45,11 +48,7 @@ type Error struct {
 	Message    string        // the cause, in the server's words where it gave any
 	RetryAfter time.Duration // the wait that the server asked for, or 0
 	Window     int           // Overflow: the real size of the model's window, if the server named it
-}
-
-// Postponed reports whether the server asked for a wait longer than Ask makes.
-func (e *Error) Postponed() bool {
-	return e.RetryAfter > maxRateLimitDelay && (e.Kind == RateLimit || e.Kind == Unavailable)
+	Unsent     bool          // Auth: there was no key to send
 }
 
 // Error says what happened, at which server, and what to do next.
@@ -58,15 +57,15 @@ func (e *Error) Error() string {
 	if !known {
 		words = wording[Unavailable]
 	}
+	if e.Unsent {
+		words.happened = "The key for %s cannot be read"
+	}
 	text := fmt.Sprintf(words.happened, e.Server)
 	if e.Status != 0 {
 		text += fmt.Sprintf(" (HTTP %d)", e.Status)
 	}
 	if e.Message != "" {
 		text += ": " + strings.TrimRight(e.Message, ".!")
-	}
-	if e.Postponed() {
-		return fmt.Sprintf("%s. Try again in %s.", text, e.RetryAfter.Round(time.Second))
 	}
 	return strings.TrimSpace(text + ". " + words.advice)
 }

@@ -43,6 +43,13 @@ CREATE TABLE projections (
     PRIMARY KEY (session_id, name)
 ) STRICT;
 
+-- How each way to a model was last seen. Any row can be lost.
+CREATE TABLE health (
+    member  TEXT PRIMARY KEY,
+    account TEXT NOT NULL,
+    value   TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
 -- +goose StatementBegin
 CREATE TRIGGER events_never_change BEFORE UPDATE ON events
 BEGIN
