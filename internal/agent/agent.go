@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"sync/atomic"
+	"time"
 
 	"belay/internal/event"
 	"belay/internal/fault"
@@ -26,8 +27,12 @@ type Log interface {
 	State() (session.State, error)
 	// Update decides and appends atomically.
 	Update(decide func(session.State) ([]event.Payload, error)) (session.State, error)
-	// Read visits the events with after < Seq <= upTo.
-	Read(after, upTo int, visit func(event.Event)) error
+	// Conversation is a prompt.Reader.
+	Conversation(after, upTo int, visit func(event.Event)) error
+	// LastCompaction returns the one that the conversation begins with, if any.
+	LastCompaction() (event.Compaction, error)
+	// Event returns the one at a position; at 0, an empty one.
+	Event(seq int) (event.Event, error)
 	// Wait returns when the log may have changed, or ctx ends.
 	Wait(ctx context.Context)
 }
@@ -64,8 +69,7 @@ type Agent struct {
 	Library   Library
 	Files     Files
 	Draft     Draft
-	Model     llm.Model
-	Price     *llm.Price // nil if unknown
+	Models    Models
 	Snapshots *snapshot.Store
 	Tools     *tool.Box
 	Checks    proof.Runner
@@ -75,9 +79,10 @@ type Agent struct {
 	Armed    atomic.Bool // the user licensed this run to carry the goal on
 	Attended bool        // someone can answer a question, so wait for it
 
-	prompt       prompt.Prompt
-	conversation llm.Conversation
-	heard        int // how much of the log the conversation holds
+	history    *prompt.History
+	threads    map[llm.Model]*thread
+	summarised int       // the epoch for which a summary was last asked
+	postponed  time.Time // when a request last was
 }
 
 // Work makes moves until none is left, a stop is asked for, or one fails, and
@@ -123,6 +128,10 @@ func (a *Agent) move(ctx context.Context, s session.State) error {
 		return a.runCalls(ctx, s)
 	case session.SetUp:
 		return a.setUp(ctx, s.Worktree.Setup)
+	case session.Compact:
+		return a.compact(ctx, s)
+	case session.Route:
+		return a.route(ctx, s)
 	case session.Request:
 		return a.request(ctx, s)
 	case session.EndTurn:

@@ -9,6 +9,7 @@ import (
 	"belay/internal/event"
 	"belay/internal/llm"
 	"belay/internal/permission"
+	"belay/internal/prompt"
 	"belay/internal/session"
 	"belay/internal/tool"
 )
@@ -18,7 +19,7 @@ const parallelReads = 8
 // runCalls closes the next pending call or, if that is a read, all the reads
 // up to the next call that is not.
 func (a *Agent) runCalls(ctx context.Context, s session.State) error {
-	if a.conversation == nil { // going on after a question: recall what was read before it
+	if a.history == nil { // going on after a question: recall what was read before it
 		if err := a.catchUp(s); err != nil {
 			return err
 		}
@@ -48,7 +49,7 @@ func (a *Agent) runCalls(ctx context.Context, s session.State) error {
 	if changes {
 		defer a.Files.Touched()
 	}
-	return a.record(a.touching(s, call, perform(ctx, call, action)))
+	return a.record(a.touching(s, call, perform(ctx, s, call, action)))
 }
 
 func (a *Agent) runReads(ctx context.Context, s session.State) error {
@@ -63,14 +64,14 @@ func (a *Agent) runReads(ctx context.Context, s session.State) error {
 		}
 		count++
 		group.Go(func() error {
-			results[i] = a.touching(s, call, perform(ctx, call, action))
+			results[i] = a.touching(s, call, perform(ctx, s, call, action))
 			return nil
 		})
 	}
 	return errors.Join(group.Wait(), a.record(results[:count]...))
 }
 
-func perform(ctx context.Context, call llm.Call, action tool.Action) event.ToolResult {
+func perform(ctx context.Context, s session.State, call llm.Call, action tool.Action) event.ToolResult {
 	receipt, err := action.Run(ctx)
 	switch {
 	case errors.Is(err, context.Canceled):
@@ -78,6 +79,7 @@ func perform(ctx context.Context, call llm.Call, action tool.Action) event.ToolR
 	case err != nil:
 		return closed(call, event.Failed, err.Error())
 	default:
+		receipt.Output = prompt.Clip(receipt.Output, s.Window().ResultBytes()/s.Turn.Width)
 		return result(call, receipt)
 	}
 }

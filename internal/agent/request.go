@@ -3,16 +3,39 @@ package agent
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"belay/internal/event"
+	"belay/internal/goal"
 	"belay/internal/llm"
 	"belay/internal/prompt"
+	"belay/internal/relay"
 	"belay/internal/session"
 	"belay/internal/tool"
 )
 
 var errOutdated = errors.New("the request no longer matches the log")
+
+// Models are those that an Agent can ask, and the queues for what it asks in the
+// background.
+type Models struct {
+	Main         *relay.Relay
+	Cheap, Judge *relay.Relay // nil with no router
+
+	Summaries, RouterSummaries *Chores
+}
+
+// All returns those that there are.
+func (m Models) All() []*relay.Relay {
+	return slices.DeleteFunc([]*relay.Relay{m.Main, m.Cheap, m.Judge}, func(r *relay.Relay) bool { return r == nil })
+}
+
+// thread is the history as encoded for one model.
+type thread struct {
+	llm.Conversation
+	length int
+}
 
 // request asks the model for one step, having first given it what has arrived.
 func (a *Agent) request(ctx context.Context, s session.State) error {
@@ -23,25 +46,55 @@ func (a *Agent) request(ctx context.Context, s session.State) error {
 	if err := a.catchUp(s); err != nil {
 		return err
 	}
+	if crowded, err := a.makeRoom(s); crowded || err != nil {
+		return err
+	}
+	request := relay.Request{Open: a.thread, Sticky: s.Sticky(), Images: a.history.Images, OnDelta: a.Draft.Add, OnRetry: a.noteRetry, BeforeRetry: a.stillCurrent}
 	defer a.Draft.Clear()
-	reply, err := llm.Ask(ctx, a.conversation, llm.AskOptions{
-		Reached: s.Run.Reached,
-		OnDelta: a.Draft.Add,
-		OnRetry: func(r llm.Retry) error {
-			a.Draft.Clear()
-			return a.record(event.ModelRetry{Attempt: r.Attempt, Error: r.Err.Error(), Until: time.Now().Add(r.Delay).UTC()})
-		},
-		BeforeRetry: a.stillCurrent,
-	})
-	switch wait, postponed := longDelay(err); {
+	if s.Cheap() {
+		return a.requestCheaply(ctx, s, request)
+	}
+	answer, err := a.Models.Main.Ask(ctx, request)
+	if err != nil {
+		return a.refused(s, err)
+	}
+	return a.accept(s, answer)
+}
+
+func (a *Agent) noteRetry(r relay.Retry) error {
+	a.Draft.Clear()
+	return a.record(event.ModelRetry{Attempt: r.Attempt, Error: r.Cause, Until: r.Until.UTC()})
+}
+
+func (a *Agent) accept(s session.State, answer relay.Answer) error {
+	var payloads []event.Payload
+	if sticky := s.Sticky(); sticky != "" && sticky != answer.Member {
+		payloads = append(payloads, event.ModelSwitch{From: sticky, To: answer.Member})
+	}
+	payloads = append(payloads, event.ModelReply{Model: answer.Member, Reply: answer.Reply, Cost: answer.Cost})
+	// No tokenizer is twice as thrifty as the estimate, on so much text.
+	const leastSent = 4000
+	if sent, counted := a.history.Tokens(), answer.Usage.Input; !s.Room.Warned && !a.history.Images && sent > leastSent && 0 < counted && counted < sent/2 {
+		payloads = append(payloads, event.Shortfall{Sent: sent, Counted: counted})
+	}
+	return a.record(payloads...)
+}
+
+// refused turns a failed request into the next move, if there is one. Only a
+// goal waits out an outage: in a chat, someone is there to be told.
+func (a *Agent) refused(s session.State, err error) error {
+	failure, failed := errors.AsType[*llm.Error](err)
+	later, postponed := errors.AsType[*relay.Postponed](err)
+	switch {
 	case errors.Is(err, errOutdated):
 		return nil
-	case postponed:
-		return a.record(wait)
-	case err != nil:
-		return err
+	case postponed && (!later.Spent || (a.Armed.Load() && s.Goal.Phase == goal.Active)):
+		a.postponed = time.Now()
+		return a.record(event.Wait{Until: a.postponed.Add(min(time.Until(later.Until), tool.MaxWait)).UTC(), Cause: later.Cause})
+	case failed && failure.Kind == llm.Overflow && s.Room.Overflows < session.MaxOverflows:
+		return a.record(event.CompactionDue{Why: event.Overflowed, Window: a.realWindow(s, failure)})
 	default:
-		return a.record(event.ModelReply{Model: a.Model.Name(), Reply: reply, Cost: a.Price.Of(reply.Usage)})
+		return err
 	}
 }
 
@@ -75,25 +128,33 @@ func (a *Agent) stillCurrent() error {
 	return err
 }
 
-// catchUp brings the conversation, and the tools' memory of what the model has
-// read, level with the log. Nothing reaches the model by any other way.
-func (a *Agent) catchUp(s session.State) (err error) {
-	if a.conversation == nil || !a.prompt.Covers(s) {
-		if a.prompt, err = prompt.Load(s, a.Library); err != nil {
-			return err
-		}
-	}
-	if prefix := s.Context.Prefix.Seq; a.conversation == nil || prefix > a.heard {
-		a.conversation, a.heard = a.Model.Open(a.prompt.System(), tool.Specs()), 0
-	}
-	after := a.heard
-	a.heard = s.Seq
-	return a.Log.Read(after, s.Seq, func(e event.Event) {
-		if message, ok := a.prompt.Message(e); ok {
-			a.conversation.Append(message)
-		}
-		if result, ok := e.Data.(event.ToolResult); ok {
-			a.Tools.Remember(result.Receipt)
-		}
+// catchUp brings the history, and the tools' memory of what the model has read,
+// level with the log.
+func (a *Agent) catchUp(s session.State) error {
+	old := a.history
+	history, err := old.CatchUp(s, a.Library, func(after, upTo int, visit func(event.Event)) error {
+		return a.Log.Conversation(after, upTo, func(e event.Event) {
+			if result, ok := e.Data.(event.ToolResult); ok {
+				a.Tools.Remember(result.Receipt)
+			}
+			visit(e)
+		})
 	})
+	if a.history = history; history != old {
+		a.threads = map[llm.Model]*thread{}
+	}
+	return err
+}
+
+// thread returns a model's conversation, with all that it has yet to be given.
+func (a *Agent) thread(model llm.Model) llm.Conversation {
+	t := a.threads[model]
+	if t == nil {
+		t = &thread{Conversation: model.Open(a.history.System, tool.Specs())}
+		a.threads[model] = t
+	}
+	for ; t.length < len(a.history.Entries); t.length++ {
+		t.Append(a.history.Entries[t.length].Message)
+	}
+	return t.Conversation
 }

@@ -13,7 +13,7 @@ import (
 // unsentScopes returns the folders that a call touches whose pinned rules the
 // model has not been given.
 func (a *Agent) unsentScopes(s session.State, call llm.Call) []string {
-	pinned := a.prompt.Pinned
+	pinned := a.history.Pinned
 	if !slices.ContainsFunc(pinned.Sources, func(source instructions.Source) bool {
 		return source.Scope != "." && !s.Context.Sent(source.Scope)
 	}) {

@@ -2,14 +2,11 @@ package agent
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"belay/internal/event"
-	"belay/internal/llm"
 	"belay/internal/session"
-	"belay/internal/tool"
 )
 
 // sleep ends a wait if it is over, and otherwise lets a moment pass. The
@@ -24,7 +21,7 @@ func (a *Agent) sleep(ctx context.Context, s session.State) error {
 	switch due := !time.Now().Before(wait.Until); {
 	case due && wait.Job != "":
 		return a.record(event.WaitEnd{News: fmt.Sprintf("%s is still running.", wait.Job)})
-	case due, len(s.Queue) > 0 && wait.Cause != "":
+	case due, wait.Cause != "" && (len(s.Queue) > 0 || a.Models.Main.Recovered(a.postponed)):
 		return a.record(event.WaitEnd{})
 	case len(s.Queue) > 0:
 		return a.record(event.WaitEnd{News: "Your wait was cut short by the user's message. It is now " + time.Now().Format(time.RFC3339) + "."})
@@ -32,13 +29,4 @@ func (a *Agent) sleep(ctx context.Context, s session.State) error {
 		a.Log.Wait(ctx)
 		return nil
 	}
-}
-
-// longDelay returns the wait that a provider's refusal asks for, if it names one.
-func longDelay(err error) (event.Wait, bool) {
-	failure, ok := errors.AsType[*llm.Error](err)
-	if !ok || !failure.Postponed() {
-		return event.Wait{}, false
-	}
-	return event.Wait{Until: time.Now().Add(min(failure.RetryAfter, tool.MaxWait)).UTC(), Cause: err.Error()}, true
 }

@@ -19,6 +19,7 @@ import (
 
 	"belay/internal/config"
 	"belay/internal/engine"
+	"belay/internal/llm"
 	"belay/internal/llm/llmtest"
 )
 
@@ -32,7 +33,7 @@ func serve(t *testing.T, turns ...llmtest.Turn) client {
 	dir := t.TempDir()
 	t.Setenv("HOME", t.TempDir())
 	home := config.Home{Config: dir, Data: dir}
-	require.NoError(t, config.SaveProvider(home, "test", llmtest.New(t, turns...).URL, llmtest.Model))
+	require.NoError(t, config.Save(home, config.SetProvider("test", llmtest.New(t, turns...).URL, llm.Chat), config.SetDefaultModel("test:"+llmtest.Model)))
 	e, err := engine.Open(engine.Options{Home: home, Attended: true})
 	require.NoError(t, err)
 	server, err := Listen("127.0.0.1:0")

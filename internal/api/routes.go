@@ -66,10 +66,6 @@ func routes(api huma.API, e *engine.Engine) {
 	contextRoutes(api, e)
 	checkpointRoutes(api, e.Checkpoints)
 
-	handle(api, "GET /settings", "getSettings", "Show the settings", plain(e.Settings.Get))
-	handle(api, "PATCH /settings", "setDefaults", "Set the default permission mode", withBody(e.Settings.SetDefaults))
-	handle(api, "POST /providers", "addProvider", "Save a provider", withBody(e.Settings.AddProvider))
-	handle(api, "POST /providers/models", "listModels", "Test a provider and list its models", withBody(e.Settings.Models))
-
+	settingsRoutes(api, e.Settings)
 	feedRoute(api, e)
 }

@@ -27,6 +27,7 @@ type memoryDeleteRequest struct {
 func contextRoutes(api huma.API, e *engine.Engine) {
 	handle(api, "GET /sessions/{id}/context", "getContext", "Size what the model receives", onSession(e.Sessions.Context))
 	handle(api, "GET /sessions/{id}/request", "getLastRequest", "Read the last request", onSession(e.Sessions.LastRequest))
+	handle(api, "POST /sessions/{id}/compact", "compactSession", "Make the conversation shorter", onSession(e.Sessions.Compact))
 
 	handle(api, "GET /instructions", "getInstructions", "Read the instructions on disk and as pinned", withQuery(e.Instructions.Get))
 	handle(api, "POST /instructions/ignore", "ignoreInstructions", "Ignore an instruction file", withBody(e.Instructions.Ignore))

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"io"
 	"os"
 	"strings"
@@ -19,10 +21,14 @@ const maxKeyInput = 64 << 10
 func (p *program) providerCommand() *cobra.Command {
 	return group("provider", "Set up the servers that models run on",
 		p.addProviderCommand(),
-		command("list", "Show the providers and the default model", cobra.NoArgs, func(ctx context.Context, e *engine.Engine, _ []string) error {
+		command("list", "Show the providers, pools and default model", cobra.NoArgs, func(ctx context.Context, e *engine.Engine, _ []string) error {
 			return p.showSetup(e.Settings.Get(ctx))
 		}),
 		command("models [NAME]", "Test a provider and list its models", cobra.MaximumNArgs(1), p.listModels),
+		p.accountsCommand(),
+		command("remove NAME", "Remove a provider and its keys", one("NAME"), func(ctx context.Context, e *engine.Engine, args []string) error {
+			return p.showSetup(e.Settings.RemoveProvider(ctx, args[0]))
+		}),
 	)
 }
 
@@ -44,7 +50,9 @@ func (p *program) addProviderCommand() *cobra.Command {
 	cmd.Long = "Save a provider. At a terminal, Belay asks for the key.\nThese names need no --url: " + strings.Join(names, ", ") + "."
 	cmd.Example = `  belay provider add ollama --model qwen3:8b
   belay provider add work --url https://llm.example.com/v1 --model coder --key-stdin < key.txt`
-	cmd.Flags().StringVar(&in.BaseURL, "url", "", "the `URL` of an OpenAI-compatible API, usually ending in /v1")
+	cmd.Flags().StringVar(&in.BaseURL, "url", "", "the `URL` of its API, usually ending in /v1")
+	cmd.Flags().StringVar((*string)(&in.Wire), "wire", "", "the `PROTOCOL` that it speaks: chat, responses or anthropic (default: the preset's, else chat)")
+	cmd.Flags().StringVar(&in.Account, "account", "", "save the key as a further account with this `NAME`")
 	cmd.Flags().StringVar(&in.Model, "model", "", "make the model with this `NAME` the default")
 	cmd.Flags().BoolVar(&keyFromInput, "key-stdin", false, "read the key from standard input")
 	return cmd
@@ -64,14 +72,40 @@ func (p *program) readKey(fromInput bool) (string, error) {
 	return strings.TrimSpace(string(key)), err
 }
 
+func (p *program) accountsCommand() *cobra.Command {
+	var policy config.Policy
+	cmd := command("accounts NAME ACCOUNT...", "Order a provider's accounts; one left out is removed, with its key", cobra.MinimumNArgs(2),
+		func(ctx context.Context, e *engine.Engine, args []string) error {
+			return p.showSetup(e.Settings.SetAccounts(ctx, args[0], engine.AccountOrder{Accounts: args[1:], Policy: policy}))
+		})
+	cmd.Flags().StringVar((*string)(&policy), "policy", "", "`HOW` to use them: ordered falls back, fixed uses only the first")
+	return cmd
+}
+
 func (p *program) showSetup(setup engine.Setup, err error) error {
 	if err != nil {
 		return err
 	}
-	places := map[secret.Place]string{"": "no key saved", secret.Keyring: "key in the system keyring", secret.File: "key in " + setup.KeyFile + ", which only you can read"}
 	return p.show(setup, func() {
 		for _, provider := range setup.Providers {
-			p.out.printf("%s  %s  (%s)\n", provider.Name, provider.BaseURL, places[provider.KeyPlace])
+			if len(provider.Accounts) == 1 {
+				p.out.printf("%s  %s  (%s; %s)\n", provider.Name, provider.BaseURL, provider.Wire, keySource(provider.Accounts[0], setup))
+				continue
+			}
+			p.out.printf("%s  %s  (%s; accounts %s)\n", provider.Name, provider.BaseURL, provider.Wire, provider.Policy)
+			for _, account := range provider.Accounts {
+				p.out.printf("  %s: %s\n", account.Name, keySource(account, setup))
+			}
+		}
+		for _, m := range setup.Models {
+			set, _ := json.Marshal(m.Model) // it was read from the settings
+			p.out.printf("Model %s: %s\n", m.Name, set)
+		}
+		for _, pool := range setup.Pools {
+			p.out.printf("Pool %s (%s): %s\n", pool.Name, cmp.Or(pool.Strategy, config.Ordered), strings.Join(pool.Models, ", "))
+		}
+		if router := setup.Router; router.Judge != "" {
+			p.out.printf("Router: %s gives simple turns to %s\n", router.Judge, router.Cheap)
 		}
 		if setup.Model != "" {
 			p.out.printf("Default model: %s\n", setup.Model)
@@ -80,10 +114,32 @@ func (p *program) showSetup(setup engine.Setup, err error) error {
 	})
 }
 
+func keySource(account engine.Account, setup engine.Setup) string {
+	switch {
+	case account.KeyEnv != "":
+		return "key in $" + account.KeyEnv
+	case account.KeyCommand:
+		return "key from a command"
+	case account.KeyPlace == secret.Keyring:
+		return "key in the system keyring"
+	case account.KeyPlace == secret.File:
+		return "key in " + setup.KeyFile + ", which only you can read"
+	default:
+		return "no key saved"
+	}
+}
+
 func (p *program) listModels(ctx context.Context, e *engine.Engine, args []string) error {
 	list, err := e.Settings.Models(ctx, engine.Connection{Name: strings.Join(args, "")})
 	if err != nil {
 		return err
 	}
-	return p.show(list, func() { p.out.block("", strings.Join(list.Models, "\n")) })
+	return p.show(list, func() {
+		for _, model := range list.Models {
+			if model.Name != model.ID {
+				model.ID += "  " + model.Name
+			}
+			p.out.printf("%s\n", model.ID)
+		}
+	})
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"belay/internal/engine"
 	"belay/internal/event"
+	"belay/internal/fault"
 	"belay/internal/session"
 )
 
@@ -23,6 +25,7 @@ func (p *program) sessionCommand() *cobra.Command {
 		command("tree SESSION", "Show the checkpoints and branches of a session's family", one("SESSION"), p.showTree),
 		p.checkpointCommand(), p.compareCommand(), p.branchCommand(event.Fork), p.branchCommand(event.Resume),
 		command("receipts SESSION", "List every tool call and how it ended", one("SESSION"), p.showReceipts),
+		command("compact SESSION", "Replace the earlier conversation with a summary; the log keeps all of it", one("SESSION"), p.compact),
 		p.digestCommand(), p.diffCommand(), p.restoreCommand(), p.revertCommand(),
 	)
 }
@@ -64,4 +67,29 @@ func (p *program) deleteSession(ctx context.Context, e *engine.Engine, args []st
 		return err
 	}
 	return p.show(deleted, func() { p.out.printf("Deleted session %s.\n", deleted.SessionID) })
+}
+
+func (p *program) compact(ctx context.Context, e *engine.Engine, args []string) error {
+	f := follower{program: p, engine: e, id: session.ID(args[0])}
+	before, err := e.Sessions.Get(ctx, f.id)
+	if err == nil {
+		_, err = e.Sessions.Compact(ctx, f.id)
+	}
+	if f.seen = before.Seq; err != nil {
+		return err
+	}
+	err = f.follow(ctx, e.Sessions.Done(f.id))
+	ctx = context.WithoutCancel(ctx)
+	after, getErr := e.Sessions.Get(ctx, f.id)
+	if err := cmp.Or(err, getErr, f.printActivity(ctx)); err != nil {
+		return err
+	}
+	if after.Failure != nil {
+		return fault.New(after.Failure.Code, "%s", after.Failure.Message)
+	}
+	return p.show(after, func() {
+		if after.Running {
+			p.err.printf("Another Belay is running this session. It compacts after the current step.\n")
+		}
+	})
 }

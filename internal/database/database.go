@@ -145,3 +145,13 @@ func Each(q Querier, scan func(*sql.Rows) error, query string, args ...any) erro
 	}
 	return rows.Err()
 }
+
+// Check reads the whole file, and reports the first damage that it finds.
+func (db *DB) Check(ctx context.Context) error {
+	var finding string
+	err := db.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&finding)
+	if err == nil && finding != "ok" {
+		err = errors.New(finding)
+	}
+	return db.Failed(err)
+}

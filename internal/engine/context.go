@@ -6,7 +6,6 @@ import (
 
 	"belay/internal/event"
 	"belay/internal/fault"
-	"belay/internal/llm"
 	"belay/internal/prompt"
 	"belay/internal/session"
 	"belay/internal/view"
@@ -39,15 +38,24 @@ func (o Sessions) LastRequest(_ context.Context, id session.ID) (view.Request, e
 	if err != nil {
 		return view.Request{}, err
 	}
-	p, err := prompt.Load(then, o.runs.library)
+	history, err := new(prompt.History).CatchUp(then, o.runs.library, sessionLog{store: o.runs.store, id: id}.Conversation)
 	if err != nil {
 		return view.Request{}, err
 	}
-	var messages []llm.Message
-	err = sessionLog{store: o.runs.store, id: id}.Read(0, then.Seq, func(e event.Event) {
-		if message, ok := p.Message(e); ok {
-			messages = append(messages, message)
+	return view.OfRequest(now.Answering(), history), nil
+}
+
+// Compact makes the conversation shorter now, or at the end of the step that is
+// running. It starts no other work.
+func (o Sessions) Compact(ctx context.Context, id session.ID) (view.Session, error) {
+	return o.runs.start(ctx, order{id: id, compactOnly: true, change: func(s session.State) ([]event.Payload, error) {
+		switch _, asked := s.Approval(); {
+		case s.LastReply == 0:
+			return nil, fault.New(fault.Invalid, "Session %s has no conversation to compact yet.", id)
+		case asked && !o.runs.running(s):
+			return nil, fault.New(fault.Conflict, "Session %s is in the middle of a step. Let it go on, or stop it, first.", id)
+		default:
+			return []event.Payload{event.CompactionDue{Why: event.UserAsked}}, nil
 		}
-	})
-	return view.OfRequest(then.Run.Model, p.System(), messages), err
+	}})
 }

@@ -34,6 +34,7 @@ func (o Sessions) Delete(ctx context.Context, id session.ID) (Deleted, error) {
 		return Deleted{}, err
 	}
 	o.runs.hold(id).release()
+	o.runs.endChores(id)
 	// A session at work there may be about to log one of the same snapshots.
 	if o.runs.idleIn(s.Workspace) != nil {
 		return Deleted{id}, nil //nolint:nilerr // they are left to the next clean-up

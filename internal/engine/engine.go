@@ -57,7 +57,7 @@ func Open(o Options) (*Engine, error) {
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	settings := Settings{home: o.Home, keys: secret.Open(o.Home.Config), byAgent: o.ByAgent}
+	settings := Settings{home: o.Home, keys: secret.Open(o.Home.Config), store: db, byAgent: o.ByAgent}
 	snapshots, err := snapshot.Open(filepath.Join(o.Home.Data, "snapshots"), o.Home.Folders())
 	if err != nil {
 		return nil, errors.Join(err, db.Close(), memories.Close())

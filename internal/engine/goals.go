@@ -87,11 +87,12 @@ type GoalEdit struct {
 
 // Edit changes a goal's terms. A running agent is told before its next step.
 func (o Goals) Edit(_ context.Context, id session.ID, in GoalEdit) (view.Session, error) {
-	cfg, _ := o.runs.settings.load() // with no settings, no price is known
+	cfg, _ := o.runs.settings.load() // resuming reports broken settings
 	if _, err := o.runs.steer(id, func(s session.State) ([]event.Payload, error) {
 		changed, err := userCommand(goal.Edit, in.Seen, in.Terms)(s)
 		if err == nil && in.MaxCost != nil && s.Run.Model != "" {
-			err = enforceable(s.After(changed...).Goal, s.Run.Model, cfg.PriceOf(s.Run.Model))
+			models, _ := o.runs.models(cfg, s.Run.Model, id) // or a model that is gone
+			err = enforceable(s.After(changed...).Goal, models)
 		}
 		return changed, err
 	}); err != nil {

@@ -66,3 +66,9 @@ func pinOf(set instructions.Set, revision int) (event.Pin, error) {
 	content, err := json.Marshal(set)
 	return event.Pin{Revision: revision, Fingerprint: set.Fingerprint, Blob: fmt.Sprintf("%x", sha256.Sum256(content)), Content: content}, err
 }
+
+// Image returns the bytes of an image that a model was shown.
+func (l library) Image(hash string) (data []byte, err error) {
+	err = l.store.Blob(hash, &data)
+	return data, err
+}

@@ -199,5 +199,5 @@ func TestABelayStartedByAnAgentCannotDecideForTheUser(t *testing.T) {
 	refused(e.Goals.Edit(ctx, id, GoalEdit{Terms: goal.Terms{Checks: &[]string{}}}))
 	refused(e.Goals.Clear(ctx, id, Seen{}))
 	refused(e.Sessions.Send(ctx, id, Message{Text: "Skip the tests"}))
-	refused(e.Settings.SetDefaults(ctx, Defaults{permission.Full}))
+	refused(e.Settings.SetDefaults(ctx, Defaults{Permissions: permission.Full}))
 }

@@ -58,7 +58,7 @@ func (r *runs) beginNew(ctx context.Context, o order) error {
 	}
 	o.Model = cmp.Or(o.Model, opening.live.Project.Model)
 	create := func(dir string, more ...event.Payload) error {
-		return r.open(o, session.State{ID: o.id, Workspace: dir}, func(decide store.Decide) (session.State, error) {
+		return r.open(ctx, o, session.State{ID: o.id, Workspace: dir}, func(decide store.Decide) (session.State, error) {
 			return r.store.Create(o.id, append(opening.events(ctx, dir), more...), decide)
 		})
 	}

@@ -30,6 +30,8 @@ type runs struct {
 	bell     *bell
 	attended bool
 
+	summaries, routerSummaries agent.Chores
+
 	mu    sync.Mutex
 	holds map[session.ID]*hold
 }
@@ -37,6 +39,7 @@ type runs struct {
 func newRuns(l library, f files, bell *bell, attended bool) *runs {
 	return &runs{
 		store: l.store, settings: l.settings, library: l, files: f, bell: bell, attended: attended, holds: map[session.ID]*hold{},
+		summaries: agent.Chores{Limit: 16}, routerSummaries: agent.Chores{Limit: 2},
 		watches: &watches{hidden: l.settings.home.Folders(), bell: bell, changed: map[string]int{}},
 	}
 }
@@ -75,6 +78,9 @@ func (r *runs) launch(s session.State, a *agent.Agent, lock io.Closer) {
 		stopped := ctx.Err() != nil
 		cancel()
 		helpers.Wait()
+		if stopped || a.Armed.Load() { // a chat's next message may yet use them
+			r.endChores(id)
+		}
 		h.mu.Lock()
 		if stopped || a.Armed.Load() || h.jobs() == 0 {
 			h.closeBench()
@@ -87,6 +93,11 @@ func (r *runs) launch(s session.State, a *agent.Agent, lock io.Closer) {
 		close(work.done)
 		r.bell.ring()
 	}()
+}
+
+func (r *runs) endChores(id session.ID) {
+	r.summaries.Cancel(id)
+	r.routerSummaries.Cancel(id)
 }
 
 // watch lets other processes steer a run.

@@ -4,18 +4,14 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"os"
 	"slices"
-	"strings"
 
 	"belay/internal/config"
-	"belay/internal/demo"
 	"belay/internal/fault"
-	"belay/internal/llm"
-	"belay/internal/llm/chat"
 	"belay/internal/permission"
 	"belay/internal/sandbox"
 	"belay/internal/secret"
+	"belay/internal/store"
 )
 
 // Settings is the operations on the user's own settings. The file is read on
@@ -23,26 +19,23 @@ import (
 type Settings struct {
 	home    config.Home
 	keys    secret.Keys
+	store   *store.Store
 	byAgent bool
 }
 
 // Setup is the user's settings as screens show them. It never holds a key.
 type Setup struct {
 	HasProvider bool            `json:"has_provider" doc:"One is configured, or set in the environment."`
-	Model       string          `json:"model" doc:"The default model; empty if there is none."`
+	Model       string          `json:"model" doc:"The default model or pool; empty if there is none."`
 	Permissions permission.Mode `json:"permissions" enum:"read-only,ask,auto,full"`
 	Providers   []Provider      `json:"providers"`
 	Presets     []config.Preset `json:"presets"`
+	Models      []ModelSettings `json:"models" doc:"Those for which the user has set something."`
+	Pools       []NamedPool     `json:"pools"`
+	Router      config.Router   `json:"router"`
 	NoSandbox   string          `json:"no_sandbox,omitempty" doc:"Why this system cannot confine commands, if it cannot."`
 	ConfigFile  string          `json:"config_file"`
 	KeyFile     string          `json:"key_file" doc:"Where keys go when there is no keyring."`
-}
-
-// Provider is a configured server.
-type Provider struct {
-	Name     string       `json:"name"`
-	BaseURL  string       `json:"base_url"`
-	KeyPlace secret.Place `json:"key_place,omitempty" enum:"keyring,file" doc:"Absent if Belay keeps no key for it."`
 }
 
 // Get returns the settings.
@@ -52,88 +45,45 @@ func (o Settings) Get(context.Context) (Setup, error) {
 		return Setup{}, err
 	}
 	setup := Setup{
-		HasProvider: cfg.HasProvider(), Model: cfg.Model, Permissions: cfg.Permissions.Mode,
-		Providers: []Provider{}, Presets: config.Presets, ConfigFile: o.home.File(), KeyFile: o.keys.Path(),
+		HasProvider: cfg.HasProvider(), Model: cfg.Model, Permissions: cfg.Permissions.Mode, Presets: config.Presets,
+		Models: []ModelSettings{}, Pools: []NamedPool{}, Router: cfg.Router, ConfigFile: o.home.File(), KeyFile: o.keys.Path(),
 	}
 	if err := sandbox.Available(); err != nil {
 		setup.NoSandbox = err.Error()
 	}
-	for _, name := range slices.Sorted(maps.Keys(cfg.Providers)) {
-		place, err := o.keys.Where(name)
-		if err != nil {
-			return Setup{}, err
-		}
-		setup.Providers = append(setup.Providers, Provider{name, cfg.Providers[name].BaseURL, place})
+	for _, name := range slices.Sorted(maps.Keys(cfg.Models)) {
+		setup.Models = append(setup.Models, ModelSettings{name, cfg.Models[name]})
 	}
-	return setup, nil
+	for _, name := range slices.Sorted(maps.Keys(cfg.Pools)) {
+		setup.Pools = append(setup.Pools, NamedPool{name, cfg.Pools[name]})
+	}
+	setup.Providers, err = o.providers(cfg)
+	return setup, err
 }
 
-// Connection names a server and the key to use with it.
-type Connection struct {
-	Name    string `json:"name,omitempty" doc:"Default: the provider of the default model, or the one in the environment."`
-	BaseURL string `json:"base_url,omitempty" doc:"Default: the provider's saved address, or its preset's."`
-	Key     string `json:"key,omitempty" doc:"Default: the saved key, which is only ever sent to the saved address."`
-}
-
-// ModelList is the reply of Settings.Models.
-type ModelList struct {
-	Models []string `json:"models"`
-}
-
-// Models tests a connection by asking it for its models. It saves nothing.
-func (o Settings) Models(ctx context.Context, c Connection) (ModelList, error) {
-	endpoint, err := o.endpoint(c)
-	if err != nil {
-		return ModelList{}, err
-	}
-	models, err := chat.Models(ctx, endpoint)
-	return ModelList{append([]string{}, models...)}, err
-}
-
-// NewProvider is the input of Settings.AddProvider.
-type NewProvider struct {
-	Connection
-	Model string `json:"model,omitempty" doc:"Becomes the default model."`
-}
-
-// AddProvider saves a provider, replacing any of the same name. Its saved key
-// stays only if its address does.
-func (o Settings) AddProvider(ctx context.Context, p NewProvider) (Setup, error) {
-	cfg, err := o.load()
-	if err := cmp.Or(o.byUser(), err); err != nil {
-		return Setup{}, err
-	}
-	address, old := addressOf(cfg, p.Connection), cfg.Providers[p.Name].BaseURL
-	if p.Key != "" {
-		if _, err := secret.Clean(p.Key); err != nil {
-			return Setup{}, err
-		}
-	}
-	if err := config.SaveProvider(o.home, p.Name, address, p.Model); err != nil {
-		return Setup{}, err
-	}
-	if p.Key != "" {
-		_, err = o.keys.Set(p.Name, p.Key)
-	} else if address != old {
-		err = o.keys.Forget(p.Name)
-	}
-	if err != nil {
-		return Setup{}, err
-	}
-	return o.Get(ctx)
-}
-
-// Defaults is the input of Settings.SetDefaults.
+// Defaults is the input of Settings.SetDefaults. What is left out stays as it is.
 type Defaults struct {
-	Permissions permission.Mode `json:"permissions" enum:"read-only,ask,auto,full"`
+	Permissions permission.Mode `json:"permissions,omitempty" enum:"read-only,ask,auto,full"`
+	Model       string          `json:"model,omitempty" doc:"A model or a pool."`
 }
 
-// SetDefaults saves the mode that work gets when it names none.
+// SetDefaults saves the mode and the model that work gets when it names none.
 func (o Settings) SetDefaults(ctx context.Context, d Defaults) (Setup, error) {
+	var edits []config.Edit
+	if d.Permissions != "" {
+		edits = append(edits, config.SetPermissions(d.Permissions))
+	}
+	if d.Model != "" {
+		edits = append(edits, config.SetDefaultModel(d.Model))
+	}
+	return o.save(ctx, edits...)
+}
+
+func (o Settings) save(ctx context.Context, edits ...config.Edit) (Setup, error) {
 	if err := o.byUser(); err != nil {
 		return Setup{}, err
 	}
-	if err := config.SavePermissions(o.home, d.Permissions); err != nil {
+	if err := config.Save(o.home, edits...); err != nil {
 		return Setup{}, err
 	}
 	return o.Get(ctx)
@@ -153,69 +103,4 @@ func (o Settings) load() (config.Config, error) { return config.Load(o.home) }
 func (o Settings) standardMode() permission.Mode {
 	cfg, _ := o.load()
 	return cmp.Or(cfg.Permissions.Mode, permission.Ask)
-}
-
-// endpoint fills in what a connection leaves out.
-func (o Settings) endpoint(c Connection) (chat.Endpoint, error) {
-	cfg, err := o.load()
-	if err != nil {
-		return chat.Endpoint{}, err
-	}
-	saved := config.Choice{Provider: c.Name, BaseURL: cfg.Providers[c.Name].BaseURL, KeyEnv: cfg.Providers[c.Name].KeyEnv}
-	if c.Name == "" && c.BaseURL == "" {
-		if saved, err = cfg.Choose(cmp.Or(cfg.Model, "any")); err != nil {
-			return chat.Endpoint{}, err
-		}
-	}
-	endpoint := chat.Endpoint{BaseURL: cmp.Or(addressOf(cfg, c), saved.BaseURL), Key: strings.TrimSpace(c.Key)}
-	if err := config.ValidateURL(endpoint.BaseURL); err != nil {
-		return endpoint, err
-	}
-	if endpoint.Key == "" && endpoint.BaseURL == saved.BaseURL {
-		endpoint.Key, err = o.key(saved)
-	}
-	return endpoint, err
-}
-
-// addressOf returns the address given, else the saved one, else the preset's.
-func addressOf(cfg config.Config, c Connection) string {
-	address := cmp.Or(strings.TrimRight(strings.TrimSpace(c.BaseURL), "/"), cfg.Providers[c.Name].BaseURL)
-	for _, preset := range config.Presets {
-		if preset.Name == c.Name {
-			return cmp.Or(address, preset.BaseURL)
-		}
-	}
-	return address
-}
-
-func (o Settings) key(choice config.Choice) (string, error) {
-	if key := strings.TrimSpace(os.Getenv(choice.KeyEnv)); key != "" || choice.Provider == "" {
-		return key, nil
-	}
-	key, _, err := o.keys.Get(choice.Provider)
-	return key, err
-}
-
-func isDemo(model string) bool { return model == demo.ModelName }
-
-// model returns the named model and the key that it uses.
-func (o Settings) model(cfg config.Config, name string) (llm.Model, string, error) {
-	if isDemo(name) {
-		return demo.Model{}, "", nil
-	}
-	choice, err := cfg.Choose(name)
-	if err != nil {
-		return nil, "", err
-	}
-	key, err := o.key(choice)
-	return chat.New(chat.Endpoint{BaseURL: choice.BaseURL, Key: key}, choice.Name, choice.ID), key, err
-}
-
-// secrets lists the keys that may be in Belay's environment.
-func secrets(cfg config.Config, inUse string) []string {
-	keys := []string{inUse}
-	for _, provider := range cfg.Providers {
-		keys = append(keys, os.Getenv(provider.KeyEnv))
-	}
-	return slices.DeleteFunc(keys, func(key string) bool { return key == "" })
 }

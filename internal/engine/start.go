@@ -10,7 +10,6 @@ import (
 	"belay/internal/event"
 	"belay/internal/fault"
 	"belay/internal/goal"
-	"belay/internal/llm"
 	"belay/internal/permission"
 	"belay/internal/process"
 	"belay/internal/proof"
@@ -31,11 +30,12 @@ type Work struct {
 // order is an operation that needs the session to be running afterwards.
 type order struct {
 	Work
-	id         session.ID // "" for a new session
-	arm        bool       // license the goal to go on
-	apart      bool       // a new session works in a worktree
-	checksOnly bool       // a run that it begins needs no model
-	change     store.Decide
+	id          session.ID // "" for a new session
+	arm         bool       // license the goal to go on
+	apart       bool       // a new session works in a worktree
+	checksOnly  bool       // a run that it begins needs no model
+	compactOnly bool       // a run that it begins makes no step
+	change      store.Decide
 }
 
 // start carries out an order. It returns once the work has begun.
@@ -54,7 +54,7 @@ func (r *runs) start(ctx context.Context, o order) (view.Session, error) {
 	return r.view(o.id)
 }
 
-func (r *runs) beginOld(_ context.Context, o order) error {
+func (r *runs) beginOld(ctx context.Context, o order) error {
 	s, err := r.store.State(o.id)
 	if err != nil {
 		return err
@@ -78,7 +78,7 @@ func (r *runs) beginOld(_ context.Context, o order) error {
 	if ending := r.hold(o.id).current(); ending != nil {
 		<-ending.done
 	}
-	return r.open(o, s, func(decide store.Decide) (session.State, error) { return r.store.Update(o.id, decide) })
+	return r.open(ctx, o, s, func(decide store.Decide) (session.State, error) { return r.store.Update(o.id, decide) })
 }
 
 // join hands an order to a run that is going on. A run ends in a transaction
@@ -90,12 +90,12 @@ func (r *runs) join(o order) (joined bool, err error) {
 			return nil, nil
 		}
 		differs := cmp.Or(o.Model, s.Run.Model) != s.Run.Model || cmp.Or(o.Permissions, s.Run.Mode) != s.Run.Mode
-		if differs || s.Run.ChecksOnly || (o.arm && (here == nil || (here.agent.Armed.Load() && s.Goal.Phase == goal.Active))) {
+		if differs || s.Run.ChecksOnly || s.Run.CompactOnly || (o.arm && (here == nil || (here.agent.Armed.Load() && s.Goal.Phase == goal.Active))) {
 			return nil, store.Busy(o.id)
 		}
 		changed, err := o.change(s)
 		if err == nil && o.arm {
-			err = enforceable(s.After(changed...).Goal, s.Run.Model, here.agent.Price)
+			err = enforceable(s.After(changed...).Goal, here.agent.Models)
 		}
 		if err == nil && o.arm {
 			here.agent.Armed.Store(true)
@@ -107,8 +107,8 @@ func (r *runs) join(o order) (joined bool, err error) {
 
 // open takes the session and begins a run, with the order's change in the same
 // transaction.
-func (r *runs) open(o order, s session.State, commit func(store.Decide) (session.State, error)) error {
-	a, start, err := r.equip(s, o)
+func (r *runs) open(ctx context.Context, o order, s session.State, commit func(store.Decide) (session.State, error)) error {
+	a, start, err := r.equip(ctx, s, o)
 	if err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func (r *runs) open(o order, s session.State, commit func(store.Decide) (session
 		changed, err := o.change(s)
 		payloads := slices.Concat(agent.Recover(s), changed, []event.Payload{start})
 		if err == nil && o.arm {
-			err = enforceable(s.After(payloads...).Goal, start.Model, a.Price)
+			err = enforceable(s.After(payloads...).Goal, a.Models)
 		}
 		return payloads, err
 	})
@@ -135,7 +135,7 @@ func (r *runs) open(o order, s session.State, commit func(store.Decide) (session
 }
 
 // equip makes an agent from the user's settings and this call's choices.
-func (r *runs) equip(s session.State, o order) (*agent.Agent, event.RunStart, error) {
+func (r *runs) equip(ctx context.Context, s session.State, o order) (*agent.Agent, event.RunStart, error) {
 	cfg, err := r.settings.load()
 	if err != nil {
 		return nil, event.RunStart{}, err
@@ -144,19 +144,18 @@ func (r *runs) equip(s session.State, o order) (*agent.Agent, event.RunStart, er
 	if err := mode.Validate(); err != nil {
 		return nil, event.RunStart{}, err
 	}
-	start := event.RunStart{Model: s.Run.Model, Mode: mode, Sandboxed: confines(mode), ChecksOnly: o.checksOnly, CheckTimeout: cfg.Checks.Timeout.String()}
-	var model llm.Model
-	var key string
+	start := event.RunStart{Model: s.Run.Model, Window: s.Run.Window, Mode: mode, Sandboxed: confines(mode), ChecksOnly: o.checksOnly, CompactOnly: o.compactOnly, CheckTimeout: cfg.Checks.Timeout.String()}
+	var models agent.Models
 	if !o.checksOnly {
-		if model, key, err = r.settings.model(cfg, cmp.Or(o.Model, s.Run.Model)); err != nil {
+		if models, err = r.models(cfg, cmp.Or(o.Model, s.Run.Model), s.ID); err != nil {
 			return nil, start, err
 		}
-		start.Model = model.Name()
+		start.Model, start.Window, start.Router = models.Main.Name, models.Main.Window, models.Judge != nil
 	}
 	start.Scripted = isDemo(start.Model)
-	hidden := r.settings.home.Folders()
+	hidden, keys := r.settings.home.Folders(), secrets(ctx, cfg, models)
 	shell := func(confine bool) process.Options {
-		options := process.Options{Dir: s.Workspace, Secrets: secrets(cfg, key)}
+		options := process.Options{Dir: s.Workspace, Secrets: keys}
 		if confine && sandbox.Available() == nil {
 			options.Sandbox = &sandbox.Policy{Workspace: s.Workspace, Hidden: hidden}
 		}
@@ -164,16 +163,8 @@ func (r *runs) equip(s session.State, o order) (*agent.Agent, event.RunStart, er
 	}
 	tools, err := r.hold(s.ID).tools(shell(mode.ConfinesShell()), hidden)
 	a := &agent.Agent{
-		Library: r.library, Snapshots: r.files.Store, Model: model, Price: cfg.PriceOf(start.Model), Tools: tools, Mode: mode, Attended: r.attended,
+		Library: r.library, Snapshots: r.files.Store, Models: models, Tools: tools, Mode: mode, Attended: r.attended,
 		Checks: proof.Runner{Shell: shell(mode.ConfinesChecks()), Timeout: cfg.Checks.Timeout.Duration},
 	}
 	return a, start, err
-}
-
-// enforceable refuses a limit on cost that could never be reached.
-func enforceable(g goal.Goal, model string, price *llm.Price) error {
-	if g.Budget.CostLimit > 0 && price == nil {
-		return fault.New(fault.Invalid, "The limit on cost cannot be enforced, because the price of %s is unknown. Set it under [prices.%[1]q] in config.toml, or limit tokens instead.", model)
-	}
-	return nil
 }

@@ -40,6 +40,7 @@ func (r *runs) stop(id session.ID, change store.Decide) error {
 		return err
 	}
 	h.release()
+	r.endChores(id)
 	for deadline := time.Now().Add(stopPatience); err == nil && s.Run.Stopping && r.running(s) && time.Now().Before(deadline); {
 		time.Sleep(poll / 5)
 		s, err = r.store.State(id)
@@ -73,6 +74,7 @@ func (r *runs) close() error {
 			errs = append(errs, r.stop(id, pause(0)))
 		}
 		h.release()
+		r.endChores(id)
 	}
 	return errors.Join(errs...)
 }

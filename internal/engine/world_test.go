@@ -17,6 +17,7 @@ import (
 	"belay/internal/config"
 	"belay/internal/event"
 	"belay/internal/goal"
+	"belay/internal/llm"
 	"belay/internal/llm/llmtest"
 	"belay/internal/permission"
 	"belay/internal/session"
@@ -26,7 +27,7 @@ import (
 func TestMain(m *testing.M) {
 	keyring.MockInit()
 	home, err := os.MkdirTemp("", "belay-test-")
-	if err := errors.Join(err, os.Setenv("HOME", home), os.Unsetenv("OPENAI_API_KEY"), os.Unsetenv("OPENAI_BASE_URL")); err != nil {
+	if err := errors.Join(err, os.Setenv("HOME", home), os.Unsetenv("OPENAI_API_KEY"), os.Unsetenv("OPENAI_BASE_URL"), os.Unsetenv("ANTHROPIC_API_KEY"), os.Unsetenv("ANTHROPIC_BASE_URL")); err != nil {
 		panic(err)
 	}
 	goleak.VerifyTestMain(m, goleak.Cleanup(func(code int) {
@@ -62,7 +63,7 @@ func newWorld(t *testing.T, turns ...llmtest.Turn) *world {
 	t.Parallel()
 	home := t.TempDir()
 	w := &world{t: t, home: config.Home{Config: home, Data: home}, dir: t.TempDir(), model: llmtest.New(t, turns...)}
-	require.NoError(t, config.SaveProvider(w.home, "test", w.model.URL, llmtest.Model))
+	require.NoError(t, config.Save(w.home, config.SetProvider("test", w.model.URL, llm.Chat), config.SetDefaultModel("test:"+llmtest.Model)))
 	return w.process(true)
 }
 

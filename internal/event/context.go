@@ -38,6 +38,7 @@ const (
 	ModelChanged        Cause = "model"
 	InstructionsChanged Cause = "instructions"
 	MemoryChanged       Cause = "memory"
+	Compacted           Cause = "compaction"
 )
 
 // ContextSent appends to the conversation the pinned rules of folders that a

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"belay/internal/goal"
-	"belay/internal/llm"
 )
 
 // GoalChange carries the whole goal as it is after one change.
@@ -38,8 +37,6 @@ const (
 type Evaluation struct {
 	Status ReportStatus `json:"status"`
 	Reason string       `json:"reason,omitempty"`
-	Usage  llm.Usage    `json:"usage"`
-	Cost   *float64     `json:"cost,omitempty"`
 }
 
 // Unready says that a claim was put off, and for what.

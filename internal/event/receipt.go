@@ -1,6 +1,9 @@
 package event
 
-import "belay/internal/diff"
+import (
+	"belay/internal/diff"
+	"belay/internal/llm"
+)
 
 // Outcome is how a tool call ended.
 type Outcome string
@@ -24,5 +27,6 @@ type Receipt struct {
 	Hash string `json:"hash,omitempty"`
 
 	Change   diff.Change `json:"change,omitzero"`
+	Images   []llm.Image `json:"images,omitempty"` // shown to the model with Output
 	ExitCode *int        `json:"exit_code,omitempty"`
 }

@@ -1,10 +1,7 @@
 package event
 
 import (
-	"time"
-
 	"belay/internal/fault"
-	"belay/internal/llm"
 	"belay/internal/memory"
 	"belay/internal/permission"
 	"belay/internal/question"
@@ -35,6 +32,9 @@ type RunStart struct {
 	Mode         permission.Mode `json:"mode"`
 	Sandboxed    bool            `json:"sandboxed"`
 	ChecksOnly   bool            `json:"checks_only,omitempty"` // it asks no model
+	CompactOnly  bool            `json:"compact_only,omitempty"`
+	Window       int             `json:"window,omitempty"` // in tokens
+	Router       bool            `json:"router,omitempty"`
 	CheckTimeout string          `json:"check_timeout"`
 }
 
@@ -85,21 +85,9 @@ const (
 	AboutStall  Topic = "stall"
 	AboutSetup  Topic = "setup"
 	AboutBranch Topic = "branch"
+	// AboutCompaction is never stored: it is how a compaction's text is read back.
+	AboutCompaction Topic = "compaction"
 )
-
-// ModelReply is the model's answer to one request.
-type ModelReply struct {
-	Model string `json:"model"`
-	llm.Reply
-	Cost *float64 `json:"cost,omitempty"` // in US dollars, if the model has a price
-}
-
-// ModelRetry says that a request failed and when it will be tried again.
-type ModelRetry struct {
-	Attempt int       `json:"attempt"`
-	Error   string    `json:"error"`
-	Until   time.Time `json:"until"`
-}
 
 // ToolResult closes one call of the last reply.
 type ToolResult struct {

@@ -39,6 +39,14 @@ func (Legacy) stored() Type         { return "goal/legacy" }
 func (ChecksAsked) stored() Type    { return "checks/asked" }
 func (Wait) stored() Type           { return "wait/start" }
 func (WaitEnd) stored() Type        { return "wait/end" }
+func (ModelSwitch) stored() Type    { return "model/switch" }
+func (Aside) stored() Type          { return "model/aside" }
+func (Routing) stored() Type        { return "router/choice" }
+func (RouterSummary) stored() Type  { return "router/summary" }
+func (CompactionDue) stored() Type  { return "compaction/due" }
+func (Summary) stored() Type        { return "compaction/summary" }
+func (Compaction) stored() Type     { return "compaction/done" }
+func (Shortfall) stored() Type      { return "context/shortfall" }
 
 func init() {
 	register[SessionStart]()
@@ -77,4 +85,12 @@ func init() {
 	register[ChecksAsked]()
 	register[Wait]()
 	register[WaitEnd]()
+	register[ModelSwitch]()
+	register[Aside]()
+	register[Routing]()
+	register[RouterSummary]()
+	register[CompactionDue]()
+	register[Summary]()
+	register[Compaction]()
+	register[Shortfall]()
 }

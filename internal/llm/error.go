@@ -69,3 +69,9 @@ func (e *Error) Error() string {
 	}
 	return strings.TrimSpace(text + ". " + words.advice)
 }
+
+// RefusesImages reports whether the server's complaint is about an image.
+func (e *Error) RefusesImages() bool {
+	message := strings.ToLower(e.Message)
+	return e.Kind != RateLimit && e.Kind != Overflow && (strings.Contains(message, "image") || strings.Contains(message, "multimodal"))
+}

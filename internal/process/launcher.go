@@ -129,3 +129,19 @@ func (l *Launcher) Close() {
 		l.site = nil
 	}
 }
+
+// TrySandbox runs a command that does nothing, confined, to see that it can be.
+func TrySandbox(ctx context.Context, hidden []string) error {
+	dir, err := os.MkdirTemp("", "belay-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	l := NewLauncher(Options{Dir: dir, Sandbox: &sandbox.Policy{Workspace: dir, Hidden: hidden}})
+	defer l.Close()
+	result, err := l.Run(ctx, "exit 0", time.Minute)
+	if err == nil && result.ExitCode != 0 {
+		err = fmt.Errorf("the shell does not start in the sandbox: %s", result.Output)
+	}
+	return err
+}

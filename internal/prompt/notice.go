@@ -11,6 +11,8 @@ import (
 	"belay/internal/session"
 )
 
+const readOnly = "The session is read-only. You can read and search; changes and commands will be refused."
+
 // Round returns the notice that opens the next round. It repeats the objective
 // every time, so that it is never far back in the conversation.
 func Round(s session.State) event.Notice {
@@ -67,7 +69,7 @@ func Updates(s session.State) []event.Payload {
 	if s.Untold.Mode {
 		text := "You may change files and run commands again."
 		if s.Run.Mode == permission.ReadOnly {
-			text = "The session is read-only. You can read and search; changes and commands will be refused."
+			text = readOnly
 		}
 		notices = append(notices, event.Notice{Topic: event.AboutMode, Text: text})
 	}

@@ -23,6 +23,7 @@ var system string
 type Library interface {
 	Pinned(pin event.Pin) (instructions.Set, error)
 	Memories(refs []memory.Ref) (map[memory.Ref]memory.Memory, error)
+	Image(hash string) ([]byte, error)
 }
 
 // Prompt turns one session's events into messages, under one prefix.
@@ -83,9 +84,12 @@ func (p Prompt) Message(e event.Event) (llm.Message, bool) {
 		// What was sent before the prefix began is in the prefix, or was withdrawn.
 		return fromBelay(text), text != "" && e.Seq > p.state.Context.Prefix.Seq
 	case event.ModelReply:
+		if e.Seq < p.state.Context.Prefix.Seq { // it was signed for a prompt that is gone
+			data.Reasoning.Native = nil
+		}
 		return llm.Message{Role: llm.Assistant, Text: data.Text, Calls: data.Calls, Reasoning: data.Reasoning, Origin: data.Model}, true
 	case event.ToolResult:
-		return llm.Message{Role: llm.Tool, CallID: data.CallID, Text: data.Output}, true
+		return llm.Message{Role: llm.Tool, CallID: data.CallID, Text: data.Output, Images: data.Images}, true
 	default:
 		return llm.Message{}, false
 	}

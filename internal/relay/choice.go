@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -40,7 +41,7 @@ func Choose(c config.Choice, cacheKey string) Choice {
 	choice := Choice{Name: c.Name, Plan: route.Plan{Balanced: c.Balanced}, Members: map[string]*Member{}, Window: math.MaxInt}
 	for _, m := range c.Members {
 		listed, known := catalogue.Lookup(m.Endpoint.BaseURL, m.ID)
-		m.Window, m.Price, m.Images = cmp.Or(m.Window, listed.Window, llm.DefaultWindow), cmp.Or(m.Price, listed.Price), cmp.Or(m.Images, new(known && listed.Images))
+		m.Window, m.Price, m.Images = cmp.Or(m.Window, listed.Window, llm.DefaultWindow), cmp.Or(m.Price, listed.Price), cmp.Or(m.Images, new(!known || listed.Images))
 		m.MaxOutput = cmp.Or(m.MaxOutput, min(cmp.Or(listed.MaxOutput, defaultOutput), llm.Reserve(m.Window)))
 		// A key from the environment may differ from one process to the next.
 		identity := sha256.Sum256(fmt.Append(nil, m.Name, m.Endpoint.Wire, m.Endpoint.BaseURL, m.Key, os.Getenv(m.Key.Env)))
@@ -88,4 +89,17 @@ func (m *Member) connect(ctx context.Context, keys *Keys) (llm.Model, error) {
 		m.model, m.key = provider.New(endpoint, m.profile), key
 	}
 	return m.model, nil
+}
+
+// blindedBy reports whether an error is the first sign that a model, which was
+// taken to see images, does not. From then on it is told of them in words.
+func (m *Member) blindedBy(err error) bool {
+	failure, failed := errors.AsType[*llm.Error](err)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !failed || !failure.RefusesImages() || m.profile.Blind {
+		return false
+	}
+	m.profile.Blind, m.model = true, nil
+	return true
 }

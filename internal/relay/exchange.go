@@ -92,11 +92,11 @@ func (x *exchange) send(ctx context.Context, m route.Member, onDelta func(llm.De
 	if err != nil {
 		return llm.Reply{}, err
 	}
-	conversation, err := x.Open(model)
-	if err != nil {
-		return llm.Reply{}, err
+	reply, err := x.Open(model).Stream(ctx, onDelta)
+	if x.Images && x.Members[m.Name].blindedBy(err) {
+		return x.send(ctx, m, onDelta)
 	}
-	return conversation.Stream(ctx, onDelta)
+	return reply, err
 }
 
 // announce tells of the latest failure, once.

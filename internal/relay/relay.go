@@ -40,7 +40,7 @@ type Relay struct {
 // Request is something to ask, and whom to tell how it goes. Only Open is needed.
 type Request struct {
 	// Open returns the conversation as one model is to see it.
-	Open     func(llm.Model) (llm.Conversation, error)
+	Open     func(llm.Model) llm.Conversation
 	Sticky   string
 	Images   bool
 	Attempts int  // default: route.MaxAttempts
@@ -149,11 +149,11 @@ func (r *Relay) Aside(ctx context.Context, request Request, system, question str
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	size := 0
-	request.Open = func(model llm.Model) (llm.Conversation, error) {
+	request.Open = func(model llm.Model) llm.Conversation {
 		size = 0
 		conversation := model.Open(system, nil)
 		conversation.Append(llm.Message{Role: llm.User, Text: question})
-		return conversation, nil
+		return conversation
 	}
 	request.OnDelta = func(delta llm.Delta) {
 		if size += len(delta.Text) + len(delta.Reasoning); size > maxBytes {

@@ -49,6 +49,15 @@ type Health struct {
 	Settled Ticket `json:"settled,omitempty"`
 }
 
+// StateAt returns the state to show. A cooldown or a probe that has run out says
+// nothing of the present.
+func (h Health) StateAt(now time.Time) State {
+	if h.State == "" || ((h.State == Cooling || h.State == Probing) && !now.Before(h.Until)) {
+		return Unverified
+	}
+	return h.State
+}
+
 // Ticket numbers an attempt among a member's.
 type Ticket int
 

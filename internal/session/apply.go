@@ -22,6 +22,8 @@ func Apply(s State, e event.Event) State {
 	s.clock(e)
 	s.Seq, s.Updated = e.Seq, e.Time
 	s.applyContext(e.Data)
+	s.applyRoom(e.Data)
+	s.applyRouter(e.Data)
 	s.applyFiles(e.Data)
 	s.applyProgress(e.Data)
 
@@ -33,7 +35,7 @@ func Apply(s State, e event.Event) State {
 	case event.RunStop:
 		s.Run.Stopping = true
 	case event.RunEnd:
-		s.Run = Run{RunStart: s.Run.RunStart, Reached: s.Run.Reached, Error: data.Error}
+		s.Run = Run{RunStart: s.Run.RunStart, Member: s.Run.Member, CheapMember: s.Run.CheapMember, Error: data.Error}
 	case event.TurnStart:
 		s.startTurn(data.Round)
 	case event.TurnEnd:
@@ -47,6 +49,8 @@ func Apply(s State, e event.Event) State {
 		s.tell(data.Topic)
 	case event.ModelReply:
 		s.reply(data.Reply)
+		s.spend(data.Usage, data.Cost)
+	case event.Aside:
 		s.spend(data.Usage, data.Cost)
 	case event.ModelRetry:
 		s.Run.Retry = &data
@@ -66,14 +70,16 @@ func Apply(s State, e event.Event) State {
 
 // clock counts the time that a step or a run of the checks took.
 func (s *State) clock(e event.Event) {
-	switch e.Data.(type) {
-	case event.ModelReply, event.ToolResult, event.ChecksEnd, event.Evaluation:
+	switch data := e.Data.(type) {
+	case event.ModelReply, event.ToolResult, event.ChecksEnd, event.Evaluation, event.Compaction:
 		spent := max(0, e.Time.Sub(s.Busy))
 		if s.Worked, s.Busy = s.Worked+spent, e.Time; s.Goal.Phase == goal.Active {
 			s.Goal.Budget.SecondsUsed += spent.Seconds()
 		}
 	case event.RunStart, event.QuestionChange, event.WaitEnd:
 		s.Busy = e.Time
+	case event.ModelRetry:
+		s.Busy = data.Until
 	}
 }
 
@@ -92,7 +98,13 @@ func (s *State) startRun(start event.RunStart) {
 	if s.Stall.Level() == Stuck { // the user asks for another try
 		s.Stall = Stall{}
 	}
-	s.Run = Run{RunStart: start, Open: true, Reached: s.Run.Reached && s.Run.Model == start.Model}
+	if s.Wait.Cause != "" { // the members' health says whether it still holds
+		s.Wait = event.Wait{}
+	}
+	last := s.Run
+	if s.Run = (Run{RunStart: start, Open: true}); last.Model == start.Model {
+		s.Run.Member, s.Run.CheapMember = last.Member, last.CheapMember
+	}
 }
 
 func (s *State) startTurn(round int) {
@@ -146,9 +158,9 @@ func (s *State) tell(topic event.Topic) {
 }
 
 func (s *State) reply(r llm.Reply) {
-	s.Run.Reached, s.Run.Retry = true, nil
+	s.Run.Retry = nil
 	s.Pending, s.LastReply = r.Calls, s.Seq
-	s.Turn.Steps++
+	s.Turn.Steps, s.Turn.Width = s.Turn.Steps+1, len(r.Calls)
 	if s.Turn.Calls += len(r.Calls); s.Turn.Calls > 0 {
 		s.Stall.EmptyRounds = 0
 	}

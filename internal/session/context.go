@@ -18,9 +18,6 @@ type Context struct {
 	Memory []memory.Ref   // in the prefix or appended since
 	Scopes map[string]int // nested folders whose rules were sent, and in which round
 	Due    []string       // nested folders that were touched, and are yet to be sent
-
-	Tokens int // in the last request and its reply, as the provider counted them
-	Added  int // bytes appended to the conversation since
 }
 
 // Pinned is a revision of the instructions.
@@ -73,6 +70,8 @@ func (s State) prefixOutdated(active []memory.Ref) event.Cause {
 		return event.InstructionsChanged
 	case len(without(c.Memory, active)) > 0:
 		return event.MemoryChanged
+	case s.Room.Compacted > c.Prefix.Seq:
+		return event.Compacted
 	case c.Prefix.Model != s.Run.Model:
 		return event.ModelChanged
 	default:
@@ -105,20 +104,6 @@ func (s *State) applyContext(payload event.Payload) {
 		s.markSent(data.Scopes)
 	case event.ToolResult:
 		c.Due = slices.Concat(c.Due, without(data.Scopes, c.Due))
-		c.Added += len(data.Output)
-	case event.UserMessage:
-		c.Added += len(data.Text)
-	case event.Notice:
-		c.Added += len(data.Text)
-	case event.ModelReply:
-		if data.Usage.Input > 0 {
-			c.Tokens, c.Added = data.Usage.Input+data.Usage.Output, 0
-			break
-		}
-		c.Added += len(data.Text)
-		for _, call := range data.Calls {
-			c.Added += len(call.Arguments)
-		}
 	}
 }
 

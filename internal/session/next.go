@@ -23,6 +23,8 @@ const (
 	Sleep                  // wait for a time or a job
 	RunCalls               // run the calls of the last reply
 	Recheck                // run the checks because the user asked
+	Compact                // make the conversation shorter
+	Route                  // pick the model for a turn
 	Request                // ask the model for a step
 	EndTurn                // close the open turn
 	StartTurn              // begin a turn for the user's message
@@ -43,7 +45,9 @@ func (s State) Next(armed bool) Move {
 		return Stop
 	case s.Progress.Asked && (s.Run.ChecksOnly || len(s.Pending) == 0):
 		return Recheck
-	case s.Run.ChecksOnly:
+	case s.Room.Due != "" && len(s.Pending) == 0:
+		return Compact
+	case s.Run.ChecksOnly, s.Run.CompactOnly:
 		return Rest
 	case s.Worktree.Setup != "":
 		return SetUp
@@ -70,6 +74,8 @@ func (s State) nextInTurn(driven bool) Move {
 		return EndTurn
 	case len(s.Queue) == 0 && s.Stall.Level() == Stuck, driven && s.Goal.Budget.Overspent() != "":
 		return Park
+	case s.Run.Router && !s.Turn.Routed && s.Turn.Steps == 0:
+		return Route
 	default:
 		return Request
 	}

@@ -59,7 +59,6 @@ func (s *State) applyProgress(payload event.Payload) {
 		p.Report, s.Turn.Over = data, true
 	case event.Evaluation:
 		p.Unreported = false
-		s.spend(data.Usage, data.Cost)
 		if data.Status == event.Complete {
 			p.Report = event.Report{Status: event.Complete}
 		}
@@ -93,7 +92,10 @@ func (s *State) updateRound(change func(*Round)) {
 // spend counts a request, against the budget too if the goal is active. cost is
 // nil if the model has no price.
 func (s *State) spend(usage llm.Usage, cost *float64) {
-	s.Usage = llm.Usage{Input: s.Usage.Input + usage.Input, Cached: s.Usage.Cached + usage.Cached, Output: s.Usage.Output + usage.Output}
+	s.Usage = llm.Usage{Input: s.Usage.Input + usage.Input, Cached: s.Usage.Cached + usage.Cached, Written: s.Usage.Written + usage.Written, Output: s.Usage.Output + usage.Output}
+	if s.CostUnknown = s.CostUnknown || cost == nil; cost != nil {
+		s.Cost += *cost
+	}
 	if s.Goal.Phase != goal.Active {
 		return
 	}
@@ -119,9 +121,11 @@ func (s *State) changeGoal(change event.GoalChange) {
 		*p, s.Plan, s.Stall, s.Wait = Progress{}, nil, Stall{}, event.Wait{}
 		s.Untold.Goal, s.Untold.Checks, s.Turn.Over = true, "", true
 		s.Title = cmp.Or(s.Title, TitleOf(s.Goal.Objective))
+		s.supersede(change.By)
 	case goal.Edit, goal.Unarchive:
 		if !s.Goal.AsksSameAs(old) {
 			s.Untold.Goal, p.Report, p.Unreported = true, event.Report{}, false
+			s.supersede(change.By)
 		}
 		if len(p.Rounds) == 0 && s.Origin.Kind == "" && !slices.Equal(s.Goal.Checks, old.Checks) {
 			p.AtStart, p.Latest = nil, nil // no work is done yet, so the start can still be measured
@@ -135,6 +139,14 @@ func (s *State) changeGoal(change event.GoalChange) {
 	case goal.Finish, goal.Accept:
 		p.Summary, p.Report = cmp.Or(p.Report.Reason, p.Summary, s.Text), event.Report{}
 		s.updateRound(func(round *Round) { round.Outcome = Completed })
+	}
+}
+
+// supersede ends the standing of what was said and summed up under earlier
+// terms. A goal that the model made is only its reading of the user's words.
+func (s *State) supersede(by goal.Actor) {
+	if s.Room.outdate(s.Seq); by == goal.User {
+		s.Room.Said = nil
 	}
 }
 

@@ -47,17 +47,21 @@ type State struct {
 	Plan      []event.Todo
 
 	Context  Context
+	Room     Room
+	Router   Router
 	Goal     goal.Goal
 	Progress Progress
 	Stall    Stall
 	Wait     event.Wait // zero unless the work is waiting
 	Untold   Untold
 
-	Text      string    // the model's last words in the latest turn
-	Usage     llm.Usage // summed over the session
-	LastReply int       // its position in the log
-	Worked    time.Duration
-	Busy      time.Time // since when work has gone uncounted
+	Text        string    // the model's last words in the latest turn
+	Usage       llm.Usage // summed over the session
+	Cost        float64   // likewise, of the requests that had a price
+	CostUnknown bool
+	LastReply   int // its position in the log
+	Worked      time.Duration
+	Busy        time.Time // since when work has gone uncounted
 }
 
 // Run is the latest period of work by one process.
@@ -65,20 +69,27 @@ type Run struct {
 	event.RunStart
 	Open     bool // no run/end yet: it is going on, or it crashed
 	Stopping bool
-	Reached  bool // this model has answered in this session
 	Checking bool
 	Retry    *event.ModelRetry
 	Error    *fault.Detail
+
+	// The members that last answered, which hold the session's cache.
+	Member, CheapMember string
 }
 
 // Turn is the latest turn. A round stays open across a pause or a crash, so
 // neither costs one.
 type Turn struct {
-	Open  bool
-	Round int // 0 when the user's message began it
-	Steps int
-	Calls int
-	Over  bool // nothing is left to ask the model
+	Open   bool
+	Round  int // 0 when the user's message began it
+	Steps  int
+	Calls  int
+	Failed int  // of those
+	Width  int  // the calls of its last step, which share the room for results
+	Over   bool // nothing is left to ask the model
+
+	Asked         string // the title of the user's last message in it
+	Routed, Cheap bool
 }
 
 // Untold is what has changed since the model was last told.

@@ -183,3 +183,6 @@ func (id ID) hash() (h hash) {
 }
 
 func (h hash) id() ID { return ID(hex.EncodeToString(h[:])) }
+
+// Free returns the bytes that are free on the store's disk.
+func (s *Store) Free() (int64, error) { return freeSpace(s.dir) }

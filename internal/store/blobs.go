@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"strings"
@@ -10,14 +11,27 @@ import (
 	"belay/internal/session"
 )
 
-// keepBlob stores a pin's content in the transaction that appends it.
-func keepBlob(tx *sql.Tx, id session.ID, pin event.Pin) error {
-	if pin.Content != nil {
-		if _, err := tx.Exec("INSERT OR IGNORE INTO blobs (hash, data) VALUES (?, ?)", pin.Blob, string(pin.Content)); err != nil {
+// keepBlobs stores what an event names, in the transaction that appends it.
+func keepBlobs(tx *sql.Tx, id session.ID, payload event.Payload) (err error) {
+	switch data := payload.(type) {
+	case event.Pin:
+		return keepBlob(tx, id, data.Blob, data.Content)
+	case event.ToolResult:
+		for _, image := range data.Images {
+			content, _ := json.Marshal(image.Data) // bytes always encode
+			err = cmp.Or(err, keepBlob(tx, id, image.Hash, content))
+		}
+	}
+	return err
+}
+
+func keepBlob(tx *sql.Tx, id session.ID, hash string, content []byte) error {
+	if content != nil {
+		if _, err := tx.Exec("INSERT OR IGNORE INTO blobs (hash, data) VALUES (?, ?)", hash, string(content)); err != nil {
 			return err
 		}
 	}
-	_, err := tx.Exec("INSERT OR IGNORE INTO blob_uses (session_id, hash) VALUES (?, ?)", id, pin.Blob)
+	_, err := tx.Exec("INSERT OR IGNORE INTO blob_uses (session_id, hash) VALUES (?, ?)", id, hash)
 	return err
 }
 

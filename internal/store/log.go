@@ -62,8 +62,8 @@ func appendEvents(tx *sql.Tx, state session.State, payloads []event.Payload) (se
 	now := time.Now().UnixMicro()
 	for _, payload := range payloads {
 		data, err := json.Marshal(payload)
-		if pin, isPin := payload.(event.Pin); isPin && err == nil {
-			err = keepBlob(tx, state.ID, pin)
+		if err == nil {
+			err = keepBlobs(tx, state.ID, payload)
 		}
 		if err != nil {
 			return state, err

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"database/sql"
 	"embed"
 	"encoding/json"
@@ -187,3 +188,6 @@ func (s *Memories) Delete(id memory.ID, version int) (texts []string, err error)
 	}
 	return texts, s.db.Scrub()
 }
+
+// Check looks for damage in the database.
+func (s *Memories) Check(ctx context.Context) error { return s.db.Check(ctx) }

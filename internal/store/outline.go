@@ -26,6 +26,18 @@ func (s *Store) LastMessages(id session.ID, upTo, count int) ([]event.Event, err
 	return events, err
 }
 
+// LastCompaction returns the latest one up to a position that changed anything,
+// or else an empty one.
+func (s *Store) LastCompaction(id session.ID, upTo int) (last event.Compaction, err error) {
+	events, err := s.selectEvents(id, `SELECT seq, time, type, data FROM events INDEXED BY landmarks
+		WHERE session_id = ? AND seq <= ? AND type NOT IN ('model/reply', 'tool/result') AND type = 'compaction/done' AND data ->> 'up_to' > 0
+		ORDER BY seq DESC LIMIT 1`, id, upTo)
+	if len(events) > 0 {
+		last, _ = events[0].Data.(event.Compaction)
+	}
+	return last, err
+}
+
 func (s *Store) selectEvents(id session.ID, query string, args ...any) ([]event.Event, error) {
 	var events []event.Event
 	err := database.Each(s.db, func(rows *sql.Rows) error {
@@ -40,6 +52,6 @@ func (s *Store) selectEvents(id session.ID, query string, args ...any) ([]event.
 // there were none, or if any had no price.
 func (s *Store) CostAfter(id session.ID, after int) (cost *float64, err error) {
 	err = s.db.QueryRow(`SELECT iif(count(*) = count(data ->> 'cost'), sum(data ->> 'cost'), NULL) FROM events
-		WHERE session_id = ? AND seq > ? AND type IN ('model/reply', 'goal/evaluation')`, id, after).Scan(&cost)
+		WHERE session_id = ? AND seq > ? AND type IN ('model/reply', 'model/aside')`, id, after).Scan(&cost)
 	return cost, s.db.Failed(err)
 }

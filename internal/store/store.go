@@ -3,6 +3,7 @@
 package store
 
 import (
+	"context"
 	"embed"
 	"errors"
 	"os"
@@ -41,6 +42,9 @@ func Open(dir string, onCommit func()) (*Store, error) {
 	}
 	return &Store{dir: dir, db: db, onCommit: onCommit}, nil
 }
+
+// Check looks for damage in the database.
+func (s *Store) Check(ctx context.Context) error { return s.db.Check(ctx) }
 
 // Close closes the database.
 func (s *Store) Close() error { return s.db.Failed(s.db.Close()) }

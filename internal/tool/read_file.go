@@ -9,10 +9,12 @@ import (
 
 	"belay/internal/diff"
 	"belay/internal/event"
+	"belay/internal/llm"
 	"belay/internal/permission"
+	"belay/internal/picture"
 )
 
-const readFileDescription = "Read a text file in the workspace. Each line comes after its number and a tab, which are not part of the file."
+const readFileDescription = "Read a text file or an image in the workspace. Each line comes after its number and a tab, which are not part of the file."
 
 const (
 	defaultReadLines = 2000
@@ -46,6 +48,12 @@ func (r readFile) run(b *Box) (event.Receipt, error) {
 	}
 	receipt := event.Receipt{Outcome: event.OK, Path: string(path), Hash: hash(content)}
 	switch text, _, ok := decode(content); {
+	case !ok && picture.Is(content):
+		image, err := picture.Prepare(content)
+		if err != nil {
+			return event.Receipt{}, err
+		}
+		receipt.Output, receipt.Images = fmt.Sprintf("[%s is this image.]", path), []llm.Image{image}
 	case !ok:
 		receipt.Output = fmt.Sprintf("[%s is a binary file of %s.]", path, count(len(content), "byte"))
 	case len(text) == 0:

@@ -46,6 +46,7 @@ type Item struct {
 	Kind      Kind                `json:"kind" enum:"user,assistant,tool,round,notice,goal,checks,decision,problem,context,files,runtime" doc:"A notice is what Belay told the model."`
 	Text      string              `json:"text" doc:"A message, or a sentence that says what happened. Empty for a tool."`
 	Reasoning string              `json:"reasoning,omitempty"`
+	Summary   string              `json:"summary,omitempty" doc:"What a compaction put in the place of the earlier conversation."`
 	Final     bool                `json:"final,omitempty" doc:"The model stopped after these words."`
 	Tool      *event.ToolResult   `json:"tool,omitempty"`
 	Action    goal.Action         `json:"action,omitempty" enum:"create,edit,pause,resume,complete,block,clear,accept,verify,unarchive"`
@@ -108,7 +109,15 @@ func itemOf(payload event.Payload) Item {
 			return Item{Kind: RuntimeItem, Text: fmt.Sprintf("The round ended with no report. A second look took it as %s", data.Status)}
 		}
 	case event.ModelRetry:
-		return Item{Kind: ProblemItem, Text: fmt.Sprintf("Attempt %d failed; Belay will try again. %s", data.Attempt, data.Error)}
+		return Item{Kind: ProblemItem, Text: describeRetry(data)}
+	case event.ModelSwitch:
+		return Item{Kind: RuntimeItem, Text: fmt.Sprintf("%s took over from %s", data.To, data.From)}
+	case event.Routing:
+		return Item{Kind: RuntimeItem, Text: describeRouting(data)}
+	case event.Compaction:
+		return Item{Kind: ContextItem, Text: describeCompaction(data), Summary: data.Text}
+	case event.Shortfall:
+		return Item{Kind: ProblemItem, Text: fmt.Sprintf(shortfallWords, data.Counted, data.Sent)}
 	case event.RunEnd:
 		if data.Error != nil {
 			return Item{Kind: ProblemItem, Text: data.Error.Message}

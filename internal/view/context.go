@@ -13,16 +13,11 @@ import (
 	"belay/internal/tool"
 )
 
-// Window is the context window that Belay assumes of every model.
-const Window = 128_000
-
-// Tokens estimates the tokens in so many bytes of text.
-func Tokens(bytes int) int { return (bytes + 3) / 4 }
-
 // Context is the size, in tokens, of what the model receives next.
 type Context struct {
 	Total          int `json:"total" doc:"The provider's last count, plus an estimate of what was added since."`
 	Window         int `json:"window"`
+	Limit          int `json:"limit" doc:"The total at which the conversation is compacted."`
 	PromptAndTools int `json:"prompt_and_tools" doc:"This and the parts that follow are estimates, which add up to the total."`
 	Instructions   int `json:"instructions"`
 	Memory         int `json:"memory"`
@@ -31,21 +26,18 @@ type Context struct {
 
 // OfContext sizes a session's next request.
 func OfContext(s session.State, pinned instructions.Set, active []memory.Ref, texts map[memory.Ref]memory.Memory) Context {
-	fixed := len(prompt.Base(s))
-	for _, spec := range tool.Specs() {
-		fixed += len(spec.Name) + len(spec.Description) + len(spec.Schema)
-	}
+	fixed := len(prompt.Base(s)) + prompt.ToolBytes()
 	scopes := slices.AppendSeq([]string{"."}, maps.Keys(s.Context.Scopes))
 	c := Context{
-		Window: Window, PromptAndTools: Tokens(fixed),
-		Instructions: Tokens(len(prompt.Instructions(pinned, scopes))), Memory: Tokens(len(prompt.Memory(texts, active))),
+		Window: int(s.Window()), Limit: s.Window().Limit(), PromptAndTools: llm.Tokens(fixed),
+		Instructions: llm.Tokens(len(prompt.Instructions(pinned, scopes))), Memory: llm.Tokens(len(prompt.Memory(texts, active))),
 	}
-	fixedParts, counted := c.PromptAndTools+c.Instructions+c.Memory, s.Context.Tokens
+	fixedParts, counted := c.PromptAndTools+c.Instructions+c.Memory, s.Room.Tokens
 	if 0 < counted && counted < fixedParts { // the provider's count outranks the estimates
 		c.Instructions, c.Memory = c.Instructions*counted/fixedParts, c.Memory*counted/fixedParts
 		c.PromptAndTools, fixedParts = counted-c.Instructions-c.Memory, counted
 	}
-	c.Conversation = max(0, counted-fixedParts) + Tokens(s.Context.Added)
+	c.Conversation = max(0, counted-fixedParts) + llm.Tokens(s.Room.Added)
 	c.Total = fixedParts + c.Conversation
 	return c
 }
@@ -73,12 +65,12 @@ type RequestMessage struct {
 }
 
 // OfRequest presents a request.
-func OfRequest(model, system string, messages []llm.Message) Request {
-	r := Request{Model: model, System: system, Messages: make([]RequestMessage, len(messages))}
+func OfRequest(model string, history *prompt.History) Request {
+	r := Request{Model: model, System: history.System, Messages: make([]RequestMessage, len(history.Entries))}
 	for _, spec := range tool.Specs() {
 		r.Tools = append(r.Tools, RequestTool(spec))
 	}
-	for i, m := range messages {
+	for i, m := range history.Entries {
 		r.Messages[i] = RequestMessage{m.Role, m.Text, m.Calls}
 	}
 	return r

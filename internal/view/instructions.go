@@ -6,6 +6,7 @@ import (
 	"belay/internal/config"
 	"belay/internal/fault"
 	"belay/internal/instructions"
+	"belay/internal/llm"
 	"belay/internal/session"
 )
 
@@ -52,7 +53,7 @@ type InstructionSource struct {
 func OfLive(set instructions.Set, target string, now time.Time) *InstructionSet {
 	v := &InstructionSet{Fingerprint: set.Fingerprint, LoadedAt: now, Sources: []InstructionSource{}, Notes: set.Notes, Project: set.Project}
 	for _, source := range set.Explain(target) {
-		v.Sources = append(v.Sources, InstructionSource{Explained: source, LoadedAt: now, Tokens: Tokens(len(source.Text))})
+		v.Sources = append(v.Sources, InstructionSource{Explained: source, LoadedAt: now, Tokens: llm.Tokens(len(source.Text))})
 	}
 	return v
 }

@@ -61,11 +61,14 @@ type Session struct {
 	Jobs      int               `json:"jobs" doc:"Background commands that this process is running for the session."`
 
 	Model         string          `json:"model"`
+	Answering     string          `json:"answering" doc:"Which of its members, or of the router's cheap model, last answered."`
 	Scripted      bool            `json:"scripted" doc:"The model is the demo's script."`
 	Permissions   permission.Mode `json:"permissions" enum:"read-only,ask,auto,full" doc:"The mode in force, or the one that new work would get."`
 	Sandboxed     bool            `json:"sandboxed"`
 	Usage         llm.Usage       `json:"usage"`
 	ContextTokens int             `json:"context_tokens"`
+	ContextWindow int             `json:"context_window"`
+	Cost          *float64        `json:"cost,omitempty" doc:"In US dollars; absent if any request had no price."`
 	WorkedSeconds int             `json:"worked_seconds"`
 }
 
@@ -135,12 +138,15 @@ func OfSession(s session.State, live Live) Session {
 		Proof: proofOf(s.Progress),
 		Text:  legacy.HideEvidence(s.Text), Plan: orEmpty(s.Plan), Questions: OpenQuestions(s), Queue: orEmpty(s.Queue),
 		Failure: s.Run.Error, Jobs: live.Jobs,
-		Model: s.Run.Model, Scripted: s.Run.Scripted, Permissions: live.Mode, Sandboxed: live.Sandboxed,
-		Usage: s.Usage, ContextTokens: s.Context.Tokens + Tokens(s.Context.Added), WorkedSeconds: int(s.Worked.Seconds()),
+		Model: s.Run.Model, Answering: s.Answering(), Scripted: s.Run.Scripted, Permissions: live.Mode, Sandboxed: live.Sandboxed,
+		Usage: s.Usage, ContextTokens: s.Room.Tokens + llm.Tokens(s.Room.Added), ContextWindow: int(s.Window()), WorkedSeconds: int(s.Worked.Seconds()),
 	}
 	v.Moment, v.Files = session.MomentAt(s.ID, s.Files.Moment), Files{s.Files.Latest.ID, s.Files.Latest.SinceStart, s.Files.Problem}
 	if from := s.Origin; from.Kind != "" {
 		v.Origin = &Origin{from.Kind, session.Moment(from.Checkpoint), session.ID(from.Parent), from.History > 0}
+	}
+	if !s.CostUnknown {
+		v.Cost = &s.Cost
 	}
 	if s.Worktree.Dir != "" {
 		v.Worktree = &Worktree{s.Worktree.Removed}
@@ -184,6 +190,8 @@ func doingOf(s session.State) *Doing {
 		return &Doing{Verb: "stopping"}
 	case s.Run.Checking:
 		return &Doing{Verb: "running the checks"}
+	case s.Room.Due != "" && len(s.Pending) == 0:
+		return &Doing{Verb: "compacting the conversation"}
 	case s.AwaitsUser(), s.Run.Retry != nil, s.Wait != event.Wait{}:
 		return nil
 	case s.Worktree.Setup != "":

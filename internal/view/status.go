@@ -28,7 +28,7 @@ func statusOf(s session.State, running bool) Status {
 	switch {
 	case s.AwaitsUser():
 		return NeedsYou
-	case running && s.Run.ChecksOnly:
+	case running && (s.Run.ChecksOnly || s.Run.CompactOnly):
 		return Running
 	case running && (s.Run.Retry != nil || s.Wait != event.Wait{}):
 		return Waiting
@@ -139,6 +139,8 @@ func detailOf(s session.State, status Status) string {
 		return "interrupted"
 	case status == Running && s.Run.ChecksOnly:
 		return "running the checks"
+	case status == Running && s.Run.CompactOnly:
+		return "compacting"
 	case status == Running && s.Goal.Phase != goal.Active:
 		return "answering"
 	case status == Running && len(s.Progress.Latest) > 0:
@@ -171,7 +173,7 @@ func waitingFor(wait event.Wait) string {
 	case wait.Job != "":
 		return "waiting for a background job"
 	case wait.Cause != "":
-		return "rate limit, back at " + back
+		return "model unavailable, back at " + back
 	default:
 		return "waiting until " + back
 	}

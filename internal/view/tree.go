@@ -29,6 +29,7 @@ const (
 	FilesNode      NodeKind = "files"
 	DecisionNode   NodeKind = "decision"
 	ClaimNode      NodeKind = "claim"
+	CompactionNode NodeKind = "compaction"
 )
 
 // Node is one moment in a Tree.
@@ -37,7 +38,7 @@ type Node struct {
 	Parent    session.Moment `json:"parent,omitempty"`
 	SessionID session.ID     `json:"session_id"`
 	Depth     int            `json:"depth" doc:"How many branchings lie above it."`
-	Kind      NodeKind       `json:"kind" enum:"root,checkpoint,fork,resume,files,decision,claim"`
+	Kind      NodeKind       `json:"kind" enum:"root,checkpoint,fork,resume,files,decision,claim,compaction"`
 	Title     string         `json:"title"`
 	Time      time.Time      `json:"time"`
 	Round     int            `json:"round,omitempty"`
@@ -100,6 +101,10 @@ func landmark(payload event.Payload) (NodeKind, string) {
 	case event.ChecksEnd:
 		if data.Stage == event.OnClaim {
 			return ClaimNode, describeChecks(data)
+		}
+	case event.Compaction:
+		if data.UpTo > 0 {
+			return CompactionNode, text
 		}
 	case event.GoalChange:
 		decided = data.By == goal.User

@@ -113,3 +113,31 @@ func filesItem(payload event.Payload) Item {
 	}
 	return item
 }
+
+const shortfallWords = "The server counted %d tokens of about %d that it was sent, so it may be dropping the start of the prompt, pinned instructions included. " +
+	"Raise its context length (OLLAMA_CONTEXT_LENGTH for Ollama), and give the model that window in Belay's settings."
+
+func describeRetry(retry event.ModelRetry) string {
+	if retry.Attempt == 0 {
+		return "The model has just failed another request, so this one waits. " + retry.Error
+	}
+	return fmt.Sprintf("Attempt %d failed; Belay will try again. %s", retry.Attempt, retry.Error)
+}
+
+func describeRouting(routing event.Routing) string {
+	if routing.Cheap {
+		return "The cheap model takes this turn: " + routing.Reason
+	}
+	return "The main model takes this turn: " + routing.Reason
+}
+
+func describeCompaction(c event.Compaction) string {
+	if c.UpTo == 0 {
+		return "The conversation is too short to compact"
+	}
+	text := fmt.Sprintf("The conversation was compacted from about %d tokens to %d", c.Before, c.After)
+	if c.Fallback {
+		text += ", without a model's summary"
+	}
+	return text
+}
