@@ -1,4 +1,4 @@
-import { BookmarkPlus, BookOpen, CircleAlert, History, UserCheck } from "lucide-react";
+import { BookmarkPlus, BookOpen, CircleAlert, History, Timer, UserCheck } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import type { Item } from "../api/types";
 import { Button } from "../ui/Button";
@@ -69,6 +69,13 @@ export const Line = memo(function Line({ item, onRemember }: { item: Item; onRem
       return (
         <p className="remark dim">
           <History />
+          {item.text}
+        </p>
+      );
+    case "runtime":
+      return (
+        <p className="remark dim">
+          <Timer />
           {item.text}
         </p>
       );

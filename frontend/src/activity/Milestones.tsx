@@ -16,7 +16,8 @@ import { CheckOutcome } from "../ui/CheckOutcome";
 import { Disclosure } from "../ui/Disclosure";
 import { clock, plural } from "../ui/format";
 import { Output } from "../ui/Output";
-import type { Tone } from "../ui/status";
+import { ReasonText } from "../ui/ReasonText";
+import { type Tone, toneOf } from "../ui/status";
 
 const looks: Record<NonNullable<Item["action"]>, { icon: LucideIcon; tone: Tone }> = {
   create: { icon: Flag, tone: "run" },
@@ -33,9 +34,10 @@ const looks: Record<NonNullable<Item["action"]>, { icon: LucideIcon; tone: Tone 
 
 export function GoalChange({ item }: { item: Item }) {
   const { action = "edit", goal } = item;
+  const { icon, tone } = looks[action];
   const setsTerms = action === "create" || action === "edit";
   return (
-    <Milestone item={item} {...looks[action]}>
+    <Milestone item={item} icon={icon} tone={action === "complete" ? toneOf("complete", goal?.reason?.code) : tone}>
       {goal && setsTerms && (
         <>
           <p className="verbatim">{goal.objective}</p>
@@ -44,7 +46,11 @@ export function GoalChange({ item }: { item: Item }) {
           </small>
         </>
       )}
-      {goal?.reason && !setsTerms && <p className="verbatim dim">{goal.reason.message}</p>}
+      {goal?.reason && !setsTerms && (
+        <p className="verbatim dim">
+          <ReasonText reason={goal.reason} />
+        </p>
+      )}
     </Milestone>
   );
 }

@@ -70,6 +70,7 @@ export function browserHost(): Host {
       });
     },
     openLink: (url) => window.open(url, "_blank", "noopener,noreferrer"),
+    copyText: async (text) => navigator.clipboard.writeText(text),
     saveFile: download,
   };
 }

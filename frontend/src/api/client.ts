@@ -28,6 +28,9 @@ export const api = {
   sendMessage: (id: string, body: T.Message) => reply(POST("/api/v1/sessions/{id}/messages", { ...at(id), body })),
   continueSession: (id: string, body: T.Work) => reply(POST("/api/v1/sessions/{id}/continue", { ...at(id), body })),
   stopSession: (id: string) => reply(POST("/api/v1/sessions/{id}/stop", at(id))),
+  getReceipts: (id: string) => reply(GET("/api/v1/sessions/{id}/receipts", at(id))),
+  getDigest: (id: string, since?: string) =>
+    reply(GET("/api/v1/sessions/{id}/digest", { params: { path: { id }, query: { since } } })),
 
   startGoal: (body: T.NewGoal) => reply(POST("/api/v1/goals", { body })),
   setGoal: (id: string, body: T.NewGoal) => reply(POST("/api/v1/sessions/{id}/goal", { ...at(id), body })),
@@ -38,6 +41,9 @@ export const api = {
   acceptGoal: (id: string, body: T.Seen) => reply(POST("/api/v1/sessions/{id}/goal/accept", { ...at(id), body })),
   verifyGoal: (id: string, body: T.Verification) =>
     reply(POST("/api/v1/sessions/{id}/goal/verify", { ...at(id), body })),
+  getReport: (id: string) => reply(GET("/api/v1/sessions/{id}/goal/report", at(id))),
+  classifyGoal: (objective: string) => reply(POST("/api/v1/goals/classify", { body: { objective } })),
+  importGoal: (body: T.SidecarImport) => reply(POST("/api/v1/goals/import", { body })),
   startDemo: () => reply(POST("/api/v1/demo")),
 
   answerQuestion: (id: string, content: T.Answer) =>

@@ -14,6 +14,7 @@ interface Runtime {
   OnFileDrop(listener: (x: number, y: number, paths: string[]) => void, onlyOnTargets: boolean): void;
   OnFileDropOff(): void;
   BrowserOpenURL(url: string): void;
+  ClipboardSetText(text: string): Promise<boolean>;
 }
 
 declare global {
@@ -46,6 +47,9 @@ export function desktopHost(bridge: Bridge, runtime: Runtime): Host {
       if (path && !location.hash) open(path);
     },
     openLink: (url) => runtime.BrowserOpenURL(url),
+    async copyText(text) {
+      if (!(await runtime.ClipboardSetText(text))) throw new Error("The clipboard refused the text.");
+    },
     // Wails rejects with a bare string.
     saveFile: (name, content) =>
       bridge.SaveFile(name, content).catch((cause: string) => Promise.reject(new Error(cause))),

@@ -13,6 +13,7 @@ export interface Host {
   /** Reports the folder that Belay was started on, if there is one. */
   onStartFolder(open: (path: string) => void): void;
   openLink(url: string): void;
+  copyText(text: string): Promise<void>;
   /** Hands the user a file. It resolves to false if they cancel, which only the window can tell. */
   saveFile(name: string, content: string): Promise<boolean>;
   /** Absent in a browser, which never learns a folder's path. */

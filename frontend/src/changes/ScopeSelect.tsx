@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { treeQuery } from "../api/checkpoints";
 import { nameOf } from "../checkpoints/nodes";
-import { type Since, sinceStart } from "./scope";
+import { type Since, sinceStart, sinceVisit } from "./scope";
 
 interface Props {
   id: string;
@@ -17,7 +17,7 @@ export function ScopeSelect({ id, lastVisit, label, chosen, onChoose }: Props) {
   const { data: nodes = [] } = useQuery(treeQuery(id));
   const choices: Since[] = [
     sinceStart,
-    ...(lastVisit ? [{ label: "Since your last visit", from: lastVisit }] : []),
+    ...(lastVisit ? [sinceVisit(lastVisit)] : []),
     ...nodes
       .filter((node) => node.kind === "checkpoint" && node.has_files)
       .map((node) => ({ label: `Since ${nameOf(node)}`, from: node.id })),

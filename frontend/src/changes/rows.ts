@@ -1,4 +1,4 @@
-import type { DiffHunk, DiffLine, FileDiff } from "../api/types";
+import type { DiffHunk, DiffLine, FileDiff, SnapshotFileChange } from "../api/types";
 
 /** A line of a diff with its place in the file. */
 export interface Row extends DiffLine {
@@ -39,4 +39,19 @@ export function remarksOn({ binary, hunks, old_mode, new_mode }: FileDiff): stri
   if (binary) remarks.push("It is not text, or is too long to compare by lines.");
   if (hunks.at(-1)?.cut) remarks.push("The rest of this change is too long to show.");
   return remarks.length > 0 || hunks.length > 0 ? remarks : ["The file is empty."];
+}
+
+/** A file's entry in a list of changes, for when only its diff is at hand. */
+export function changeOf({ path, binary, hunks, old_mode, new_mode }: FileDiff): SnapshotFileChange {
+  const count = (kind: DiffLine["kind"]) =>
+    hunks.flatMap(({ lines }) => lines).filter((line) => line.kind === kind).length;
+  const kind = !old_mode ? "added" : !new_mode ? "removed" : "changed";
+  return {
+    path,
+    binary,
+    kind,
+    added: count("added"),
+    removed: count("removed"),
+    mode_changed: kind === "changed" && old_mode !== new_mode,
+  };
 }

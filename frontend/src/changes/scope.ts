@@ -17,6 +17,8 @@ export type Scope = Since | RoundRange;
 
 export const sinceStart: Since = { label: "Since the start" };
 
+export const sinceVisit = (from: string): Since => ({ label: "Since your last visit", from });
+
 export const rangeOf = (scope: Scope) => ("anchor" in scope ? scope : undefined);
 
 export function covers({ anchor, focus }: RoundRange, round: number): boolean {

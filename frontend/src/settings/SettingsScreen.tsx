@@ -12,6 +12,7 @@ import { Page } from "../ui/Page";
 import { ModeChoices } from "./ModeChoices";
 import { ModelInput } from "./ModelInput";
 import { Providers } from "./Providers";
+import { ReasonixCard } from "./ReasonixCard";
 import { splitModel } from "./splitModel";
 import { WithSettings } from "./WithSettings";
 
@@ -29,6 +30,7 @@ export function SettingsScreen() {
           </Card>
           <MemoryCard />
           <StorageCard />
+          <ReasonixCard />
           <Card title="Settings file">
             <code>{setup.config_file}</code>
             <small>You can edit it by hand. Changes apply to the next piece of work.</small>

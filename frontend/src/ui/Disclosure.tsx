@@ -2,11 +2,17 @@ import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import "./Disclosure.css";
 
+interface Props {
+  summary: ReactNode;
+  startsOpen?: boolean;
+  children: ReactNode;
+}
+
 /** Its content exists only while it is open, which keeps a long list of them light. */
-export function Disclosure({ summary, children }: { summary: ReactNode; children: ReactNode }) {
-  const [open, setOpen] = useState(false);
+export function Disclosure({ summary, startsOpen = false, children }: Props) {
+  const [open, setOpen] = useState(startsOpen);
   return (
-    <details className="disclosure" onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details className="disclosure" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary className="row">
         <ChevronRight className="disclosure-arrow" />
         {summary}

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ago, bytes, compact, duration } from "./format";
+import { ago, bytes, compact, countdown, duration } from "./format";
 
 test.each([
   [59, "59 s"],
@@ -26,4 +26,8 @@ test("large counts are shortened", () => {
 
 test("sizes are in binary units, as in the settings", () => {
   expect([0, 1023, 1536, 5 * 1024 ** 3].map(bytes)).toEqual(["0 B", "1023 B", "1.5 KiB", "5 GiB"]);
+});
+
+test("a countdown shows seconds until it is a day long", () => {
+  expect([0, 245, 3845, 90_000].map(countdown)).toEqual(["0:00", "4:05", "1:04:05", "1 day 1 h"]);
 });

@@ -1,4 +1,15 @@
-import { Check, Circle, Clock, type LucideIcon, MessageSquare, OctagonX, Pause, Triangle, Unplug } from "lucide-react";
+import {
+  Check,
+  Circle,
+  Clock,
+  type LucideIcon,
+  MessageSquare,
+  OctagonX,
+  Pause,
+  Triangle,
+  Unplug,
+  X,
+} from "lucide-react";
 import type { Status } from "../api/types";
 import "./status.css";
 
@@ -15,19 +26,24 @@ export const statuses: Record<Status, { word: string; tone: Tone; icon: LucideIc
   complete: { word: "Complete", tone: "ok", icon: Check },
 };
 
+/** A complete goal has a reason unless it is proven, and green is for proof alone. */
+export function toneOf(status: Status, reason?: string): Tone {
+  if (status !== "complete" || !reason) return statuses[status].tone;
+  return reason === "regressed" ? "bad" : "dim";
+}
+
 export function StatusShape({ status, reason }: { status: Status; reason?: string }) {
-  const { icon: Icon, solid } = statuses[status];
-  // Green is for a result that checks confirmed.
-  const tone = status === "complete" && reason === "no_checks" ? "dim" : statuses[status].tone;
+  const { icon, solid } = statuses[status];
+  const tone = toneOf(status, reason);
+  const Icon = status === "complete" && tone === "bad" ? X : icon;
   return <Icon className={solid ? `${tone} solid` : tone} />;
 }
 
-export function StatusPill({ status }: { status: Status }) {
-  const { word, tone } = statuses[status];
+export function StatusPill({ status, reason }: { status: Status; reason?: string }) {
   return (
-    <span className={`pill ${tone}`} role="status" aria-label="Status">
-      <StatusShape status={status} />
-      {word}
+    <span className={`pill ${toneOf(status, reason)}`} role="status" aria-label="Status">
+      <StatusShape status={status} reason={reason} />
+      {statuses[status].word}
     </span>
   );
 }
