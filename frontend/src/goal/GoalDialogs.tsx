@@ -8,8 +8,10 @@ import type { Goal, GoalEdit, Session, Work } from "../api/types";
 import { Button } from "../ui/Button";
 import { Dialog, DialogActions } from "../ui/Dialog";
 import { ErrorNotice, Notice } from "../ui/Notice";
+import { BudgetFields } from "./BudgetFields";
 import { ChecksField } from "./ChecksField";
-import { ObjectiveField, RoundsField } from "./fields";
+import { FurtherFields } from "./FurtherFields";
+import { ObjectiveField } from "./fields";
 import { blankTerms, changesTo, commandsOf, requestOf, type Terms, termsOf } from "./terms";
 
 export function SetGoalDialog({ session, work, onClose }: { session: Session; work: Work; onClose: () => void }) {
@@ -94,7 +96,8 @@ function TermsForm({ initial, offered, onSubmit, children }: FormProps) {
     <form className="stack" onSubmit={submit}>
       <ObjectiveField terms={terms} onChange={setTerms} />
       <ChecksField terms={terms} offered={offered} onChange={setTerms} />
-      <RoundsField terms={terms} onChange={setTerms} />
+      <BudgetFields terms={terms} onChange={setTerms} />
+      <FurtherFields terms={terms} onChange={setTerms} />
       {children}
     </form>
   );

@@ -9,8 +9,10 @@ import { Field } from "../ui/Field";
 import { ErrorNotice } from "../ui/Notice";
 import { Page } from "../ui/Page";
 import { DemoOffer } from "../welcome/DemoOffer";
+import { BudgetFields } from "./BudgetFields";
 import { ChecksField } from "./ChecksField";
-import { ObjectiveField, RoundsField } from "./fields";
+import { FurtherFields } from "./FurtherFields";
+import { ObjectiveField } from "./fields";
 import type { Terms } from "./terms";
 import { useNewGoal } from "./useNewGoal";
 import { WorkspaceField } from "./WorkspaceField";
@@ -81,20 +83,19 @@ export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; fo
           value={form.permissions}
           onChange={(permissions) => change({ permissions })}
         />
-        <div className="new-goal-limits">
-          <Field label="Model" hint={folder?.model && `This project prefers ${folder.model}.`} error={errors.model}>
-            {(control) => (
-              <ModelInput
-                {...control}
-                setup={setup}
-                placeholder={setup.model || "Pick a model, or type its name"}
-                value={form.model}
-                onChange={(model) => change({ model })}
-              />
-            )}
-          </Field>
-          {!form.chat && <RoundsField {...terms} />}
-        </div>
+        <Field label="Model" hint={folder?.model && `This project prefers ${folder.model}.`} error={errors.model}>
+          {(control) => (
+            <ModelInput
+              {...control}
+              setup={setup}
+              placeholder={setup.model || "Pick a model, or type its name"}
+              value={form.model}
+              onChange={(model) => change({ model })}
+            />
+          )}
+        </Field>
+        {!form.chat && <BudgetFields {...terms} />}
+        {!form.chat && <FurtherFields {...terms} />}
         <ErrorNotice error={failure} />
         <div className="new-goal-start">
           <Button type="submit" variant="main" busy={busy}>

@@ -43,21 +43,3 @@ export function ObjectiveField({ terms, onChange, chat, error, ref }: ObjectiveP
     </Field>
   );
 }
-
-export function RoundsField({ terms, onChange }: Props) {
-  return (
-    <Field label="Round limit" hint="Then the goal pauses.">
-      {(control) => (
-        <input
-          {...control}
-          className="input rounds-input"
-          type="number"
-          min={1}
-          required
-          value={terms.rounds}
-          onChange={(event) => onChange({ ...terms, rounds: event.target.value })}
-        />
-      )}
-    </Field>
-  );
-}

@@ -1,4 +1,4 @@
-import type { Check, Goal, GoalEdit } from "../api/types";
+import type { Check, Goal, GoalClass, GoalEdit } from "../api/types";
 
 /** A goal's terms as a form holds them. The checks on offer come from outside: the project, or the goal itself. */
 export interface Terms {
@@ -7,15 +7,47 @@ export interface Terms {
   unticked: string[];
   /** A command that is typed but not yet added. It counts, so that it is never dropped unnoticed. */
   typed: string;
+  /** Absent while the user goes with the one that the objective suggests. */
+  class?: GoalClass;
+  /** Empty for as many as the class gives. */
   rounds: string;
+  /** These three are empty for no limit. */
+  cost: string;
+  tokens: string;
+  minutes: string;
+  /** One glob a line. */
+  protect: string;
+  testsMayChange: boolean;
 }
 
-export const blankTerms: Terms = { objective: "", added: [], unticked: [], typed: "", rounds: "20" };
+export const blankTerms: Terms = {
+  objective: "",
+  added: [],
+  unticked: [],
+  typed: "",
+  rounds: "",
+  cost: "",
+  tokens: "",
+  minutes: "",
+  protect: "",
+  testsMayChange: false,
+};
 
 export const commandsOf = (checks: Check[]) => checks.map(({ command }) => command);
 
-export function termsOf(goal: Goal): Terms {
-  return { ...blankTerms, objective: goal.objective, rounds: String(goal.budget.rounds_limit) };
+export function termsOf({ objective, budget, protect = [], tests_may_change }: Goal): Terms {
+  const limit = (amount = 0) => (amount > 0 ? String(Number(amount.toFixed(4))) : "");
+  return {
+    ...blankTerms,
+    objective,
+    class: budget.class,
+    rounds: limit(budget.rounds_limit),
+    cost: limit(budget.cost_limit),
+    tokens: limit(budget.tokens_limit),
+    minutes: limit((budget.seconds_limit ?? 0) / 60),
+    protect: protect.join("\n"),
+    testsMayChange: tests_may_change,
+  };
 }
 
 export function listedChecks(terms: Terms, offered: string[]): string[] {
@@ -35,17 +67,25 @@ export function requestOf(form: Terms, offered: string[]) {
   return {
     objective: terms.objective,
     checks: listedChecks(terms, offered).filter((command) => !terms.unticked.includes(command)),
-    rounds: Number(terms.rounds),
+    class: terms.class,
+    rounds: terms.rounds ? Number(terms.rounds) : undefined,
+    max_cost: Number(terms.cost),
+    max_tokens: Number(terms.tokens),
+    max_seconds: Number(terms.minutes) * 60,
+    protect: terms.protect.split("\n").flatMap((glob) => glob.trim() || []),
+    tests_may_change: terms.testsMayChange,
   };
 }
 
 /** Only what the user changed, so that an edit leaves alone what someone else changed meanwhile. */
 export function changesTo(goal: Goal, terms: Terms): GoalEdit {
-  const before = commandsOf(goal.checks);
-  const { objective, checks, rounds } = requestOf(terms, before);
+  const offered = commandsOf(goal.checks);
+  const [before, after] = [requestOf(termsOf(goal), offered), requestOf(terms, offered)];
+  const differs = (key: keyof typeof after) => JSON.stringify(before[key]) !== JSON.stringify(after[key]);
+  const keys = Object.keys(after) as (keyof typeof after)[];
   return {
-    ...(objective !== goal.objective && { objective }),
-    ...(JSON.stringify(checks) !== JSON.stringify(before) && { checks }),
-    ...(rounds !== goal.budget.rounds_limit && { rounds }),
+    ...Object.fromEntries(keys.filter(differs).map((key) => [key, after[key]])),
+    // A class sets the round limit unless one is sent with it.
+    ...((differs("class") || after.rounds === undefined) && { class: after.class, rounds: after.rounds }),
   };
 }
