@@ -1,15 +1,33 @@
-import { Fragment } from "react";
-import type { Session } from "../api/types";
+import { TriangleAlert } from "lucide-react";
+import { useEffect } from "react";
+import { refresh } from "../api/cache";
+import { api } from "../api/client";
+import { sessionQuery, useSessionAction } from "../api/queries";
+import type { Session, Work } from "../api/types";
+import { Button } from "../ui/Button";
 import { Card } from "../ui/Card";
-import { CheckOutcome } from "../ui/CheckOutcome";
 import { ago } from "../ui/format";
 import { useNow } from "../ui/hooks";
-import { Output } from "../ui/Output";
+import { ErrorNotice } from "../ui/Notice";
+import { CheckLine } from "./CheckLine";
+import { columns, runTitles } from "./runs";
+import "./checks.css";
 
-const notRun = <span className="dim">not run</span>;
+/** The feed says nothing of edits made outside Belay, so staleness is asked for whenever the user comes back. */
+function useFreshLook(id: string) {
+  useEffect(() => {
+    const look = () => void refresh(sessionQuery(id).queryKey);
+    look();
+    window.addEventListener("focus", look);
+    return () => window.removeEventListener("focus", look);
+  }, [id]);
+}
 
-export function Checks({ session: { check_results: rows, checked_at } }: { session: Session }) {
+export function Checks({ session, work: { permissions } }: { session: Session; work: Work }) {
+  const { session_id: id, check_results: rows, checked_at, proof, goal } = session;
   const now = useNow(15_000);
+  const verify = useSessionAction(id, () => api.verifyGoal(id, { permissions }));
+  useFreshLook(id);
   if (rows.length === 0) {
     return (
       <Card title="Checks">
@@ -17,34 +35,42 @@ export function Checks({ session: { check_results: rows, checked_at } }: { sessi
       </Card>
     );
   }
+  const aside = (
+    <>
+      {proof.stale && (
+        <span className={`pill ${session.running ? "dim" : "need"}`}>
+          <TriangleAlert />
+          Files changed since
+        </span>
+      )}
+      {checked_at && <small>run by Belay, {ago(checked_at, now)}</small>}
+      <Button busy={verify.isPending || !session.controls.includes("verify")} onClick={() => verify.mutate()}>
+        Run now
+      </Button>
+    </>
+  );
   return (
-    <Card title="Checks" aside={checked_at && <small>run by Belay, {ago(checked_at, now)}</small>}>
+    <Card title="Checks" aside={aside}>
+      <ErrorNotice error={verify.error} />
       <table className="checks">
         <thead>
           <tr>
             <th>Command</th>
-            <th className="checks-outcome">At the start</th>
-            <th className="checks-outcome">Now</th>
+            {columns.map((run) => (
+              <th key={run} data-run={run}>
+                {runTitles[run]}
+              </th>
+            ))}
           </tr>
         </thead>
         <tbody>
-          {rows.map(({ command, at_start, latest }) => (
-            <Fragment key={command}>
-              <tr className="checks-row">
-                <td>
-                  <code>{command}</code>
-                </td>
-                <td>{at_start ? <CheckOutcome result={at_start} tense="past" muted /> : notRun}</td>
-                <td>{latest ? <CheckOutcome result={latest} tense="present" /> : notRun}</td>
-              </tr>
-              {latest && latest.outcome !== "passed" && (
-                <tr>
-                  <td colSpan={3}>
-                    <Output>{latest.output || `No output. Exit code ${latest.exit_code}.`}</Output>
-                  </td>
-                </tr>
-              )}
-            </Fragment>
+          {rows.map((row) => (
+            <CheckLine
+              key={row.command}
+              row={row}
+              sameTests={proof.changed_tests.length === 0}
+              inconclusive={goal?.reason?.code === "not_cross_checked"}
+            />
           ))}
         </tbody>
       </table>

@@ -1,21 +1,28 @@
 import { unsettled } from "../api/drafts";
 import { useDrafts } from "../api/feed";
 import type { Session } from "../api/types";
+import { isDisputed } from "../goal/controls";
+import type { PanelProps } from "../session/tabs";
 import { Card } from "../ui/Card";
 import { Markdown } from "../ui/Markdown";
+import { BudgetCard } from "./BudgetCard";
 import { Checks } from "./Checks";
+import { Dispute } from "./Dispute";
 import { Plan } from "./Plan";
 import { Result } from "./Result";
+import { SinceYouLeft } from "./SinceYouLeft";
 import "./overview.css";
 
-export function OverviewTab({ session }: { session: Session }) {
+export function OverviewTab({ session, work, lastVisit, onScope }: PanelProps) {
   const { goal, plan, queue } = session;
   if (!goal) return null;
   return (
     <div className="overview">
       <div className="stack">
-        {goal.phase === "complete" && <Result goal={goal} summary={session.summary} />}
-        <Checks session={session} />
+        {goal.phase === "complete" && <Result session={session} goal={goal} />}
+        {isDisputed(session) && <Dispute session={session} work={work} />}
+        <Checks session={session} work={work} />
+        <SinceYouLeft session={session} lastVisit={lastVisit} onScope={onScope} />
         <LatestWords session={session} />
         {queue.length > 0 && (
           <Card title="Queued" aside={<small>for the agent’s next step</small>}>
@@ -28,6 +35,7 @@ export function OverviewTab({ session }: { session: Session }) {
           <p className="verbatim">{goal.objective}</p>
         </Card>
         {plan.length > 0 && <Plan plan={plan} />}
+        <BudgetCard id={session.session_id} budget={goal.budget} />
       </div>
     </div>
   );

@@ -3,19 +3,28 @@ import { Ellipsis } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../api/client";
 import type { Goal, Session, Work } from "../api/types";
+import { acceptGoal, isDisputed } from "../goal/controls";
 import { EditGoalDialog, SetGoalDialog } from "../goal/GoalDialogs";
+import { ReceiptsDialog } from "../overview/ReceiptsDialog";
+import { ReportDialog } from "../overview/ReportDialog";
 import { redirect } from "../shell/route";
 import { Button } from "../ui/Button";
 import { Confirm } from "../ui/Confirm";
 import "../ui/popup.css";
 
-type Open = { dialog: "set" | "clear" | "delete" } | { dialog: "edit"; goal: Goal };
+type Plain = "set" | "report" | "receipts" | "accept" | "clear" | "delete";
+type Open = { dialog: Plain } | { dialog: "edit"; goal: Goal };
 
 /** The actions that open a dialog, around the buttons that act at once. */
 export function GoalActions({ session, work, children }: { session: Session; work: Work; children: ReactNode }) {
   const { session_id: id, goal } = session;
   const [open, setOpen] = useState<Open>();
   const close = () => setOpen(undefined);
+  const item = (dialog: Plain, label: string) => (
+    <Menu.Item className="popup-item" onClick={() => setOpen({ dialog })}>
+      {label}
+    </Menu.Item>
+  );
   return (
     <>
       {goal && <Button onClick={() => setOpen({ dialog: "edit", goal })}>Edit</Button>}
@@ -28,11 +37,10 @@ export function GoalActions({ session, work, children }: { session: Session; wor
         <Menu.Portal>
           <Menu.Positioner sideOffset={4} align="end">
             <Menu.Popup className="popup">
-              {goal && (
-                <Menu.Item className="popup-item" onClick={() => setOpen({ dialog: "clear" })}>
-                  Clear goal
-                </Menu.Item>
-              )}
+              {goal && item("report", "Report")}
+              {item("receipts", "Receipts")}
+              {session.controls.includes("accept") && !isDisputed(session) && item("accept", "Accept as done")}
+              {goal && item("clear", "Clear goal")}
               <Menu.Item
                 className="popup-item"
                 disabled={session.running}
@@ -47,6 +55,13 @@ export function GoalActions({ session, work, children }: { session: Session; wor
 
       {open?.dialog === "set" && <SetGoalDialog session={session} work={work} onClose={close} />}
       {open?.dialog === "edit" && <EditGoalDialog session={session} goal={open.goal} onClose={close} />}
+      {open?.dialog === "report" && <ReportDialog id={id} onClose={close} />}
+      {open?.dialog === "receipts" && <ReceiptsDialog id={id} onClose={close} />}
+      {open?.dialog === "accept" && (
+        <Confirm title="Accept the work as done?" action="Accept" run={() => acceptGoal(session)} onClose={close}>
+          The goal becomes complete on your word, and is marked as unproven.
+        </Confirm>
+      )}
       {open?.dialog === "clear" && (
         <Confirm
           title="Clear the goal?"

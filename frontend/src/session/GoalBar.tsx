@@ -2,6 +2,7 @@ import { api } from "../api/client";
 import { useSessionAction } from "../api/queries";
 import type { Control, Session, Work } from "../api/types";
 import { Whereabouts } from "../checkpoints/Whereabouts";
+import { isDisputed, resumeGoal } from "../goal/controls";
 import { Button } from "../ui/Button";
 import { Notice } from "../ui/Notice";
 import { StatusPill } from "../ui/status";
@@ -15,49 +16,42 @@ interface ControlButton {
   run: (session: Session, work: Work) => Promise<Session>;
 }
 
-const controls: Record<Control, ControlButton> = {
+/** Accepting and verifying are offered beside what they concern. */
+const buttons: Partial<Record<Control, ControlButton>> = {
   pause: { label: "Pause", run: (session) => api.pauseGoal(session.session_id) },
   stop: { label: "Stop", run: (session) => api.stopSession(session.session_id) },
-  resume: {
-    label: "Resume",
-    starts: true,
-    run: (session, work) => api.resumeGoal(session.session_id, { ...work, revision: session.goal?.revision }),
-  },
+  resume: { label: "Resume", starts: true, run: resumeGoal },
   continue: { label: "Continue", starts: true, run: (session, work) => api.continueSession(session.session_id, work) },
-  accept: {
-    label: "Accept as done",
-    run: (session) => api.acceptGoal(session.session_id, { revision: session.goal?.revision }),
-  },
-  verify: {
-    label: "Run checks",
-    run: (session, { permissions }) => api.verifyGoal(session.session_id, { permissions }),
-  },
 };
 
 export function GoalBar({ session, work }: { session: Session; work: Work }) {
   const { doing } = session;
-  const press = useSessionAction(session.session_id, (control: Control) => controls[control].run(session, work));
+  const press = useSessionAction(session.session_id, (button: ControlButton) => button.run(session, work));
+  // Resuming a dispute sends the tests back, which the user should do with the diff in sight.
+  const offered = session.controls
+    .filter((control) => control !== "resume" || !isDisputed(session))
+    .flatMap((control) => buttons[control] ?? []);
   return (
     <>
       <div className="row">
         <h1 className="clip" title={session.title}>
           {session.title}
         </h1>
-        <StatusPill status={session.status} />
+        <StatusPill status={session.status} reason={session.goal?.reason?.code} />
         {session.scripted && <span className="pill dim">Scripted model</span>}
         <span className="goal-doing clip dim" title={doing?.subject}>
           {doing?.verb}
           {doing?.subject && <code> {doing.subject}</code>}
         </span>
         <GoalActions session={session} work={work}>
-          {session.controls.map((control) => (
+          {offered.map((button) => (
             <Button
-              key={control}
-              variant={controls[control].starts ? "main" : "plain"}
+              key={button.label}
+              variant={button.starts ? "main" : "plain"}
               busy={press.isPending}
-              onClick={() => press.mutate(control)}
+              onClick={() => press.mutate(button)}
             >
-              {controls[control].label}
+              {button.label}
             </Button>
           ))}
         </GoalActions>

@@ -1,4 +1,5 @@
 import type { Session } from "../api/types";
+import { gaugesOf } from "../goal/gauges";
 import { modes } from "../settings/modes";
 import { compact, duration, plural } from "../ui/format";
 
@@ -18,14 +19,21 @@ export function Meters({ session }: { session: Session }) {
           <span>
             Checks <b>{checks.length > 0 ? `${passing} of ${checks.length}` : "none"}</b>
           </span>
-          <span>
-            Round <b>{goal.budget.rounds_used}</b> of {goal.budget.rounds_limit}
-          </span>
+          {gaugesOf(goal.budget)
+            .filter(({ brief }) => brief)
+            .map(({ brief, used, limit }) => (
+              <span key={brief}>
+                {brief} <b>{used}</b>
+                {limit && ` of ${limit}`}
+              </span>
+            ))}
         </>
       )}
-      <span>
-        Worked <b>{duration(session.worked_seconds)}</b>
-      </span>
+      {!goal && (
+        <span>
+          Worked <b>{duration(session.worked_seconds)}</b>
+        </span>
+      )}
       {session.context_tokens > 0 && (
         <span>
           Context <b>{compact(session.context_tokens)}</b> tokens

@@ -48,6 +48,7 @@ function OpenSession({ session, tab }: { session: Session; tab?: string }) {
   const tabs = tabsOf(session);
   // A chat that gains a goal stays on the tab that the user is reading.
   const [firstTab] = useState(tabs[0]?.id);
+  const shownTab = (tabs.find(({ id }) => id === (tab ?? firstTab)) ?? tabs[0])?.id;
   const openTab = (tab: string) => redirect({ screen: "session", id: session.session_id, tab });
   const lastVisit = useLastVisit(session);
   const [scope, setScope] = useState<Scope>(sinceStart);
@@ -56,11 +57,7 @@ function OpenSession({ session, tab }: { session: Session; tab?: string }) {
     openTab("changes");
   };
   return (
-    <Tabs.Root
-      className="session"
-      value={(tabs.find(({ id }) => id === (tab ?? firstTab)) ?? tabs[0])?.id}
-      onValueChange={openTab}
-    >
+    <Tabs.Root className="session" value={shownTab} onValueChange={openTab}>
       <header className="session-header">
         <GoalBar session={session} work={work} />
         {session.goal && (
@@ -94,7 +91,11 @@ function OpenSession({ session, tab }: { session: Session; tab?: string }) {
             </Notice>
           )}
           <Inheritance session={session} />
-          <Situation session={session} />
+          <Situation
+            session={session}
+            work={work}
+            onOverview={shownTab === "overview" ? undefined : () => openTab("overview")}
+          />
           {session.goal && <ProposedChecks id={session.session_id} goal={session.goal} />}
           {session.questions.map((question) => (
             <Approval key={question.id} session={session} question={question} work={work} />

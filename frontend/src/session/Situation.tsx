@@ -1,16 +1,27 @@
-import type { ComponentProps } from "react";
-import type { ModelRetry, Session } from "../api/types";
-import { duration } from "../ui/format";
-import { useNow } from "../ui/hooks";
+import type { Session, Work } from "../api/types";
+import { isDisputed } from "../goal/controls";
+import { Button } from "../ui/Button";
 import { Notice } from "../ui/Notice";
+import { ReasonText } from "../ui/ReasonText";
+import { Explained } from "./Explained";
+import { HandOver } from "./HandOver";
+import { Retrying, Waiting } from "./Waiting";
+
+interface Props {
+  session: Session;
+  work: Work;
+  /** Absent while the Overview is open. */
+  onOverview?: () => void;
+}
 
 /** Says why work is not going on, and what would get it going. */
-export function Situation({ session }: { session: Session }) {
-  const { status, goal, retry, failure, controls } = session;
-  const reason = goal?.reason?.message ?? "";
+export function Situation({ session, work, onOverview }: Props) {
+  const { status, goal, retry, wait, failure, controls } = session;
+  const reason = goal?.reason && <ReasonText reason={goal.reason} />;
   const button = controls.includes("resume") ? "Resume" : "Continue";
 
-  if (retry) return <Retry key={retry.until} retry={retry} />;
+  if (wait && status === "waiting") return <Waiting key={wait.until} wait={wait} />;
+  if (retry) return <Retrying key={retry.until} retry={retry} />;
   if (failure && !session.running) {
     const canRetry = controls.includes("resume") || controls.includes("continue");
     return (
@@ -27,12 +38,16 @@ export function Situation({ session }: { session: Session }) {
         </Explained>
       );
     case "blocked":
+      if (isDisputed(session)) return onOverview && <Disputed onReview={onOverview} />;
       return (
         <Explained tone="bad" title="Blocked." reason={reason}>
           Remove the obstacle, edit the goal or send the agent what it needs, then press Resume.
         </Explained>
       );
     case "paused":
+      if (goal?.reason?.code === "budget" || goal?.reason?.code === "stuck") {
+        return <HandOver session={session} work={work} reason={goal.reason} />;
+      }
       return (
         <Explained tone="dim" title="Paused." reason={reason}>
           Resume goes on with the goal. A message gets an answer, and leaves it paused.
@@ -43,20 +58,14 @@ export function Situation({ session }: { session: Session }) {
   }
 }
 
-function Explained({ reason, children, ...notice }: ComponentProps<typeof Notice> & { reason: string }) {
+function Disputed({ onReview }: { onReview: () => void }) {
   return (
-    <Notice {...notice}>
-      {reason}
-      <p className="dim">{children}</p>
+    <Notice
+      tone="need"
+      title="The checks pass only with changed tests."
+      actions={<Button onClick={onReview}>Review the tests</Button>}
+    >
+      Accept the change, or send it back.
     </Notice>
-  );
-}
-
-function Retry({ retry }: { retry: ModelRetry }) {
-  const seconds = Math.ceil((Date.parse(retry.until) - useNow(1000)) / 1000);
-  return (
-    <Explained tone="run" title="Waiting for the model." reason={retry.error}>
-      <span role="timer">{seconds > 0 ? `Belay tries again in ${duration(seconds)}.` : "Belay is trying again."}</span>
-    </Explained>
   );
 }

@@ -1,0 +1,36 @@
+import { useQuery } from "@tanstack/react-query";
+import { useId } from "react";
+import { fileDiffQuery } from "../api/checkpoints";
+import type { FileSpan, Proof } from "../api/types";
+import { FileSection } from "../changes/FileSection";
+import { changeOf } from "../changes/rows";
+import { More, usePages } from "../ui/More";
+import { Notice } from "../ui/Notice";
+import "../changes/diff.css";
+
+/** How the test files differ from those that the goal began with. */
+export function TestDiffs({ proof: { changed_tests, from_snapshot, to_snapshot } }: { proof: Proof }) {
+  const { shown, ...more } = usePages(changed_tests);
+  if (!from_snapshot || !to_snapshot) return null;
+  return (
+    <div className="stack">
+      {shown.map((path) => (
+        <TestDiff key={path} span={{ from_snapshot, to_snapshot, path }} />
+      ))}
+      <More {...more} />
+    </div>
+  );
+}
+
+function TestDiff({ span }: { span: FileSpan }) {
+  const id = useId();
+  const { data: diff, error } = useQuery(fileDiffQuery(span));
+  if (error)
+    return (
+      <Notice tone="bad" title={span.path}>
+        {error.message}
+      </Notice>
+    );
+  if (!diff) return <code className="dim">{span.path}</code>;
+  return <FileSection id={id} file={changeOf(diff)} span={span} />;
+}

@@ -1,0 +1,31 @@
+import { useSessionAction } from "../api/queries";
+import type { Reason, Session, Work } from "../api/types";
+import { resumeGoal } from "../goal/controls";
+import { Button } from "../ui/Button";
+import { ErrorNotice } from "../ui/Notice";
+import { ReasonText } from "../ui/ReasonText";
+import { Explained } from "./Explained";
+
+const wording = {
+  budget: { title: "Out of budget.", action: "Add budget and resume", advice: "To add another amount, edit the goal." },
+  stuck: { title: "Stuck.", action: "Resume anyway", advice: "A hint in a message, or a clearer objective, may help." },
+};
+
+/** Belay's note on a goal that it paused for want of budget or of progress. */
+export function HandOver({ session, work, reason }: { session: Session; work: Work; reason: Reason }) {
+  const resume = useSessionAction(session.session_id, () => resumeGoal(session, work));
+  const { title, action, advice } = wording[reason.code === "stuck" ? "stuck" : "budget"];
+  const button = session.controls.includes("resume") && (
+    <Button busy={resume.isPending} onClick={() => resume.mutate()}>
+      {action}
+    </Button>
+  );
+  return (
+    <>
+      <Explained tone="need" title={title} reason={<ReasonText reason={reason} />} actions={button}>
+        {advice}
+      </Explained>
+      <ErrorNotice error={resume.error} />
+    </>
+  );
+}
