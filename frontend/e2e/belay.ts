@@ -34,6 +34,8 @@ export class Belay {
   readonly home = join(this.scratch, "home");
   readonly project = join(this.home, "greeter");
   readonly configFile = join(this.scratch, "belay", "config.toml");
+  /** Further lines of the settings file. */
+  settings: string[] = [];
   modelUrl = "";
   url = "";
   token = "";
@@ -69,7 +71,13 @@ export class Belay {
 
   /** Starts the server with the scripted model as its default. */
   async serveWithModel() {
-    const lines = ['model = "local:scripted"', "[providers.local]", `base_url = "${this.modelUrl}"`, 'key_env = "KEY"'];
+    const lines = [
+      'model = "local:scripted"',
+      "[providers.local]",
+      `base_url = "${this.modelUrl}"`,
+      'key_env = "KEY"',
+      ...this.settings,
+    ];
     writeFileSync(this.configFile, lines.join("\n"));
     await this.serve({ KEY: key });
   }

@@ -45,8 +45,8 @@ export async function expectIdle(belay: Belay, id: string) {
   await expect.poll(async () => (await belay.call("GET", `/sessions/${id}`)).running).toBe(false);
 }
 
-export async function openFinishedGoal(page: Page, belay: Belay, turns: Turn[]) {
-  const id = await openGoal(page, belay, turns);
+export async function openFinishedGoal(page: Page, belay: Belay, turns: Turn[], goal?: NewGoal) {
+  const id = await openGoal(page, belay, turns, goal);
   await expect(status(page)).toHaveText("Complete");
   await expectIdle(belay, id);
 }

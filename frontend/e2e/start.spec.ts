@@ -34,7 +34,8 @@ test("the demo has a false done refused, then completes", async ({ page, belay }
   await page.goto(belay.link());
   await button(page, "Try the demo").click();
   await expect(page.getByText("Scripted model")).toBeVisible();
-  await expect(region(page, "Result")).toContainText("Complete, but unproven", { timeout: 40_000 });
+  await expect(region(page, "Result")).toContainText("Complete and proven", { timeout: 40_000 });
+  await expect(region(page, "Checks")).toContainText("fails, as it should");
   await expect(page.getByRole("option", { name: /Round 1: .*refused/ })).toBeVisible();
   await expect(page.getByRole("option", { name: /Round 2: .*completed/ })).toBeVisible();
   await expectAccessible(page);
