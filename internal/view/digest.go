@@ -82,8 +82,7 @@ func highlights(payload event.Payload, passing map[string]bool) []Highlight {
 		}
 	case event.GoalChange:
 		if data.By != goal.User {
-			tones := map[goal.Phase]Tone{goal.Complete: Good, goal.Active: Neutral, goal.Paused: Bad, goal.Blocked: Bad}
-			found = append(found, Highlight{Tone: tones[data.Goal.Phase], Text: describeGoal(data) + ": " + standing(data.Goal)})
+			found = append(found, Highlight{Tone: toneOf(data.Goal), Text: describeGoal(data) + ": " + standing(data.Goal)})
 		}
 	case event.Wait, event.SnapshotFailed:
 		found = append(found, Highlight{Tone: Neutral, Text: itemOf(data).Text})
@@ -93,4 +92,16 @@ func highlights(payload event.Payload, passing map[string]bool) []Highlight {
 		}
 	}
 	return found
+}
+
+// toneOf welcomes a complete goal only if it is proven.
+func toneOf(g goal.Goal) Tone {
+	switch {
+	case g.Phase == goal.Paused, g.Phase == goal.Blocked, g.Reason != nil && g.Reason.Code == goal.Regressed:
+		return Bad
+	case g.Verdict != nil && *g.Verdict == goal.Proven:
+		return Good
+	default:
+		return Neutral
+	}
 }
