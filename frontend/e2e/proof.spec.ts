@@ -40,6 +40,7 @@ test("a proven goal shows each run's output, goes stale, and regresses when run 
   await expectAccessible(page);
   await button(page, "Run now").click();
   await expect(region(page, "Result")).toContainText("No longer passing");
+  await expect(region(page, "Checks")).toContainText("Now · exit code 1");
   await expect(page.getByText("Files changed since")).toBeHidden();
   await expectAccessible(page);
 });

@@ -7,12 +7,13 @@ import { classes } from "./classes";
 import { LimitField } from "./LimitField";
 import type { Terms } from "./terms";
 
+/** Two fields, for a row of them. */
 export function BudgetFields({ terms, onChange }: { terms: Terms; onChange: (terms: Terms) => void }) {
   const objective = useSettled(terms.objective, 200);
   const { data: suggested } = useQuery({ ...sizeQuery(objective), enabled: !terms.class });
   const shown = terms.class ?? suggested?.class ?? "simple";
   return (
-    <div className="fields-row">
+    <>
       <Field
         label="Kind of work"
         hint={terms.class ? "It sets only the round limit." : "Suggested from the objective."}
@@ -40,6 +41,6 @@ export function BudgetFields({ terms, onChange }: { terms: Terms; onChange: (ter
         value={terms.rounds}
         onChange={(rounds) => onChange({ ...terms, rounds })}
       />
-    </div>
+    </>
   );
 }

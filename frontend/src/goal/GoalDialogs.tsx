@@ -96,7 +96,9 @@ function TermsForm({ initial, offered, onSubmit, children }: FormProps) {
     <form className="stack" onSubmit={submit}>
       <ObjectiveField terms={terms} onChange={setTerms} />
       <ChecksField terms={terms} offered={offered} onChange={setTerms} />
-      <BudgetFields terms={terms} onChange={setTerms} />
+      <div className="fields-row">
+        <BudgetFields terms={terms} onChange={setTerms} />
+      </div>
       <FurtherFields terms={terms} onChange={setTerms} />
       {children}
     </form>

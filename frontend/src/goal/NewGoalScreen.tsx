@@ -83,18 +83,20 @@ export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; fo
           value={form.permissions}
           onChange={(permissions) => change({ permissions })}
         />
-        <Field label="Model" hint={folder?.model && `This project prefers ${folder.model}.`} error={errors.model}>
-          {(control) => (
-            <ModelInput
-              {...control}
-              setup={setup}
-              placeholder={setup.model || "Pick a model, or type its name"}
-              value={form.model}
-              onChange={(model) => change({ model })}
-            />
-          )}
-        </Field>
-        {!form.chat && <BudgetFields {...terms} />}
+        <div className="fields-row">
+          <Field label="Model" hint={folder?.model && `This project prefers ${folder.model}.`} error={errors.model}>
+            {(control) => (
+              <ModelInput
+                {...control}
+                setup={setup}
+                placeholder={setup.model || "Pick a model, or type its name"}
+                value={form.model}
+                onChange={(model) => change({ model })}
+              />
+            )}
+          </Field>
+          {!form.chat && <BudgetFields {...terms} />}
+        </div>
         {!form.chat && <FurtherFields {...terms} />}
         <ErrorNotice error={failure} />
         <div className="new-goal-start">

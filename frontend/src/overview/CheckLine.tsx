@@ -17,7 +17,7 @@ interface Props {
 export function CheckLine(props: Props) {
   const { row, sameTests } = props;
   const [chosen, setChosen] = useState<Run | "none">();
-  const open = chosen === "none" ? undefined : (chosen ?? obstacleOf(row));
+  const open = chosen === "none" ? undefined : chosen && row[chosen] ? chosen : obstacleOf(row);
   const shown = open && row[open];
   return (
     <>
@@ -50,7 +50,7 @@ export function CheckLine(props: Props) {
             <small>
               {runTitles[open]} · {ending(shown)}
             </small>
-            <Output>{shown.output || "No output."}</Output>
+            <Output>{shown.output.replace(/^\n+/, "").trimEnd() || "No output."}</Output>
           </td>
         </tr>
       )}

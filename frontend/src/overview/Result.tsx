@@ -35,7 +35,7 @@ export function Result({ session, goal: { verdict, reason } }: { session: Sessio
   const { icon: Icon, title, advice } = verdict === "proven" ? proven : (byReason[reason?.code ?? ""] ?? unproven);
   return (
     <Card title="Result" aside={<Button onClick={() => setReporting(true)}>Report</Button>}>
-      <div className={`verdict ${toneOf("complete", reason?.code)}`}>
+      <div className={`verdict ${proof.stale && !reason ? "need" : toneOf("complete", reason?.code)}`}>
         <Icon />
         <b>{title}</b>
         <p className="verbatim">
