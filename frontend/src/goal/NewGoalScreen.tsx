@@ -9,8 +9,10 @@ import { Field } from "../ui/Field";
 import { ErrorNotice } from "../ui/Notice";
 import { Page } from "../ui/Page";
 import { DemoOffer } from "../welcome/DemoOffer";
+import { BudgetFields } from "./BudgetFields";
 import { ChecksField } from "./ChecksField";
-import { ObjectiveField, RoundsField } from "./fields";
+import { FurtherFields } from "./FurtherFields";
+import { ObjectiveField } from "./fields";
 import type { Terms } from "./terms";
 import { useNewGoal } from "./useNewGoal";
 import { WorkspaceField } from "./WorkspaceField";
@@ -81,7 +83,7 @@ export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; fo
           value={form.permissions}
           onChange={(permissions) => change({ permissions })}
         />
-        <div className="new-goal-limits">
+        <div className="fields-row">
           <Field label="Model" hint={folder?.model && `This project prefers ${folder.model}.`} error={errors.model}>
             {(control) => (
               <ModelInput
@@ -93,8 +95,9 @@ export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; fo
               />
             )}
           </Field>
-          {!form.chat && <RoundsField {...terms} />}
+          {!form.chat && <BudgetFields {...terms} />}
         </div>
+        {!form.chat && <FurtherFields {...terms} />}
         <ErrorNotice error={failure} />
         <div className="new-goal-start">
           <Button type="submit" variant="main" busy={busy}>
