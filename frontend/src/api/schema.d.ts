@@ -123,6 +123,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/doctor": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Check all that Belay depends on */
+        post: operations["runDoctor"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/events": {
         parameters: {
             query?: never;
@@ -296,6 +313,91 @@ export interface paths {
         patch: operations["editMemory"];
         trace?: never;
     };
+    "/api/v1/models": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Replace what is set for a model */
+        post: operations["setModel"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/models/health": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show how each member stands */
+        get: operations["getHealth"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/models/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End every cooldown */
+        post: operations["retryModels"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pools": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add or replace a pool */
+        post: operations["setPool"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pools/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove a pool */
+        delete: operations["removePool"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/providers": {
         parameters: {
             query?: never;
@@ -305,7 +407,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Save a provider */
+        /** Save a provider or an account */
         post: operations["addProvider"];
         delete?: never;
         options?: never;
@@ -324,6 +426,40 @@ export interface paths {
         put?: never;
         /** Test a provider and list its models */
         post: operations["listModels"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/providers/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove a provider and its keys */
+        delete: operations["removeProvider"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/providers/{name}/accounts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Order or remove a provider's accounts */
+        post: operations["setAccounts"];
         delete?: never;
         options?: never;
         head?: never;
@@ -358,6 +494,23 @@ export interface paths {
         put?: never;
         /** Answer a question */
         post: operations["answerQuestion"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/router": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Turn the router on or, with no models, off */
+        post: operations["setRouter"];
         delete?: never;
         options?: never;
         head?: never;
@@ -445,6 +598,23 @@ export interface paths {
         put?: never;
         /** Save a checkpoint */
         post: operations["saveCheckpoint"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/compact": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make the conversation shorter */
+        post: operations["compactSession"];
         delete?: never;
         options?: never;
         head?: never;
@@ -823,7 +993,7 @@ export interface paths {
         delete?: never;
         options?: never;
         head?: never;
-        /** Set the default permission mode */
+        /** Set the default permission mode or model */
         patch: operations["setDefaults"];
         trace?: never;
     };
@@ -865,6 +1035,25 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        Account: {
+            key_command?: boolean;
+            key_env?: string;
+            /**
+             * @description Absent if Belay keeps no key for it.
+             * @enum {string}
+             */
+            key_place?: "keyring" | "file";
+            name: string;
+        };
+        AccountOrder: {
+            /**
+             * @description Fixed never falls back. Default: as it is.
+             * @enum {string}
+             */
+            account_policy?: "ordered" | "fixed";
+            /** @description In the order of use. One that is left out is removed, with its key. */
+            accounts: string[];
+        };
         Activity: {
             /**
              * Format: int64
@@ -1036,6 +1225,12 @@ export interface components {
             /** @description A new objective. The checks and the budget stay. */
             objective?: string;
         };
+        ChoiceHealth: {
+            members: components["schemas"]["MemberHealth"][];
+            name: string;
+            /** @description Why the name stands for no model. */
+            problem?: string;
+        };
         Comparison: {
             /** @description Absent if the files of either are not kept. */
             files?: components["schemas"]["Changes"];
@@ -1049,12 +1244,19 @@ export interface components {
             read_only: boolean;
         };
         Connection: {
+            /** @description Default: the provider's first. */
+            account?: string;
             /** @description Default: the provider's saved address, or its preset's. */
             base_url?: string;
             /** @description Default: the saved key, which is only ever sent to the saved address. */
             key?: string;
             /** @description Default: the provider of the default model, or the one in the environment. */
             name?: string;
+            /**
+             * @description Default: likewise, else chat.
+             * @enum {string}
+             */
+            wire?: "chat" | "responses" | "anthropic";
         };
         Consent: {
             /** @description Without it, nothing is changed. */
@@ -1067,6 +1269,11 @@ export interface components {
             conversation: number;
             /** Format: int64 */
             instructions: number;
+            /**
+             * Format: int64
+             * @description The total at which the conversation is compacted.
+             */
+            limit: number;
             /** Format: int64 */
             memory: number;
             /**
@@ -1083,8 +1290,10 @@ export interface components {
             window: number;
         };
         Defaults: {
+            /** @description A model or a pool. */
+            model?: string;
             /** @enum {string} */
-            permissions: "read-only" | "ask" | "auto" | "full";
+            permissions?: "read-only" | "ask" | "auto" | "full";
         };
         Deleted: {
             session_id: string;
@@ -1095,6 +1304,11 @@ export interface components {
             /** @description An instruction file, relative to the workspace. Ignoring it gets round the error. */
             file?: string;
             message: string;
+        };
+        Diagnosis: {
+            findings: components["schemas"]["Finding"][];
+            /** @description No finding is a problem. */
+            ok: boolean;
         };
         DiffChange: {
             /** Format: int64 */
@@ -1176,6 +1390,15 @@ export interface components {
             /** @description The latest. */
             snapshot?: string;
         };
+        Finding: {
+            /** @enum {string} */
+            area: "configuration" | "keys" | "providers" | "models" | "sandbox" | "git" | "storage";
+            /** @description What to do, where the message does not say. */
+            fix?: string;
+            message: string;
+            /** @enum {string} */
+            status: "ok" | "warning" | "problem";
+        };
         Folder: {
             /** @description The Git branch when the session began. */
             branch?: string;
@@ -1254,6 +1477,9 @@ export interface components {
             rounds?: number;
             tests_may_change?: boolean;
         };
+        Health: {
+            choices: components["schemas"]["ChoiceHealth"][];
+        };
         Highlight: {
             /** @description A check, which the text follows. */
             command?: string;
@@ -1267,6 +1493,10 @@ export interface components {
             /** @description Relative to the workspace, as in an error's file. */
             path: string;
             workspace: string;
+        };
+        Image: {
+            hash: string;
+            media_type: string;
         };
         Imported: {
             /** @description Oldest first. */
@@ -1370,6 +1600,8 @@ export interface components {
             reasoning?: string;
             /** Format: int64 */
             seq: number;
+            /** @description What a compaction put in the place of the earlier conversation. */
+            summary?: string;
             /** @description A message, or a sentence that says what happened. Empty for a tool. */
             text: string;
             /** Format: date-time */
@@ -1378,6 +1610,34 @@ export interface components {
         };
         Ledger: {
             receipts: components["schemas"]["Receipt"][];
+        };
+        Listing: {
+            id: string;
+            /** @description The provider's display name, else the id. */
+            name: string;
+            /**
+             * Format: int64
+             * @description In tokens, if the provider says.
+             */
+            window?: number;
+        };
+        MemberHealth: {
+            error?: string;
+            name: string;
+            /** @description Absent if unknown. */
+            price?: components["schemas"]["Price"];
+            /**
+             * @description Attention: only the user can mend it.
+             * @enum {string}
+             */
+            state: "unverified" | "available" | "cooling" | "probing" | "attention";
+            /**
+             * Format: date-time
+             * @description The end of its cooldown, if that is yet to come.
+             */
+            until?: string;
+            /** Format: int64 */
+            window: number;
         };
         Memory: {
             content: string;
@@ -1475,14 +1735,47 @@ export interface components {
             workspace?: string;
         };
         ModelList: {
-            models: string[];
+            models: components["schemas"]["Listing"][];
         };
         ModelRetry: {
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description 0 if it was another session's request that failed.
+             */
             attempt: number;
             error: string;
             /** Format: date-time */
             until: string;
+        };
+        ModelSettings: {
+            /** @description The same model at other providers, to fall back on in this order. */
+            channels?: string[];
+            /** @enum {string} */
+            effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
+            /** @description Whether it can see them. */
+            images?: boolean;
+            /**
+             * Format: int64
+             * @description In tokens.
+             */
+            max_output?: number;
+            name: string;
+            /** @description In US dollars for a million tokens. */
+            price?: components["schemas"]["Price"];
+            /**
+             * Format: int64
+             * @description In tokens.
+             */
+            window?: number;
+        };
+        NamedPool: {
+            models: string[];
+            name: string;
+            /**
+             * @description Default: ordered.
+             * @enum {string}
+             */
+            strategy?: "ordered" | "balanced";
         };
         NewCheckpoint: {
             /** @description An earlier moment of the session, such as a node of its tree or the end of a round. Default: now. */
@@ -1549,6 +1842,8 @@ export interface components {
             workspace?: string;
         };
         NewProvider: {
+            /** @description Default: the provider's first. */
+            account?: string;
             /** @description Default: the provider's saved address, or its preset's. */
             base_url?: string;
             /** @description Default: the saved key, which is only ever sent to the saved address. */
@@ -1557,6 +1852,11 @@ export interface components {
             model?: string;
             /** @description Default: the provider of the default model, or the one in the environment. */
             name?: string;
+            /**
+             * @description Default: likewise, else chat.
+             * @enum {string}
+             */
+            wire?: "chat" | "responses" | "anthropic";
         };
         Node: {
             /** @description A checkpoint that Belay saved to undo a change by. */
@@ -1574,7 +1874,7 @@ export interface components {
             has_files: boolean;
             id: string;
             /** @enum {string} */
-            kind: "root" | "checkpoint" | "fork" | "resume" | "files" | "decision" | "claim";
+            kind: "root" | "checkpoint" | "fork" | "resume" | "files" | "decision" | "claim" | "compaction";
             parent?: string;
             /** Format: int64 */
             round?: number;
@@ -1603,6 +1903,18 @@ export interface components {
             label: string;
             name: string;
             needs_key: boolean;
+            /** @enum {string} */
+            wire: "chat" | "responses" | "anthropic";
+        };
+        Price: {
+            /** Format: double */
+            cached?: number;
+            /** Format: double */
+            input: number;
+            /** Format: double */
+            output: number;
+            /** Format: double */
+            written?: number;
         };
         Problem: {
             error: components["schemas"]["Detail"];
@@ -1626,13 +1938,14 @@ export interface components {
             to_snapshot?: string;
         };
         Provider: {
+            /** @enum {string} */
+            account_policy: "ordered" | "fixed";
+            /** @description In the order of use; there is always one. */
+            accounts: components["schemas"]["Account"][];
             base_url: string;
-            /**
-             * @description Absent if Belay keeps no key for it.
-             * @enum {string}
-             */
-            key_place?: "keyring" | "file";
             name: string;
+            /** @enum {string} */
+            wire: "chat" | "responses" | "anthropic";
         };
         Question: {
             answer?: components["schemas"]["Answer"];
@@ -1676,13 +1989,22 @@ export interface components {
             text: string;
         };
         Report: {
+            /** @description Which of its members, or of the router's cheap model, last answered. */
+            answering: string;
             check_results: components["schemas"]["CheckRow"][];
             /** Format: date-time */
             checked_at?: string;
             /** Format: int64 */
             context_tokens: number;
+            /** Format: int64 */
+            context_window: number;
             /** @description The operations that make sense now. */
             controls: ("pause" | "resume" | "stop" | "continue" | "accept" | "verify")[];
+            /**
+             * Format: double
+             * @description In US dollars; absent if any request had no price.
+             */
+            cost?: number;
             /** @description What is going on this moment. */
             doing?: components["schemas"]["Doing"];
             /** @description What ended the latest work, if it failed. */
@@ -1846,6 +2168,12 @@ export interface components {
             /** @description Its end; absent while it is open. */
             to?: string;
         };
+        Router: {
+            /** @description The model for simple turns. */
+            cheap: string;
+            /** @description The small model that decides. */
+            judge: string;
+        };
         Seen: {
             /**
              * Format: int64
@@ -1854,13 +2182,22 @@ export interface components {
             revision?: number;
         };
         Session: {
+            /** @description Which of its members, or of the router's cheap model, last answered. */
+            answering: string;
             check_results: components["schemas"]["CheckRow"][];
             /** Format: date-time */
             checked_at?: string;
             /** Format: int64 */
             context_tokens: number;
+            /** Format: int64 */
+            context_window: number;
             /** @description The operations that make sense now. */
             controls: ("pause" | "resume" | "stop" | "continue" | "accept" | "verify")[];
+            /**
+             * Format: double
+             * @description In US dollars; absent if any request had no price.
+             */
+            cost?: number;
             /** @description What is going on this moment. */
             doing?: components["schemas"]["Doing"];
             /** @description What ended the latest work, if it failed. */
@@ -1926,14 +2263,18 @@ export interface components {
             has_provider: boolean;
             /** @description Where keys go when there is no keyring. */
             key_file: string;
-            /** @description The default model; empty if there is none. */
+            /** @description The default model or pool; empty if there is none. */
             model: string;
+            /** @description Those for which the user has set something. */
+            models: components["schemas"]["ModelSettings"][];
             /** @description Why this system cannot confine commands, if it cannot. */
             no_sandbox?: string;
             /** @enum {string} */
             permissions: "read-only" | "ask" | "auto" | "full";
+            pools: components["schemas"]["NamedPool"][];
             presets: components["schemas"]["Preset"][];
             providers: components["schemas"]["Provider"][];
+            router: components["schemas"]["Router"];
         };
         SidecarImport: {
             /** @description Of a Reasonix goal-state file. */
@@ -2020,6 +2361,7 @@ export interface components {
             /** Format: int64 */
             exit_code?: number;
             hash?: string;
+            images?: components["schemas"]["Image"][];
             /** @enum {string} */
             outcome: "ok" | "failed" | "refused" | "interrupted";
             output: string;
@@ -2046,6 +2388,8 @@ export interface components {
             input: number;
             /** Format: int64 */
             output: number;
+            /** Format: int64 */
+            written?: number;
         };
         Verification: {
             /**
@@ -2088,6 +2432,8 @@ export interface components {
     headers: never;
     pathItems: never;
 }
+export type Account = components['schemas']['Account'];
+export type AccountOrder = components['schemas']['AccountOrder'];
 export type Activity = components['schemas']['Activity'];
 export type Allotment = components['schemas']['Allotment'];
 export type Answer = components['schemas']['Answer'];
@@ -2102,6 +2448,7 @@ export type CheckResult = components['schemas']['CheckResult'];
 export type CheckRow = components['schemas']['CheckRow'];
 export type Checkpoint = components['schemas']['Checkpoint'];
 export type CheckpointRequest = components['schemas']['CheckpointRequest'];
+export type ChoiceHealth = components['schemas']['ChoiceHealth'];
 export type Comparison = components['schemas']['Comparison'];
 export type Configuration = components['schemas']['Configuration'];
 export type Connection = components['schemas']['Connection'];
@@ -2110,6 +2457,7 @@ export type Context = components['schemas']['Context'];
 export type Defaults = components['schemas']['Defaults'];
 export type Deleted = components['schemas']['Deleted'];
 export type Detail = components['schemas']['Detail'];
+export type Diagnosis = components['schemas']['Diagnosis'];
 export type DiffChange = components['schemas']['DiffChange'];
 export type DiffHunk = components['schemas']['DiffHunk'];
 export type DiffLine = components['schemas']['DiffLine'];
@@ -2118,13 +2466,16 @@ export type Doing = components['schemas']['Doing'];
 export type DraftUpdate = components['schemas']['DraftUpdate'];
 export type FileDiff = components['schemas']['FileDiff'];
 export type Files = components['schemas']['Files'];
+export type Finding = components['schemas']['Finding'];
 export type Folder = components['schemas']['Folder'];
 export type Forgotten = components['schemas']['Forgotten'];
 export type Git = components['schemas']['Git'];
 export type Goal = components['schemas']['Goal'];
 export type GoalEdit = components['schemas']['GoalEdit'];
+export type Health = components['schemas']['Health'];
 export type Highlight = components['schemas']['Highlight'];
 export type IgnoredFile = components['schemas']['IgnoredFile'];
+export type Image = components['schemas']['Image'];
 export type Imported = components['schemas']['Imported'];
 export type InstructionChange = components['schemas']['InstructionChange'];
 export type InstructionNote = components['schemas']['InstructionNote'];
@@ -2133,6 +2484,8 @@ export type InstructionSource = components['schemas']['InstructionSource'];
 export type Instructions = components['schemas']['Instructions'];
 export type Item = components['schemas']['Item'];
 export type Ledger = components['schemas']['Ledger'];
+export type Listing = components['schemas']['Listing'];
+export type MemberHealth = components['schemas']['MemberHealth'];
 export type Memory = components['schemas']['Memory'];
 export type MemoryEdit = components['schemas']['MemoryEdit'];
 export type MemoryImport = components['schemas']['MemoryImport'];
@@ -2142,6 +2495,8 @@ export type MemoryRef = components['schemas']['MemoryRef'];
 export type Message = components['schemas']['Message'];
 export type ModelList = components['schemas']['ModelList'];
 export type ModelRetry = components['schemas']['ModelRetry'];
+export type ModelSettings = components['schemas']['ModelSettings'];
+export type NamedPool = components['schemas']['NamedPool'];
 export type NewCheckpoint = components['schemas']['NewCheckpoint'];
 export type NewGoal = components['schemas']['NewGoal'];
 export type NewMemory = components['schemas']['NewMemory'];
@@ -2150,6 +2505,7 @@ export type Node = components['schemas']['Node'];
 export type Objective = components['schemas']['Objective'];
 export type Origin = components['schemas']['Origin'];
 export type Preset = components['schemas']['Preset'];
+export type Price = components['schemas']['Price'];
 export type Problem = components['schemas']['Problem'];
 export type Project = components['schemas']['Project'];
 export type ProjectWorktreeStruct = components['schemas']['ProjectWorktreeStruct'];
@@ -2173,6 +2529,7 @@ export type Reversion = components['schemas']['Reversion'];
 export type Review = components['schemas']['Review'];
 export type Revision = components['schemas']['Revision'];
 export type Round = components['schemas']['Round'];
+export type Router = components['schemas']['Router'];
 export type Seen = components['schemas']['Seen'];
 export type Session = components['schemas']['Session'];
 export type SessionList = components['schemas']['SessionList'];
@@ -2415,6 +2772,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["FileDiff"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    runDoctor: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Diagnosis"];
                 };
             };
             /** @description Error */
@@ -2861,6 +3247,164 @@ export interface operations {
             };
         };
     };
+    setModel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ModelSettings"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Setup"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getHealth: {
+        parameters: {
+            query?: {
+                /** @description A model or a pool. Default: all that the settings name. */
+                model?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Health"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    retryModels: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Health"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    setPool: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NamedPool"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Setup"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    removePool: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Setup"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     addProvider: {
         parameters: {
             query?: never;
@@ -2927,6 +3471,72 @@ export interface operations {
             };
         };
     };
+    removeProvider: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Setup"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    setAccounts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AccountOrder"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Setup"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     listQuestions: {
         parameters: {
             query?: never;
@@ -2978,6 +3588,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Question"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    setRouter: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Router"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Setup"];
                 };
             };
             /** @description Error */
@@ -3211,6 +3854,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Checkpoint"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    compactSession: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
                 };
             };
             /** @description Error */
