@@ -54,7 +54,7 @@ func TestACostLimitNeedsAPriceAndCountsSideRequests(t *testing.T) {
 	_, err := w.startWith(goal.Terms{MaxCost: new(5.0)})
 	assert.ErrorContains(t, err, "cannot be enforced")
 
-	w.settings("[models.scripted.price]\ninput = 2\ncached = 0.2\noutput = 10\n")
+	w.settings("[models.scripted]\nwindow = 4_000_000\n[models.scripted.price]\ninput = 2\ncached = 0.2\noutput = 10\n")
 	w.model.Aside(billed(2_000_000, 0, 0))
 	budget := w.settle(w.ok(w.startWith(goal.Terms{MaxCost: new(5.0)})).SessionID).Goal.Budget
 	assert.InDelta(t, 1+0.1+1+4, budget.CostUsed, 0.05)

@@ -190,7 +190,7 @@ func TestASavedKeyIsUsedButSentOnlyToItsOwnAddress(t *testing.T) {
 
 	setup, err := w.Settings.AddProvider(t.Context(), NewProvider{Connection: Connection{Name: "test", Key: " sk-right\n"}})
 	require.NoError(t, err)
-	assert.Contains(t, []secret.Place{secret.Keyring, secret.File}, setup.Providers[0].KeyPlace)
+	assert.Contains(t, []secret.Place{secret.Keyring, secret.File}, setup.Providers[0].Accounts[0].KeyPlace)
 	assert.Equal(t, "Hello.", w.settle(w.chat("", "Hi")).Text)
 
 	elsewhere := llmtest.New(t)
