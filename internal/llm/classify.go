@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 )
 
@@ -28,37 +27,55 @@ var (
 	billingWords = []string{
 		"insufficient_quota", "insufficient balance", "insufficient credits", "credit balance",
 		"billing", "spending cap", "spend cap", "spend limit", "spending limit",
+		"spend_limit", "api usage limits",
 	}
-	rateLimitWords = []string{"rate_limit", "rate limit", "too many requests", "resource_exhausted"}
+	rateLimitWords = []string{"rate_limit", "rate limit", "too many requests", "resource_exhausted", "usage_limit_reached"}
 	overflowWords  = []string{
 		"context_length_exceeded", "exceeds the context window", "maximum context length is",
 		"prompt is too long", "exceeded max context length", "exceed_context_size_error",
 		"exceeds the available context size", "context size has been exceeded", "context length of only",
 		"greater than the context length", "contextwindowexceedederror", "exceeds the maximum number of tokens",
+		"exceed context limit", "maximum prompt length is", "maximum model length", "request_too_large",
 	}
-	authWords     = []string{"invalid_api_key", "api_key_invalid", "api key not valid", "valid api key", "authentication_error"}
-	filteredWords = []string{"content_filter", "content_policy"}
-	garbledWords  = []string{"failed to parse tool call", "failed to parse input", "error parsing tool call", "tool_use_failed"}
+	authWords       = []string{"invalid_api_key", "api_key_invalid", "api key not valid", "valid api key", "authentication_error", "permission_error"}
+	filteredWords   = []string{"content_filter", "content_policy", "policy_violation", "bio_policy", "usage policy"}
+	garbledWords    = []string{"failed to parse tool call", "failed to parse input", "error parsing tool call", "tool_use_failed"}
+	badRequestWords = []string{"invalid_request_error", "invalid_prompt", "invalid_image", "invalid_encrypted_content"}
 
-	delayInBody = regexp.MustCompile(`(?:"retrydelay"\s*:\s*"|retry in |try again in )((?:[0-9.]+(?:ms|h|m|s))+)`)
+	// windowInBody has one alternative for each way of naming the window.
+	windowInBody = regexp.MustCompile(`(?:` + strings.Join([]string{
+		`maximum (?:context|prompt|model) length (?:is|of) `, // OpenAI, vLLM, xAI
+		`tokens > `, `context limit: \d+ \+ \d+ > `, // Anthropic
+		`"n_ctx"\s*:\s*`, `available context size \(`, // llama.cpp
+		`context length of only `, `n_ctx: `, // LM Studio
+		`maximum number of tokens allowed \(?`, // Gemini
+		`configured limit of `,                 // OpenAI
+	}, "|") + `)(\d+(?:,\d{3})*)`)
 )
 
 // Classify turns a failure into an Error. It is the only reader of servers'
 // error formats.
 func Classify(f Failure) *Error {
 	message, code := explain(f.Body)
-	body := strings.ToLower(f.Body)
-	var delay time.Duration
-	if match := delayInBody.FindStringSubmatch(body); match != nil {
-		delay, _ = time.ParseDuration(match[1])
-	}
-	return &Error{
+	body := strings.ReplaceAll(strings.ToLower(f.Body), `\u003e`, ">")
+	delay := delayInBody(body)
+	e := &Error{
 		Kind:       kindOf(cmp.Or(f.Status, code), body, delay > 0),
 		Server:     f.Server,
 		Status:     f.Status,
 		Message:    Quote(message, f.Key),
 		RetryAfter: cmp.Or(delayInHeader(f.Header), delay),
 	}
+	switch e.Kind {
+	case RateLimit, Billing:
+		e.RetryAfter = cmp.Or(resetInBody(body), e.RetryAfter, resetInHeader(f.Header))
+	case Overflow:
+		if match := windowInBody.FindStringSubmatch(body); match != nil {
+			window, _ := strconv.ParseInt(strings.ReplaceAll(match[1], ",", ""), 10, 32)
+			e.Window = int(window)
+		}
+	}
+	return e
 }
 
 func kindOf(status int, body string, namesDelay bool) Kind {
@@ -81,11 +98,12 @@ func kindOf(status int, body string, namesDelay bool) Kind {
 		return Garbled
 	case says(filteredWords...):
 		return Filtered
-	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status == http.StatusNotImplemented:
+	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status == http.StatusNotImplemented,
+		status == 0 && says("not_found_error", "model_not_found"):
 		return NotFound
 	case status == http.StatusRequestTimeout, status == http.StatusConflict:
 		return Unavailable
-	case status/100 == 4, status == 0 && says("invalid_request_error"):
+	case status/100 == 4, status == 0 && says(badRequestWords...):
 		return BadRequest
 	default:
 		return Unavailable
@@ -122,19 +140,6 @@ func explain(body string) (message string, status int) {
 }
 
 func isHTML(body string) bool { return strings.HasPrefix(strings.TrimSpace(body), "<") }
-
-func delayInHeader(h http.Header) time.Duration {
-	if d, err := time.ParseDuration(h.Get("Retry-After-Ms") + "ms"); err == nil && d > 0 {
-		return d
-	}
-	if d, err := time.ParseDuration(h.Get("Retry-After") + "s"); err == nil && d > 0 {
-		return d
-	}
-	if at, err := http.ParseTime(h.Get("Retry-After")); err == nil {
-		return max(time.Until(at), 0)
-	}
-	return 0
-}
 
 // Quote makes a server's words fit for an Error's Message: one short line,
 // without the key or anything that a terminal would obey.

@@ -36,6 +36,9 @@ func TestFailuresAreClassifiedByWhatTheyMean(t *testing.T) {
 		"stream, quoted code":     {0, `{"error":{"code":"401","message":"x"}}`, llm.Auth, "x"},
 		"stream, named code":      {0, `{"error":{"code":"rate_limit_exceeded","message":"x"}}`, llm.RateLimit, "x"},
 		"stream, bad request":     {0, `{"error":{"type":"invalid_request_error","message":"x"}}`, llm.BadRequest, "x"},
+		"overload":                {529, `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`, llm.Unavailable, "Overloaded"},
+		"stream, not allowed":     {0, `{"type":"error","error":{"type":"permission_error","message":"x"}}`, llm.Auth, "x"},
+		"stream, flat event":      {0, `{"type":"error","code":"invalid_prompt","message":"x","param":null}`, llm.BadRequest, "x"},
 		"stream, overload":        {0, `{"error":{"type":"overloaded_error"}}`, llm.Unavailable, `{"type":"overloaded_error"}`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -103,4 +106,47 @@ func TestAnErrorSaysWhatWhereAndWhatNext(t *testing.T) {
 func TestShorteningAMessageExposesNoPartOfTheKey(t *testing.T) {
 	quote := llm.Quote(strings.Repeat("é", 395)+"sk-secret"+strings.Repeat("x", 1000), "sk-secret")
 	assert.Equal(t, strings.Repeat("é", 395)+"[key]…", quote)
+}
+
+func TestAnOverflowNamesTheWindow(t *testing.T) {
+	for _, body := range []string{
+		"This model's maximum context length is 8192 tokens. However, you requested 9000 tokens",
+		"This model's maximum prompt length is 8,192 but the request contains 9000 tokens",
+		`{"error":{"message":"prompt is too long: 9000 tokens \u003e 8192 maximum"}}`,
+		"input length and `max_tokens` exceed context limit: 8000 + 1000 > 8192, decrease input length",
+		`{"error":{"type":"exceed_context_size_error","n_prompt_tokens":9000,"n_ctx":8192}}`,
+		"request (9000 tokens) exceeds the available context size (8192 tokens)",
+		"the model is loaded with context length of only 8192 tokens",
+		"The input token count (9000) exceeds the maximum number of tokens allowed (8192).",
+	} {
+		err := llm.Classify(llm.Failure{Status: 400, Body: body})
+		assert.Equal(t, []any{llm.Overflow, 8192}, []any{err.Kind, err.Window}, body)
+	}
+}
+
+func TestASpentQuotaNamesItsReset(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(time.Date(2026, 12, 31, 23, 0, 0, 0, time.UTC)))
+		const regain = "You have reached your specified API usage limits. You will regain access on 2027-01-01 at 00:00 UTC."
+		for _, c := range []struct {
+			failure llm.Failure
+			kind    llm.Kind
+		}{
+			{llm.Failure{Status: 400, Body: regain}, llm.Billing},
+			{llm.Failure{Status: 429, Body: regain}, llm.Billing},
+			{llm.Failure{Body: `{"error":{"type":"usage_limit_reached","resets_at":1798761600}}`}, llm.RateLimit},
+			{llm.Failure{Status: 429, Body: `{"error":{"resets_in_seconds":3600}}`}, llm.RateLimit},
+			{llm.Failure{Status: 429, Body: `{"error":{"metadata":{"headers":{"X-RateLimit-Reset":"1798761600000"}}}}`}, llm.RateLimit},
+			{llm.Failure{Status: 429, Header: http.Header{
+				"Anthropic-Ratelimit-Tokens-Remaining": {"0"}, "Anthropic-Ratelimit-Tokens-Reset": {"2027-01-01T00:00:00Z"},
+			}}, llm.RateLimit},
+			{llm.Failure{Status: 429, Header: http.Header{
+				"X-Ratelimit-Remaining-Tokens": {"0"}, "X-Ratelimit-Reset-Tokens": {"1h0m0s"},
+				"X-Ratelimit-Remaining-Requests": {"9"}, "X-Ratelimit-Reset-Requests": {"9h"},
+			}}, llm.RateLimit},
+		} {
+			err := llm.Classify(c.failure)
+			assert.Equal(t, []any{c.kind, time.Hour}, []any{err.Kind, err.RetryAfter}, "%+v", c.failure)
+		}
+	})
 }
