@@ -12,7 +12,7 @@ import (
 	"belay/internal/demo"
 	"belay/internal/fault"
 	"belay/internal/llm"
-	"belay/internal/llm/chat"
+	"belay/internal/llm/provider"
 	"belay/internal/permission"
 	"belay/internal/sandbox"
 	"belay/internal/secret"
@@ -86,8 +86,12 @@ func (o Settings) Models(ctx context.Context, c Connection) (ModelList, error) {
 	if err != nil {
 		return ModelList{}, err
 	}
-	models, err := chat.Models(ctx, endpoint)
-	return ModelList{append([]string{}, models...)}, err
+	models, err := provider.Models(ctx, endpoint)
+	ids := make([]string, len(models))
+	for i, model := range models {
+		ids[i] = model.ID
+	}
+	return ModelList{ids}, err
 }
 
 // NewProvider is the input of Settings.AddProvider.
@@ -156,18 +160,18 @@ func (o Settings) standardMode() permission.Mode {
 }
 
 // endpoint fills in what a connection leaves out.
-func (o Settings) endpoint(c Connection) (chat.Endpoint, error) {
+func (o Settings) endpoint(c Connection) (llm.Endpoint, error) {
 	cfg, err := o.load()
 	if err != nil {
-		return chat.Endpoint{}, err
+		return llm.Endpoint{}, err
 	}
 	saved := config.Choice{Provider: c.Name, BaseURL: cfg.Providers[c.Name].BaseURL, KeyEnv: cfg.Providers[c.Name].KeyEnv}
 	if c.Name == "" && c.BaseURL == "" {
 		if saved, err = cfg.Choose(cmp.Or(cfg.Model, "any")); err != nil {
-			return chat.Endpoint{}, err
+			return llm.Endpoint{}, err
 		}
 	}
-	endpoint := chat.Endpoint{BaseURL: cmp.Or(addressOf(cfg, c), saved.BaseURL), Key: strings.TrimSpace(c.Key)}
+	endpoint := llm.Endpoint{BaseURL: cmp.Or(addressOf(cfg, c), saved.BaseURL), Key: strings.TrimSpace(c.Key)}
 	if err := config.ValidateURL(endpoint.BaseURL); err != nil {
 		return endpoint, err
 	}
@@ -208,7 +212,7 @@ func (o Settings) model(cfg config.Config, name string) (llm.Model, string, erro
 		return nil, "", err
 	}
 	key, err := o.key(choice)
-	return chat.New(chat.Endpoint{BaseURL: choice.BaseURL, Key: key}, choice.Name, choice.ID), key, err
+	return provider.New(llm.Endpoint{BaseURL: choice.BaseURL, Key: key}, llm.Profile{Name: choice.Name, ID: choice.ID}), key, err
 }
 
 // secrets lists the keys that may be in Belay's environment.

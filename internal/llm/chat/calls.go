@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"belay/internal/llm"
+	"belay/internal/llm/transport"
 )
 
 // calls puts tool calls together from their fragments. The index cannot be
@@ -55,27 +56,22 @@ func (c *partialCall) endsBefore(f fragment) bool {
 	name, arguments := f.Function.Name, f.Function.Arguments
 	switch {
 	case f.ID != "" && c.id != "" && f.ID != c.id:
-		return name != "" || isObject(c.arguments.String())
+		return name != "" || transport.IsObject(c.arguments.String())
 	case name == "" || c.name == "":
 		return false
 	case name != c.name:
 		return true
 	default:
-		return (f.ID == "" || arguments != "") && isObject(c.arguments.String())
+		return (f.ID == "" || arguments != "") && transport.IsObject(c.arguments.String())
 	}
 }
 
-// finish returns the calls. Cut says that the reply hit the output limit.
-func (cs *calls) finish(cut bool) []llm.Call {
+func (cs *calls) finish() []llm.Call {
 	var finished []llm.Call
 	for _, partial := range *cs {
 		call := llm.Call{ID: partial.id, Name: partial.name, Arguments: partial.arguments.String()}
 		if call.Name == "" && call.Arguments == "" {
 			continue
-		}
-		// Many servers send nothing for a tool that takes no arguments.
-		if !cut && strings.TrimSpace(call.Arguments) == "" {
-			call.Arguments = "{}"
 		}
 		if len(partial.extra) > 0 {
 			call.Extra, _ = json.Marshal(partial.extra) // its values were just parsed

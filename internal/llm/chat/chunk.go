@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"belay/internal/llm"
+	"belay/internal/llm/transport"
 )
 
 // chunk is one event of a stream, or a whole completion.
@@ -23,11 +24,12 @@ type choice struct {
 }
 
 type delta struct {
-	Content          content    `json:"content"`
-	Refusal          string     `json:"refusal"`
-	ReasoningContent string     `json:"reasoning_content"`
-	Reasoning        string     `json:"reasoning"`
-	ToolCalls        []fragment `json:"tool_calls"`
+	Content          content         `json:"content"`
+	Refusal          string          `json:"refusal"`
+	ReasoningContent string          `json:"reasoning_content"`
+	Reasoning        string          `json:"reasoning"`
+	ReasoningDetails json.RawMessage `json:"reasoning_details"`
+	ToolCalls        []fragment      `json:"tool_calls"`
 }
 
 // content is a string, which some servers send as a list of parts.
@@ -50,8 +52,8 @@ type fragment struct {
 	Index    *int   `json:"index"`
 	ID       string `json:"id"`
 	Function struct {
-		Name      string    `json:"name"`
-		Arguments arguments `json:"arguments"`
+		Name      string              `json:"name"`
+		Arguments transport.Arguments `json:"arguments"`
 	} `json:"function"`
 
 	extra map[string]json.RawMessage // the fields that the protocol does not define
@@ -77,32 +79,23 @@ func (f *fragment) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// arguments is JSON in a string, which some servers send without the string.
-type arguments string
-
-func (a *arguments) UnmarshalJSON(data []byte) error {
-	if data[0] == '{' {
-		*a = arguments(data)
-		return nil
-	}
-	return json.Unmarshal(data, (*string)(a))
-}
-
 type usage struct {
 	Prompt     int `json:"prompt_tokens"`
 	Completion int `json:"completion_tokens"`
 	Total      int `json:"total_tokens"`
 	CacheHits  int `json:"prompt_cache_hit_tokens"` // DeepSeek
 	Details    struct {
-		Cached int `json:"cached_tokens"`
+		Cached  int `json:"cached_tokens"`
+		Written int `json:"cache_write_tokens"`
 	} `json:"prompt_tokens_details"`
 }
 
 func (u usage) tokens() llm.Usage {
 	return llm.Usage{
-		Input:  max(u.Prompt, 0),
-		Cached: max(u.Details.Cached, u.CacheHits, 0),
-		Output: max(u.Completion, u.Total-u.Prompt, 0), // Gemini counts thinking only in the total
+		Input:   max(u.Prompt, 0),
+		Cached:  max(u.Details.Cached, u.CacheHits, 0),
+		Written: max(u.Details.Written, 0),
+		Output:  max(u.Completion, u.Total-u.Prompt, 0), // Gemini counts thinking only in the total
 	}
 }
 

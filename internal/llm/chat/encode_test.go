@@ -33,7 +33,7 @@ func record(c llm.Conversation, m llm.Message) {
 func replayed(t *testing.T, name, id string, history ...llm.Message) string {
 	t.Helper()
 	server := llmtest.New(t, llmtest.Say("ok"))
-	c := New(Endpoint{BaseURL: server.URL}, name, id).Open("system", nil)
+	c := New(llm.Endpoint{BaseURL: server.URL}, llm.Profile{Name: name, ID: id}).Open("system", nil)
 	for _, m := range history {
 		record(c, m)
 	}
@@ -46,7 +46,7 @@ func replayed(t *testing.T, name, id string, history ...llm.Message) string {
 func TestEachRequestExtendsTheLastByteForByte(t *testing.T) {
 	server := llmtest.New(t, llmtest.Call("read", `{"path":"a"}`), llmtest.Say("ok"))
 	tools := []llm.ToolSpec{{Name: "read", Description: "Reads.", Schema: json.RawMessage(`{"type":"object"}`)}}
-	c := New(Endpoint{BaseURL: server.URL + "/"}, "here:model", "model").Open("Be <brief>.", tools)
+	c := New(llm.Endpoint{BaseURL: server.URL + "/"}, llm.Profile{Name: "here:model", ID: "model"}).Open("Be <brief>.", tools)
 	c.Append(llm.Message{Role: llm.User, Text: "é\xff"})
 	step(t, c)
 	step(t, c)
@@ -67,7 +67,7 @@ func TestEachRequestExtendsTheLastByteForByte(t *testing.T) {
 func TestReasoningGoesBackInItsOwnFieldToItsOwnModel(t *testing.T) {
 	for _, field := range []string{"reasoning_content", "reasoning"} {
 		server := llmtest.New(t, llmtest.Events(says(`"`+field+`":"h"`), says(`"`+field+`":"m","content":"a"`), done))
-		m := step(t, open(Endpoint{BaseURL: server.URL}))
+		m := step(t, open(llm.Endpoint{BaseURL: server.URL}))
 		assert.JSONEq(t, `{"role":"assistant","content":"a","`+field+`":"hm"}`, replayed(t, "here:model", "model", m))
 		assert.JSONEq(t, `{"role":"assistant","content":"a"}`, replayed(t, "there:model", "model", m))
 	}
@@ -87,7 +87,7 @@ func TestASignatureGoesBackOnItsOwnCallToItsOwnModel(t *testing.T) {
 			`{"id":"b","type":"function","function":{"name":"f","arguments":"{}"}}]`
 	}
 	message := func(extra string) string { return `{"role":"assistant","content":null,` + calls(extra) + `}` }
-	m := step(t, open(Endpoint{BaseURL: llmtest.New(t, llmtest.Events(says(calls(signature)), done)).URL}))
+	m := step(t, open(llm.Endpoint{BaseURL: llmtest.New(t, llmtest.Events(says(calls(signature)), done)).URL}))
 
 	assert.JSONEq(t, message(signature), replayed(t, "here:model", "gemini-3", m))
 	assert.JSONEq(t, message(""), replayed(t, "other", "gpt", m))
@@ -96,7 +96,7 @@ func TestASignatureGoesBackOnItsOwnCallToItsOwnModel(t *testing.T) {
 
 func TestABrokenCallIsKeptAsWrittenButReplayedWhole(t *testing.T) {
 	for _, arguments := range []string{`{"path":"a","content":"hel`, `[1]`, `"text"`, `{"a":1}{"a":2}`} {
-		m := step(t, open(Endpoint{BaseURL: llmtest.New(t, llmtest.Call("my tool", arguments)).URL}))
+		m := step(t, open(llm.Endpoint{BaseURL: llmtest.New(t, llmtest.Call("my tool", arguments)).URL}))
 		assert.Equal(t, []llm.Call{{ID: "call_2_0", Name: "my tool", Arguments: arguments}}, m.Calls)
 		assert.Contains(t, replayed(t, "here:model", "model", m), `{"name":"my_tool","arguments":"{}"}`)
 	}
@@ -109,13 +109,13 @@ func TestAnEmptyReplyIsReplayedWithContent(t *testing.T) {
 func TestAnIDThatTheServerReusesIsReplaced(t *testing.T) {
 	server := llmtest.New(t)
 	server.Always(llmtest.Events(says(`"tool_calls":[{"id":"call_0","function":{"name":"f"}}]`), done))
-	c := open(Endpoint{BaseURL: server.URL})
+	c := open(llm.Endpoint{BaseURL: server.URL})
 	assert.Equal(t, "call_0", step(t, c).Calls[0].ID)
 	assert.Regexp(t, `^[A-Z0-9]{9}$`, step(t, c).Calls[0].ID)
 }
 
 func TestASchemaThatIsNotJSONFailsWithoutARequest(t *testing.T) {
-	c := New(Endpoint{BaseURL: llmtest.New(t).URL}, "m", "m").Open("", []llm.ToolSpec{{Schema: []byte("{")}})
+	c := New(llm.Endpoint{BaseURL: llmtest.New(t).URL}, llm.Profile{Name: "m", ID: "m"}).Open("", []llm.ToolSpec{{Schema: []byte("{")}})
 	_, err := c.Stream(t.Context(), nil)
 	assert.Equal(t, llm.BadRequest, failure(t, err).Kind)
 }

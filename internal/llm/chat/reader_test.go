@@ -11,6 +11,7 @@ import (
 
 	"belay/internal/llm"
 	"belay/internal/llm/llmtest"
+	"belay/internal/llm/transport"
 )
 
 const (
@@ -27,15 +28,15 @@ func raw(contentType, body string) llmtest.Turn {
 	}
 }
 
-func open(e Endpoint) llm.Conversation {
-	c := New(e, "here:model", "model").Open("system", nil)
+func open(e llm.Endpoint) llm.Conversation {
+	c := New(e, llm.Profile{Name: "here:model", ID: "model"}).Open("system", nil)
 	c.Append(llm.Message{Role: llm.User, Text: "hello"})
 	return c
 }
 
 func stream(t *testing.T, turn llmtest.Turn) (llm.Reply, error) {
 	t.Helper()
-	return open(Endpoint{BaseURL: llmtest.New(t, turn).URL}).Stream(t.Context(), nil)
+	return open(llm.Endpoint{BaseURL: llmtest.New(t, turn).URL}).Stream(t.Context(), nil)
 }
 
 func failure(t *testing.T, err error) *llm.Error {
@@ -74,7 +75,7 @@ func TestEveryDialectOfAReplyIsRead(t *testing.T) {
 
 func TestAFailureAfterTheHeadersIsNeverAReply(t *testing.T) {
 	a := says(`"content":"a"`)
-	huge := strings.Repeat("x", maxReplySize/2+1)
+	huge := strings.Repeat("x", transport.MaxReplySize/2+1)
 	for name, c := range map[string]struct {
 		turn llmtest.Turn
 		kind llm.Kind
@@ -96,7 +97,7 @@ func TestAFailureAfterTheHeadersIsNeverAReply(t *testing.T) {
 		"some other JSON":   {raw("application/json", `{"status":"ok"}`), llm.NotFound, "not a chat completion"},
 		"an error as a 200": {raw("application/json", `{"error":{"code":401,"message":"x"}}`), llm.Auth, ": x."},
 		"a runaway":         {llmtest.Events(says(`"content":"`+huge+`"`), says(`"content":"`+huge+`"`), done), llm.Garbled, "over 8 MiB"},
-		"endless calls":     {llmtest.Calls(make([]llmtest.ToolCall, maxCalls+1)...), llm.Garbled, "512 tool calls"},
+		"endless calls":     {llmtest.Calls(make([]llmtest.ToolCall, transport.MaxCalls+1)...), llm.Garbled, "512 tool calls"},
 		"a cut connection": {func(w http.ResponseWriter, r *llmtest.Request) {
 			llmtest.Events(a)(w, r)
 			panic(http.ErrAbortHandler)

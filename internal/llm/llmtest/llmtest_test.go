@@ -87,12 +87,14 @@ func TestAScriptInJSONIsPlayedInOrder(t *testing.T) {
 		turns, err := llmtest.ParseTurns([]byte(script))
 		require.NoError(t, err)
 		server := llmtest.New(t, turns...)
-		c := chat.New(chat.Endpoint{BaseURL: server.URL}, "m", "id").Open("s", []llm.ToolSpec{{Name: "f"}})
+		c := chat.New(llm.Endpoint{BaseURL: server.URL}, llm.Profile{Name: "m", ID: "id"}).Open("s", []llm.ToolSpec{{Name: "f"}})
 		c.Append(llm.Message{Role: llm.User, Text: "u"})
 
+		_, err = c.Stream(t.Context(), nil)
+		require.ErrorContains(t, err, "busy")
 		var heard []string
 		for range 3 {
-			reply, err := llm.Ask(t.Context(), c, llm.AskOptions{OnDelta: func(d llm.Delta) { heard = append(heard, d.Text) }})
+			reply, err := c.Stream(t.Context(), func(d llm.Delta) { heard = append(heard, d.Text) })
 			require.NoError(t, err)
 			assert.Positive(t, reply.Usage.Input)
 			for _, call := range reply.Calls {

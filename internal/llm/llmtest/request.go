@@ -2,26 +2,33 @@ package llmtest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"slices"
+
+	"belay/internal/llm"
 )
 
-// Request is one chat request, as the server received it.
+// Request is one request to the model. It reads alike on every wire.
 type Request struct {
+	Wire     llm.Wire    `json:"wire"`
 	Model    string      `json:"model"`
 	Messages []Message   `json:"messages"` // the system message first
 	Tools    []string    `json:"tools"`    // their names
 	Header   http.Header `json:"header"`
 	Raw      []byte      `json:"-"`
 
-	ctx      context.Context
-	number   int // among the server's requests, from 1
-	tools    json.RawMessage
-	messages []json.RawMessage
+	ctx     context.Context
+	number  int // among the server's requests, from 1
+	tools   json.RawMessage
+	units   []unit // the system prompt first
+	markers int
+	prompt  uint64 // a digest, to which reasoning in its answer is bound
+	style   style
 }
 
 // Message is one message of a Request.
@@ -30,6 +37,8 @@ type Message struct {
 	Content    string         `json:"content"`
 	ToolCallID string         `json:"tool_call_id,omitempty"`
 	ToolCalls  []ReplayedCall `json:"tool_calls,omitempty"`
+	Images     int            `json:"images,omitempty"`
+	Reasoning  string         `json:"reasoning,omitempty"` // as replayed
 }
 
 // ReplayedCall is a tool call in a Request's history.
@@ -56,32 +65,60 @@ func (r *Request) Last() Message {
 func (r *Request) Context() context.Context { return r.ctx }
 
 // parse fills r from Raw, and refuses what a strict provider would.
-func (r *Request) parse() error {
-	var body struct {
-		Model    string
-		Tools    json.RawMessage
-		Messages []json.RawMessage
-	}
-	if err := json.Unmarshal(r.Raw, &body); err != nil {
+func (r *Request) parse(known *entries) error {
+	var b body
+	if err := json.Unmarshal(r.Raw, &b); err != nil {
 		return fmt.Errorf("the body is not a chat request: %w", err)
 	}
-	r.Model, r.tools, r.messages = body.Model, body.Tools, body.Messages
-	r.Messages = make([]Message, len(r.messages))
-	for i, raw := range r.messages {
-		if err := json.Unmarshal(raw, &r.Messages[i]); err != nil {
-			return fmt.Errorf("message %d: %w", i, err)
-		}
-	}
+	r.Model, r.tools = b.Model, b.Tools
 	if r.tools != nil {
-		var tools []struct{ Function Function }
+		var tools []struct {
+			Name     string
+			Function Function
+		}
 		if err := json.Unmarshal(r.tools, &tools); err != nil {
 			return fmt.Errorf("tools: %w", err)
 		}
 		for _, tool := range tools {
-			r.Tools = append(r.Tools, tool.Function.Name)
+			r.Tools = append(r.Tools, cmp.Or(tool.Function.Name, tool.Name))
 		}
 	}
-	return checkMessages(r.Messages)
+	list, err := dialects[r.Wire].open(r, b)
+	if err != nil {
+		return err
+	}
+	r.Messages, r.units = slices.Grow(r.Messages, len(list)), slices.Grow(r.units, len(list))
+	for _, raw := range list {
+		e, err := known.read(r.Wire, raw)
+		if err != nil {
+			return fmt.Errorf("message %d: %w", len(r.Messages), err)
+		}
+		r.add(e)
+	}
+	return errors.Join(checkMessages(r.Messages), dialects[r.Wire].check(r))
+}
+
+func (r *Request) add(e entry) {
+	r.markers += e.markers
+	first := len(r.Messages)
+	// On the Responses wire, one reply is several items.
+	if r.Wire == llm.Responses && e.messages[0].Role == "assistant" && r.Last().Role == "assistant" {
+		first--
+		r.Messages[first].join(e.messages[0])
+	} else {
+		r.Messages = append(r.Messages, e.messages...)
+	}
+	for _, u := range e.units {
+		u.message += first
+		r.units = append(r.units, u)
+	}
+}
+
+func (m *Message) join(more Message) {
+	m.Content += more.Content
+	m.Reasoning += more.Reasoning
+	m.Images += more.Images
+	m.ToolCalls = slices.Concat(m.ToolCalls, more.ToolCalls)
 }
 
 func checkMessages(messages []Message) error {
@@ -122,17 +159,17 @@ func checkMessages(messages []Message) error {
 	return nil
 }
 
-// extends checks that r repeats all of previous, byte for byte.
+// extends checks that r repeats all of previous, byte for byte but for cache markers.
 func (r *Request) extends(previous *Request) error {
 	if !bytes.Equal(r.tools, previous.tools) {
 		return fmt.Errorf("its tools differ from request %d's: %s", previous.number, difference(previous.tools, r.tools))
 	}
-	for i, was := range previous.messages {
-		if i == len(r.messages) {
-			return fmt.Errorf("it has %d messages, but request %d had %d", i, previous.number, len(previous.messages))
+	for i, was := range previous.units {
+		if i == len(r.units) {
+			return fmt.Errorf("it has %d messages, but request %d had %d", len(r.Messages), previous.number, len(previous.Messages))
 		}
-		if !bytes.Equal(was, r.messages[i]) {
-			return fmt.Errorf("message %d differs from request %d's: %s", i, previous.number, difference(was, r.messages[i]))
+		if now := r.units[i]; was.raw != now.raw {
+			return fmt.Errorf("message %d differs from request %d's: %s", now.message, previous.number, difference([]byte(was.raw), []byte(now.raw)))
 		}
 	}
 	return nil

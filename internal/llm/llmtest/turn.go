@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strings"
 )
 
 // Turn is one scripted answer.
@@ -30,20 +31,43 @@ func Calls(calls ...ToolCall) Turn { return Answer("", calls...) }
 // four bytes.
 func Answer(text string, calls ...ToolCall) Turn {
 	return func(w http.ResponseWriter, r *Request) {
-		sendText(w, text)
-		size, finish := len(text), "stop"
-		for i, call := range calls {
-			// Counting the history keeps ids unique across a Reset or a new server.
-			id := fmt.Sprintf("call_%d_%d", len(r.Messages), i)
-			sendDelta(w, `"tool_calls":[{"index":%d,"id":%q,"type":"function","function":%s}]`, i, id, encode(Function{Name: call.Name}))
-			for _, piece := range pieces(call.arguments()) {
-				sendDelta(w, `"tool_calls":[{"index":%d,"function":%s}]`, i, encode(Function{Arguments: piece}))
-			}
-			size, finish = size+len(call.arguments()), "tool_calls"
+		a := r.answer(text, calls)
+		dialects[r.Wire].speak(w, a)
+		if !r.style.cut {
+			dialects[r.Wire].end(w, a)
 		}
-		send(w, fmt.Sprintf(`{"choices":[{"index":0,"delta":{},"finish_reason":%q}]}`, finish))
-		send(w, fmt.Sprintf(`{"choices":[],"usage":{"prompt_tokens":%d,"completion_tokens":%d}}`, len(r.Raw)/4, size/4+1))
-		send(w, "[DONE]")
+	}
+}
+
+// style is what the turns that wrap another ask of its answer.
+type style struct {
+	thoughts []string
+	cut      bool
+}
+
+// Thinking answers with reasoning, signed as the wire signs it, and then as turn.
+func Thinking(text string, turn Turn) Turn {
+	return func(w http.ResponseWriter, r *Request) {
+		styled := *r
+		styled.style.thoughts = append(slices.Clip(r.style.thoughts), text)
+		turn(w, &styled)
+	}
+}
+
+// Cut streams turn's text and calls, and closes before anything that marks the end.
+func Cut(turn Turn) Turn {
+	return func(w http.ResponseWriter, r *Request) {
+		styled := *r
+		styled.style.cut = true
+		turn(w, &styled)
+	}
+}
+
+// Overloaded streams some text, and then an error event.
+func Overloaded() Turn {
+	return func(w http.ResponseWriter, r *Request) {
+		Cut(Say("Let me see"))(w, r)
+		send(w, dialects[r.Wire].overload)
 	}
 }
 
@@ -68,7 +92,7 @@ func Fail(status int, body string) Turn {
 // Hang streams text and then holds the response open until the client leaves.
 func Hang(text string) Turn {
 	return func(w http.ResponseWriter, r *Request) {
-		sendText(w, text)
+		Cut(Say(text))(w, r)
 		<-r.Context().Done()
 	}
 }
@@ -92,23 +116,19 @@ func (c ToolCall) arguments() string {
 	}
 }
 
-func sendText(w http.ResponseWriter, text string) {
-	sendDelta(w, `"role":"assistant"`)
-	for _, piece := range pieces(text) {
-		sendDelta(w, `"content":%s`, encode(piece))
-	}
-}
-
-func sendDelta(w http.ResponseWriter, fields string, args ...any) {
-	send(w, `{"choices":[{"index":0,"delta":{`+fmt.Sprintf(fields, args...)+`}}]}`)
-}
-
-// send writes one event. A client that has left is not the script's concern.
+// send writes one event, named if its data starts with a type. A client that has
+// left is not the script's concern.
 func send(w http.ResponseWriter, data string) {
 	w.Header().Set("Content-Type", "text/event-stream")
+	if rest, typed := strings.CutPrefix(data, `{"type":"`); typed {
+		name, _, _ := strings.Cut(rest, `"`)
+		fmt.Fprintf(w, "event: %s\n", name)
+	}
 	fmt.Fprintf(w, "data: %s\n\n", data)
 	_ = http.NewResponseController(w).Flush()
 }
+
+func sendf(w http.ResponseWriter, format string, args ...any) { send(w, fmt.Sprintf(format, args...)) }
 
 // pieces cuts text into three or so, between characters.
 func pieces(text string) []string {

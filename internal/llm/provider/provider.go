@@ -3,23 +3,20 @@
 package provider
 
 import (
-	"context"
-
 	"belay/internal/llm"
+	"belay/internal/llm/anthropic"
 	"belay/internal/llm/chat"
+	"belay/internal/llm/responses"
 )
 
 // New returns the model p at e. An endpoint with no wire speaks llm.Chat.
 func New(e llm.Endpoint, p llm.Profile) llm.Model {
-	return chat.New(chat.Endpoint{BaseURL: e.BaseURL, Key: e.Key}, p.Name, p.ID)
-}
-
-// Models returns the models that e offers, sorted by id.
-func Models(ctx context.Context, e llm.Endpoint) ([]llm.Listing, error) {
-	ids, err := chat.Models(ctx, chat.Endpoint{BaseURL: e.BaseURL, Key: e.Key})
-	var models []llm.Listing
-	for _, id := range ids {
-		models = append(models, llm.Listing{ID: id, Name: id})
+	switch e.Wire {
+	case llm.Anthropic:
+		return anthropic.New(e, p)
+	case llm.Responses:
+		return responses.New(e, p)
+	default:
+		return chat.New(e, p)
 	}
-	return models, err
 }

@@ -1,0 +1,4 @@
+package transport
+
+// Client lets tests replace the network.
+var Client = client
