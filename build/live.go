@@ -17,6 +17,10 @@ const (
 	liveObjective = "Fix the failing test. The bug is in sum.go."
 )
 
+var liveWires = []struct{ name, route string }{
+	{"chat", "/chat/completions"}, {"responses", "/responses"}, {"anthropic", "/messages"},
+}
+
 var liveProject = map[string]string{
 	"go.mod": "module sum\n\ngo 1.21\n",
 	"sum.go": "package sum\n\n// Add returns the sum of a and b.\nfunc Add(a, b int) int { return a - b }\n",
@@ -32,8 +36,8 @@ func TestAdd(t *testing.T) {
 `,
 }
 
-// live gives Belay a goal and a real model. The model need not reach the goal;
-// Belay must read its stream, run its calls and tell the truth.
+// live gives Belay a goal and a real model, on each wire. The model need not reach
+// the goal; Belay must read its stream, run its calls and tell the truth.
 func live(ctx context.Context) error {
 	if err := buildBelay(ctx); err != nil {
 		return err
@@ -52,40 +56,51 @@ func live(ctx context.Context) error {
 	}
 	defer stop()
 
+	var failures error
+	for _, w := range liveWires {
+		// Every llama-server speaks the first.
+		if w != liveWires[0] && !offers(ctx, baseURL+w.route) {
+			say("This llama-server does not offer the %s wire", w.name)
+		} else if err := liveOn(ctx, w.name, baseURL, model); err != nil {
+			failures = errors.Join(failures, fmt.Errorf("On the %s wire: %w", w.name, err))
+		}
+	}
+	return failures
+}
+
+func liveOn(ctx context.Context, wire, baseURL string, model liveModel) error {
 	scratch, err := os.MkdirTemp("", "belay-live-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	t, err := newTrial(scratch, baseURL)
+	t, err := newTrial(scratch, wire, baseURL)
 	if err != nil {
 		return err
 	}
-	o, err := t.run(ctx, model.name)
+	o, err := t.run(ctx, "live:"+model.name)
 	if err != nil {
 		return err
 	}
-	say("%s: the goal is %s after %d rounds, %d replies and %d tool results. The check passes: %t. The log is in %s.",
-		model.name, o.Goal.Phase, o.Goal.Budget.Rounds, o.events["model/reply"], o.events["tool/result"], o.checkPasses, liveLog)
+	say("%s on the %s wire: the goal is %s after %d rounds, %d replies and %d tool results. The check passes: %t. The log is in %s.",
+		model.name, wire, o.Goal.Phase, o.Goal.Budget.Rounds, o.events["model/reply"], o.events["tool/result"], o.checkPasses, t.log)
 	if o.Goal.Reason.Message != "" {
 		say("Belay's reason: %s", o.Goal.Reason.Message)
 	}
 	return o.judge()
 }
 
-var liveLog = filepath.Join(cacheDir, "live.jsonl")
-
 // trial is a project and a home that nothing else uses.
 type trial struct {
-	belay, project string
-	env            []string
+	belay, project, log string
+	env                 []string
 }
 
-func newTrial(scratch, baseURL string) (trial, error) {
+func newTrial(scratch, wire, baseURL string) (trial, error) {
 	belay, err := filepath.Abs(belayPath)
 	home := filepath.Join(scratch, "home")
-	t := trial{belay: belay, project: filepath.Join(scratch, "project"), env: []string{
-		"BELAY_HOME=" + filepath.Join(scratch, "belay"), "BELAY_KEYRING=off", "OPENAI_BASE_URL=" + baseURL,
+	t := trial{belay: belay, project: filepath.Join(scratch, "project"), log: filepath.Join(cacheDir, "live-"+wire+".jsonl"), env: []string{
+		"BELAY_HOME=" + filepath.Join(scratch, "belay"), "BELAY_KEYRING=off",
 		"HOME=" + home, "USERPROFILE=" + home, "LocalAppData=" + home,
 	}}
 	for _, name := range []string{"PATH", "PATHEXT", "TEMP"} {
@@ -94,7 +109,8 @@ func newTrial(scratch, baseURL string) (trial, error) {
 	for name, content := range liveProject {
 		err = errors.Join(err, writeFile(filepath.Join(t.project, name), []byte(content)))
 	}
-	return t, errors.Join(err, os.MkdirAll(home, 0o700))
+	config := fmt.Sprintf("[providers.live]\nbase_url = %q\nwire = %q\n", baseURL, wire)
+	return t, errors.Join(err, writeFile(filepath.Join(scratch, "belay", "config.toml"), []byte(config)), os.MkdirAll(home, 0o700))
 }
 
 // prepare keeps the user's own environment, keys included, from the model's commands.
@@ -159,7 +175,7 @@ func (t trial) inspect(ctx context.Context, session string) (outcome, error) {
 		}
 		o.events[event.Type]++
 	}
-	return o, writeFile(liveLog, log)
+	return o, writeFile(t.log, log)
 }
 
 func (o outcome) judge() error {

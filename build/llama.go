@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -93,6 +95,20 @@ func awaitHealth(ctx context.Context, origin string, ended <-chan struct{}) bool
 		}
 	}
 	return true
+}
+
+// offers reports whether a server has a route, by how it refuses an empty request.
+func offers(ctx context.Context, url string) bool {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, strings.NewReader("{}"))
+	if err != nil {
+		return false
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return true // the run itself will say what is wrong
+	}
+	defer response.Body.Close()
+	return response.StatusCode != http.StatusNotFound
 }
 
 func freePort() (string, error) {
