@@ -24,7 +24,7 @@ import (
 )
 
 func (w *world) window(tokens int) {
-	w.save(config.SetModel("test:scripted", config.Model{Window: tokens}))
+	w.configure(config.SetModel("test:scripted", config.Model{Window: tokens}))
 }
 
 // verbose returns steps that each bring back something new, of about so many bytes.

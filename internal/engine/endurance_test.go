@@ -29,7 +29,7 @@ func TestEveryRequestExtendsTheLastExceptAtRecordedPrefixes(t *testing.T) {
 			think := func(turn llmtest.Turn) llmtest.Turn { return llmtest.Thinking("Let me see.", turn) }
 			read := llmtest.ToolCall{Name: "read_file", Args: args{"path": "AGENTS.md"}}
 			w := newWorld(t, think(llmtest.Say("Hello.")), think(llmtest.Calls(read, read)), think(llmtest.Say("Read.")))
-			w.save(config.SetProvider("test", w.model.URL, wire))
+			w.configure(config.SetProvider("test", w.model.URL, wire))
 			w.put("AGENTS.md", "First rule.")
 			id := w.chat(permission.Auto, "Hi")
 			w.settle(id)

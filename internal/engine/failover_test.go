@@ -28,18 +28,18 @@ import (
 func (w *world) provider(name string, wire llm.Wire, turns ...llmtest.Turn) *llmtest.Server {
 	w.t.Helper()
 	server := llmtest.New(w.t, turns...)
-	w.save(config.SetProvider(name, server.URL, wire))
+	w.configure(config.SetProvider(name, server.URL, wire))
 	return server
 }
 
-func (w *world) save(edits ...config.Edit) {
+func (w *world) configure(edits ...config.Edit) {
 	w.t.Helper()
 	require.NoError(w.t, config.Save(w.home, edits...))
 }
 
 func (w *world) pool(strategy config.Policy, models ...string) {
 	w.t.Helper()
-	w.save(config.SetPool("night", config.Pool{Models: models, Strategy: strategy}), config.SetDefaultModel("pool:night"))
+	w.configure(config.SetPool("night", config.Pool{Models: models, Strategy: strategy}), config.SetDefaultModel("pool:night"))
 }
 
 func (w *world) key(account, key string) {
@@ -135,7 +135,7 @@ func TestASpentAccountGivesWayToTheNextAndThenToAChannel(t *testing.T) {
 	w.key("", "key-one")
 	w.key("spare", "key-two")
 	channel := w.provider("gateway", llm.Chat, claim)
-	w.save(config.SetModel("test:scripted", config.Model{Channels: []string{"gateway:maker/scripted"}}))
+	w.configure(config.SetModel("test:scripted", config.Model{Channels: []string{"gateway:maker/scripted"}}))
 
 	assert.Equal(t, view.Complete, w.settle(w.startGoal(permission.Auto, 5)).Status)
 	assert.Equal(t, []string{"key-one", "key-two", "key-two"}, keysSeen(w.model))
@@ -148,7 +148,7 @@ func TestAFixedAccountNeverFallsBackAndThePauseSaysWhich(t *testing.T) {
 	w := newWorld(t, llmtest.Fail(402, "Insufficient Balance"))
 	w.key("", "key-one")
 	w.key("spare", "key-two")
-	w.save(config.SetAccounts("test", []string{"default", "spare"}, config.Fixed))
+	w.configure(config.SetAccounts("test", []string{"default", "spare"}, config.Fixed))
 	w.provider("other", llm.Chat).RequireKey("right")
 	w.pool(config.Ordered, "test:a", "other:b")
 	id := w.startGoal(permission.Auto, 5)
@@ -205,7 +205,7 @@ func TestAGoalOutlastsAServerThatGoesAway(t *testing.T) {
 	w := newWorld(t)
 	server := httptest.NewServer(w.model)
 	address := server.Listener.Addr().String()
-	w.save(config.SetProvider("test", server.URL+"/v1", llm.Chat))
+	w.configure(config.SetProvider("test", server.URL+"/v1", llm.Chat))
 	w.model.Add(shell("until test -f down; do sleep 0.01; done"))
 	id := w.startGoal(permission.Auto, 5)
 	w.until(func() bool { return len(logged[event.ModelReply](w, id)) == 1 })

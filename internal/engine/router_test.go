@@ -17,7 +17,7 @@ import (
 
 func (w *world) router() (judge, cheap *llmtest.Server) {
 	judge, cheap = w.provider("judge", llm.Chat), w.provider("cheap", llm.Chat)
-	w.save(config.SetRouter(config.Router{Judge: "judge:j", Cheap: "cheap:c"}))
+	w.configure(config.SetRouter(config.Router{Judge: "judge:j", Cheap: "cheap:c"}))
 	w.model.Always(llmtest.Say("main"))
 	cheap.Always(llmtest.Say("cheap"))
 	return judge, cheap

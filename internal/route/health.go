@@ -20,6 +20,9 @@ const (
 	lease = 30 * time.Second
 )
 
+// paymentRequired is the HTTP status of an empty balance, which no reset cures.
+const paymentRequired = 402
+
 // State is how a member was last seen.
 type State string
 
@@ -123,7 +126,7 @@ func (h Health) after(ticket Ticket, failure *llm.Error, now time.Time) Health {
 	doubled := func(first, longest time.Duration) time.Duration { return min(first<<min(h.Failures, 10), longest) }
 	var delay time.Duration
 	switch kind := failure.Kind; {
-	case kind == llm.Auth, kind == llm.NotFound, kind == llm.Billing && failure.RetryAfter == 0:
+	case kind == llm.Auth, kind == llm.NotFound, kind == llm.Billing && (failure.RetryAfter == 0 || failure.Status == paymentRequired):
 		next.State, delay = Attention, attentionTime
 	case failure.RetryAfter > 0:
 		next.Told, delay = true, min(failure.RetryAfter, maxToldDelay)
