@@ -10,6 +10,7 @@ import (
 
 	"belay/internal/llm"
 	"belay/internal/llm/llmtest"
+	"belay/internal/llm/transport"
 )
 
 // step gets a reply and appends it, with a result for each call.
@@ -118,4 +119,17 @@ func TestASchemaThatIsNotJSONFailsWithoutARequest(t *testing.T) {
 	c := New(llm.Endpoint{BaseURL: llmtest.New(t).URL}, llm.Profile{Name: "m", ID: "m"}).Open("", []llm.ToolSpec{{Schema: []byte("{")}})
 	_, err := c.Stream(t.Context(), nil)
 	assert.Equal(t, llm.BadRequest, failure(t, err).Kind)
+}
+
+func TestEachHostIsAskedInItsOwnDialect(t *testing.T) {
+	for _, c := range [][4]string{
+		{openAI, "gpt-5", "max", `,"reasoning_effort":"high","prompt_cache_key":"k"`},
+		{openRouter, "anthropic/claude-opus-5", "low", `,"reasoning":{"effort":"low"},"cache_control":{"type":"ephemeral"}`},
+		{deepSeek, "deepseek-v4-pro", "none", `,"thinking":{"type":"disabled"}`},
+		{"localhost", "qwen3", "", ""},
+	} {
+		parts, err := begin(transport.Opening{Host: c[0], Profile: llm.Profile{ID: c[1], Effort: c[2], CacheKey: "k"}}).Parts()
+		require.NoError(t, err)
+		assert.Contains(t, string(parts[0]), `"`+c[1]+`"`+c[3]+`,"messages"`)
+	}
 }
