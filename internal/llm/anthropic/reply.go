@@ -34,12 +34,8 @@ func (r *reader) Finish() error {
 				native, signed = append(native, thought{"thinking", content, b.signature}), true
 			}
 		case "tool_use":
-			content = cmp.Or(content, string(b.start.Input))
-			// A cut call can look whole: it starts as {}, and some servers close its braces.
-			if r.Reply.Cut && i == len(r.blocks)-1 && transport.IsObject(content) {
-				content = ""
-			}
-			call := r.AddCall(llm.Call{ID: b.start.ID, Name: b.start.Name, Arguments: content})
+			call := llm.Call{ID: b.start.ID, Name: b.start.Name, Arguments: cmp.Or(content, string(b.start.Input))}
+			call = r.AddCall(call, i == len(r.blocks)-1)
 			native = append(native, toolUse(transport.Replayable(call)))
 		default:
 			native, signed = append(native, b.raw), signed || b.start.Type == "redacted_thinking"

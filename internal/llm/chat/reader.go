@@ -68,8 +68,9 @@ func (r *reader) extend(d delta) error {
 }
 
 func (r *reader) Finish() error {
-	for _, call := range r.calls.finish() {
-		r.AddCall(call)
+	finished := r.calls.finish()
+	for i, call := range finished {
+		r.AddCall(call, i == len(finished)-1)
 	}
 	if signed := r.details.signed(); signed != nil {
 		r.Reply.Reasoning.Field = cmp.Or(r.Reply.Reasoning.Field, fieldReasoning)

@@ -152,6 +152,13 @@ func TestMissingArgumentsMeanNoneUnlessTheReplyWasCut(t *testing.T) {
 	assert.Equal(t, llm.Reply{Calls: []llm.Call{{ID: "a", Name: "f"}}, Cut: true}, reply)
 }
 
+func TestTheLastCallOfACutReplyNeverLooksWhole(t *testing.T) {
+	calls := says(`"tool_calls":[{"id":"a","function":{"name":"f","arguments":{}}},{"id":"b","function":{"name":"f","arguments":{"text":"hel"}}}]`)
+	reply, err := stream(t, llmtest.Events(calls, `{"choices":[{"finish_reason":"length"}]}`))
+	require.NoError(t, err)
+	assert.Equal(t, []llm.Call{{ID: "a", Name: "f", Arguments: "{}"}, {ID: "b", Name: "f"}}, reply.Calls)
+}
+
 func TestUsageIsReadInEveryProvidersFields(t *testing.T) {
 	for _, fields := range []string{
 		`"completion_tokens":7,"prompt_tokens_details":{"cached_tokens":60}`,

@@ -31,11 +31,7 @@ func (r *reader) Finish() error {
 	intact := !r.Reply.Cut
 	for _, i := range calls {
 		written := llm.Call{ID: i.CallID, Name: i.Name, Arguments: string(i.Arguments)}
-		// A server that closes the braces of a cut call must not get it run.
-		if r.Reply.Cut && i.Status != "completed" && transport.IsObject(written.Arguments) {
-			written.Arguments = ""
-		}
-		replayed := transport.Replayable(r.AddCall(written))
+		replayed := transport.Replayable(r.AddCall(written, i.Status != "completed"))
 		intact = intact && replayed.ID == written.ID && replayed.Name == written.Name && replayed.Arguments == written.Arguments
 	}
 	if intact {

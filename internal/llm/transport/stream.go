@@ -98,14 +98,17 @@ func (s *Stream) LimitCalls(count int) error {
 }
 
 // AddCall adds a call to the reply, and returns it with an id that is neither
-// missing nor taken. Reply.Cut must be set first.
-func (s *Stream) AddCall(call llm.Call) llm.Call {
+// missing nor taken. Reply.Cut must be set first. Last says that the call is
+// where a cut would have fallen.
+func (s *Stream) AddCall(call llm.Call, last bool) llm.Call {
 	inReply := func(other llm.Call) bool { return other.ID == call.ID }
 	for call.ID == "" || s.history.ids[call.ID] != "" || slices.ContainsFunc(s.Reply.Calls, inReply) {
 		call.ID = rand.Text()[:idLength]
 	}
-	// Many servers send nothing for a tool that takes no arguments.
-	if !s.Reply.Cut && strings.TrimSpace(call.Arguments) == "" {
+	switch cut := s.Reply.Cut && last; {
+	case cut && IsObject(call.Arguments): // some servers close a cut call's braces
+		call.Arguments = ""
+	case !s.Reply.Cut && strings.TrimSpace(call.Arguments) == "": // many send nothing for no arguments
 		call.Arguments = "{}"
 	}
 	s.Reply.Calls = append(s.Reply.Calls, call)
