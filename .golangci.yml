@@ -117,25 +117,29 @@ linters:
             - pkg: belay/internal/skill
             - pkg: belay/internal/mcp
             - pkg: belay/internal/legacy
+            - pkg: belay/internal/picture
+            - pkg: belay/internal/web
+            - pkg: belay/internal/trust
         below-state:
-          files: ["**/internal/{fault,config,secret,database,diff,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy}/**", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,picture,web,trust,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy}/**", "!$test"]
           deny:
             - pkg: belay/internal/store
             - pkg: belay/internal/prompt
             - pkg: belay/internal/view
         below-work:
-          files: ["**/internal/{fault,config,secret,database,diff,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,store,prompt,view}/**", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,picture,web,trust,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,store,prompt,view}/**", "!$test"]
           deny:
             - pkg: belay/internal/agent
+            - pkg: belay/internal/relay
             - pkg: belay/internal/proof
             - pkg: belay/internal/demo
             - pkg: belay/internal/acp/client
         below-engine:
-          files: ["**/internal/{fault,config,secret,database,diff,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,store,prompt,view,agent,proof,demo,acp/client}/**", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,picture,web,trust,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,store,prompt,view,agent,relay,proof,demo,acp/client}/**", "!$test"]
           deny:
             - pkg: belay/internal/engine
         below-surfaces:
-          files: ["**/internal/{fault,config,secret,database,diff,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,store,prompt,view,agent,proof,demo,acp/client,engine}/**", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,picture,web,trust,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,store,prompt,view,agent,relay,proof,demo,acp/client,engine}/**", "!$test"]
           deny:
             - pkg: belay/internal/cli
             - pkg: belay/internal/api

@@ -40,8 +40,10 @@ func TestScripts(t *testing.T) {
 			server := httptest.NewServer(model)
 			env.Defer(server.Close)
 			env.Values["model"] = model
-			home := t.TempDir()
-			env.Vars = append(env.Vars, quickExit, "HOME="+home, "TMPDIR="+t.TempDir(), "BELAY_HOME="+filepath.Join(home, "belay"), "OPENAI_BASE_URL="+server.URL+"/v1")
+			home, closed := t.TempDir(), httptest.NewServer(nil)
+			closed.Close()
+			env.Setenv("NOBODY", closed.URL)
+			env.Vars = append(env.Vars, quickExit, "HOME="+home, "TMPDIR="+t.TempDir(), "BELAY_HOME="+filepath.Join(home, "belay"), "ORIGIN="+server.URL, "OPENAI_BASE_URL="+server.URL+"/v1")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
