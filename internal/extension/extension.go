@@ -1,0 +1,172 @@
+// Package extension gathers the hooks, MCP servers and project settings that bear
+// on a workspace, in the order in which they apply, and says which may be used.
+// Only the user's own files in Belay's home need no approval.
+package extension
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"belay/internal/hook"
+	"belay/internal/mcp"
+	"belay/internal/skill"
+	"belay/internal/trust"
+)
+
+// Source is where something is defined.
+type Source string
+
+// The sources, in the order in which their hooks run.
+const (
+	Builtin  Source = "builtin"
+	User     Source = "user"
+	Project  Source = "project"
+	Imported Source = "imported" // another agent's settings
+	Skill    Source = "skill"
+)
+
+// Places are the folders to look in.
+type Places struct {
+	Belay     string // of Belay's settings
+	Home      string // the user's
+	Project   string // the user's own folder; "" for none
+	Workspace string // where commands run: the project, or a copy of it
+}
+
+// Origin is where a definition comes from.
+type Origin struct {
+	Source Source
+	File   string
+}
+
+// Hook is a hook and where it comes from.
+type Hook struct {
+	hook.Hook
+	Origin
+	Skill string // that must have been used first
+}
+
+// Server is an MCP server and where it comes from.
+type Server struct {
+	mcp.Definition
+	Origin
+}
+
+// Found is the definitions as they were when they were read.
+type Found struct {
+	Places
+	Hooks    []Hook
+	Servers  []Server
+	Problems []Problem
+}
+
+// Problem is a file that cannot be read.
+type Problem struct {
+	Origin
+	Err error
+}
+
+func (p Places) hookFiles() []Origin {
+	return slices.Concat(
+		in(User, p.Belay, "hooks.json"),
+		in(Project, p.Project, ".belay/hooks.json"),
+		in(Imported, p.Home, ".claude/settings.json", ".codex/hooks.json", ".codex/config.toml"),
+		in(Imported, p.Project, ".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json", ".codex/config.toml"))
+}
+
+// serverFiles puts the project first, since the first approved server of a name wins.
+func (p Places) serverFiles() []Origin {
+	return slices.Concat(in(Project, p.Project, ".mcp.json"), in(User, p.Belay, "mcp.json"), in(Imported, p.Project, ".codex/config.toml"), in(Imported, p.Home, ".claude.json", ".codex/config.toml"))
+}
+
+func in(source Source, dir string, names ...string) (origins []Origin) {
+	for _, name := range names {
+		if dir != "" {
+			origins = append(origins, Origin{source, filepath.Join(dir, name)})
+		}
+	}
+	return origins
+}
+
+// Find reads the files that are wanted. Other agents' may be large.
+func Find(p Places, skills []skill.Skill, wanted func(Origin) bool) Found {
+	f := Found{Places: p}
+	each(&f, p.hookFiles(), wanted, hook.ReadFile, func(h hook.Hook, o Origin) { f.Hooks = append(f.Hooks, Hook{Hook: h, Origin: o}) })
+	each(&f, p.serverFiles(), wanted, mcp.ReadFile, func(d mcp.Definition, o Origin) { f.Servers = append(f.Servers, Server{d, o}) })
+	for _, s := range skills {
+		file := s.File()
+		if inside, err := filepath.Rel(p.Workspace, file); err == nil && filepath.IsLocal(inside) { // a copy shares its project's approvals
+			file = filepath.Join(p.Project, inside)
+		}
+		for _, h := range s.Hooks {
+			f.Hooks = append(f.Hooks, Hook{h, Origin{Skill, file}, s.Name})
+		}
+	}
+	return f
+}
+
+func each[T any](f *Found, files []Origin, wanted func(Origin) bool, read func(string) ([]T, error), add func(T, Origin)) {
+	for i, origin := range files {
+		if slices.Contains(files[:i], origin) || !wanted(origin) { // the project may be the home
+			continue
+		}
+		definitions, err := read(origin.File)
+		if err != nil {
+			f.Problems = append(f.Problems, Problem{origin, err})
+		}
+		for _, definition := range definitions {
+			add(definition, origin)
+		}
+	}
+}
+
+// Subject returns what the user approves of a hook.
+func (h Hook) Subject() trust.Subject {
+	return trust.Subject{File: h.File, Definition: h.Hook, Command: h.Line()}
+}
+
+// Subject returns what the user approves of a server.
+func (s Server) Subject() trust.Subject {
+	return trust.Subject{File: s.File, Definition: s.Definition, Command: strings.Join(append([]string{s.Command}, s.Args...), " ")}
+}
+
+// Setting is one of a project's own settings that has an effect.
+type Setting struct {
+	Name  string `json:"name" enum:"model,worktree.setup"`
+	Value string `json:"value"`
+}
+
+// The names of those settings.
+const (
+	ModelSetting = "model"
+	SetupSetting = "worktree.setup"
+)
+
+// Subject returns what the user approves of a setting of a project.
+func (s Setting) Subject(project string) trust.Subject {
+	return trust.Subject{File: filepath.Join(project, ".belay", "config.toml"), Definition: s, Command: s.Value}
+}
+
+// Allows reports whether something may be used in the workspace as it is now.
+func (p Places) Allows(approvals trust.Approvals, source Source, subject trust.Subject) bool {
+	if source == Builtin || source == User {
+		return true
+	}
+	if !approvals.Covers(subject.File) {
+		return false
+	}
+	id, _ := subject.ID(cmp.Or(p.Workspace, p.Home))
+	return approvals[id] != ""
+}
+
+// Running returns the servers that are to run: of each name, the first allowed.
+func (f Found) Running(approvals trust.Approvals) (servers []Server) {
+	for _, s := range f.Servers {
+		if s.Problem == "" && !slices.ContainsFunc(servers, func(other Server) bool { return other.Name == s.Name }) && f.Allows(approvals, s.Source, s.Subject()) {
+			servers = append(servers, s)
+		}
+	}
+	return servers
+}
