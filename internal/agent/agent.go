@@ -75,7 +75,7 @@ type Agent struct {
 	Checks    proof.Runner
 
 	Mode     permission.Mode
-	Grants   permission.Grants
+	Grants   *[]string
 	Armed    atomic.Bool // the user licensed this run to carry the goal on
 	Attended bool        // someone can answer a question, so wait for it
 

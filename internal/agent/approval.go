@@ -18,7 +18,7 @@ func (a *Agent) permit(s session.State, call llm.Call, action tool.Action) (bool
 	if _, asked := s.Approval(); asked {
 		return a.settle(call, action)
 	}
-	switch permission.Decide(a.Mode, a.Grants, action.Request) {
+	switch a.policy().Decide(action.Request).Decision {
 	case permission.Allow:
 		return true, nil
 	case permission.AskUser:
@@ -71,7 +71,7 @@ func (a *Agent) settle(call llm.Call, action tool.Action) (allowed bool, err err
 func (a *Agent) heed(answer question.Answer, request permission.Request) (refusal string) {
 	switch {
 	case answer.Decision == question.Session:
-		a.Grants.Add(request)
+		*a.Grants = append(*a.Grants, a.policy().Decide(request).Remember...)
 	case answer.Decision == question.Deny && answer.Reason != "":
 		return fmt.Sprintf("The user denied this call, and said: %s", answer.Reason)
 	case answer.Decision == question.Deny:
@@ -94,4 +94,8 @@ func (a *Agent) awaitAnswer(ctx context.Context) error {
 		return []event.Payload{event.RunEnd{}}, nil
 	})
 	return err
+}
+
+func (a *Agent) policy() permission.Policy {
+	return permission.Policy{Mode: a.Mode, Grants: *a.Grants, Sandboxed: a.Mode.ConfinesShell()}
 }

@@ -14,7 +14,7 @@ import (
 // run it unasked. In any other the model is told of it.
 func (a *Agent) setUp(ctx context.Context, command string) error {
 	ended := event.SetupEnd{Command: command}
-	if permission.Decide(a.Mode, nil, permission.Request{Effect: permission.Execute, Subject: command}) == permission.Allow {
+	if a.policy().Decide(permission.Request{Effect: permission.Execute, Subject: command}).Decision == permission.Allow {
 		results, err := a.Checks.Run(ctx, []goal.Check{{Command: command}})
 		a.Files.Touched()
 		if err != nil {

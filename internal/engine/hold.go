@@ -18,7 +18,7 @@ type hold struct {
 
 	mu      sync.Mutex
 	mode    permission.Mode // the last that the user gave; "" before that
-	grants  permission.Grants
+	grants  []string
 	bench   *bench
 	run     *run  // nil at rest
 	failure error // of the last run

@@ -48,7 +48,7 @@ func (r *runs) hold(id session.ID) *hold {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.holds[id] == nil {
-		r.holds[id] = &hold{grants: permission.Grants{}, draft: draft{bell: r.bell}}
+		r.holds[id] = &hold{draft: draft{bell: r.bell}}
 	}
 	return r.holds[id]
 }
@@ -65,7 +65,7 @@ func (r *runs) launch(s session.State, a *agent.Agent, lock io.Closer) {
 	id, h, recorder := s.ID, r.hold(s.ID), newRecorder(r.files, s)
 	ctx, cancel := context.WithCancel(context.Background())
 	work := &run{agent: a, cancel: cancel, wake: make(chan struct{}, 1), done: make(chan struct{})}
-	a.Log, a.Files, a.Draft, a.Grants = sessionLog{r.store, id, work.wake}, recorder, &h.draft, h.grants
+	a.Log, a.Files, a.Draft, a.Grants = sessionLog{r.store, id, work.wake}, recorder, &h.draft, &h.grants
 	h.mu.Lock()
 	h.run, h.mode, h.failure = work, a.Mode, nil
 	h.mu.Unlock()

@@ -1,5 +1,6 @@
 // Package permission decides whether a tool call may run. It is pure: the
-// mode and the grants come from the live process, never from stored data.
+// mode and the grants come from the live process and the rules from settings
+// that the user trusts, never from a session's stored data.
 package permission
 
 import (
@@ -47,28 +48,27 @@ const (
 	Note    Effect = "note"    // touches only the session: its plan, goal or jobs
 	Write   Effect = "write"   // changes a file
 	Execute Effect = "execute" // runs a command
+	Fetch   Effect = "fetch"   // reads a web page
+	Call    Effect = "call"    // calls a tool of an MCP server
 )
 
 // Request is a tool call as permissions see it.
 type Request struct {
-	Effect  Effect
-	Subject string // the path, or the command
+	Tool   string
+	Effect Effect
+	// Subject is the command or the URL. For Read and Write it is the resolved
+	// slash path: relative to the workspace, or absolute if it lies outside.
+	Subject  string
+	Outside  bool // the command asks to run outside the sandbox
+	Private  bool // the URL's host is a private or loopback address
+	ReadOnly bool // the MCP tool says that it changes nothing
 }
 
-// Grants are the approvals that the user gave for the rest of a session.
-type Grants map[Request]bool
-
-// Add remembers an approval: of all file changes, or of this exact command.
-func (g Grants) Add(r Request) { g[r.scope()] = true }
-
-func (r Request) scope() Request {
-	if r.Effect == Write {
-		r.Subject = ""
-	}
-	return r
+func (r Request) changes() bool {
+	return r.Effect != Read && r.Effect != Note && r.Effect != Fetch && (r.Effect != Call || !r.ReadOnly)
 }
 
-// Decision is the outcome of Decide.
+// Decision is what becomes of a call.
 type Decision int
 
 // The decisions.
@@ -78,16 +78,13 @@ const (
 	Allow
 )
 
-// Decide rules on one call.
-func Decide(mode Mode, grants Grants, r Request) Decision {
-	switch {
-	case r.Effect == Read, r.Effect == Note, mode == Auto, mode == Full:
-		return Allow
-	case mode != Ask:
-		return Refuse
-	case grants[r.scope()]:
-		return Allow
-	default:
-		return AskUser
-	}
+// Verdict is a decision with its grounds.
+type Verdict struct {
+	Decision Decision
+	Reason   string // a sentence for the user and the model
+	ByRule   bool   // a rule or a grant decided, not the mode alone
+	Firm     bool   // the user must be asked even if a hook allows the call
+	// Remember holds narrow allow rules under which the same call would not
+	// ask again. It is empty if there are none, as under an ask rule.
+	Remember []string
 }

@@ -1,0 +1,141 @@
+package permission
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+var (
+	// nameOnly programs do not show what is in the files that they are given.
+	nameOnly = setOf(`echo printf ls test [ stat touch rm mkdir chmod cd tee export basename dirname`)
+	// patternFirst programs take a pattern or a program before their files.
+	patternFirst = setOf(`grep egrep fgrep rg ag jq yq sed awk`)
+	// textOptions are followed by text or a pattern, not by a file.
+	textOptions = setOf(`-m -am --message --exclude --exclude-dir -name -iname -path`)
+	changesAll  = setOf(`rm rmdir unlink mv tee touch truncate shred chmod chown mkdir`)
+	changesLast = setOf(`cp ln install rsync`)
+)
+
+// read lists the words that may name a file which the command reads.
+func (c command) read() (names []string) {
+	if nameOnly[c.program()] || len(c.inner) > 0 && c.program() != "find" && c.program() != "xargs" {
+		return nil
+	}
+	skipPattern := patternFirst[c.program()] && !c.hasOption("ef", "regexp", "file", "expression")
+	for i, w := range c.words[1:] {
+		option, value, hasValue := strings.Cut(w.text, "=")
+		switch {
+		case textOptions[c.words[i].text], textOptions[option]:
+		case hasValue:
+			names = append(names, strings.TrimPrefix(value, "@"))
+		case strings.HasPrefix(w.text, "-"), strings.Contains(w.text, "://"):
+		case skipPattern:
+			skipPattern = false
+		case !w.fixed && isEnvGlob(path.Base(w.text)):
+			names = append(names, path.Join(path.Dir(w.text), ".env"))
+		default:
+			names = append(names, strings.TrimPrefix(w.text, "@"))
+			if _, file, ok := strings.Cut(w.text, ":"); ok && c.program() == "git" {
+				names = append(names, file)
+			}
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" || name == "process.env" || name == "import.meta.env" })
+}
+
+func isEnvGlob(pattern string) bool {
+	matches, _ := path.Match(pattern, ".env") // a bad pattern matches nothing
+	return matches && strings.HasPrefix(pattern, ".")
+}
+
+// written lists the words that name a file which the command changes.
+func (c command) written() (names []word) {
+	operands := c.operands()
+	switch program := c.program(); {
+	case changesAll[program]:
+		return operands
+	case len(operands) == 0:
+	case changesLast[program]:
+		return operands[len(operands)-1:]
+	case (program == "sed" || program == "perl") && c.hasOption("i", "in-place"):
+		return operands[min(1, len(operands)-1):]
+	case program == "dd":
+		for _, w := range operands {
+			if file, ok := strings.CutPrefix(w.text, "of="); ok {
+				names = append(names, word{text: file})
+			}
+		}
+	}
+	return names
+}
+
+// folders lists each folder that the script may be in at some point, since any
+// cd may fail or be skipped. It reports whether those are all.
+func (s *script) folders() (folders []string, known bool) {
+	folders, known = []string{"."}, true
+	for _, c := range s.all {
+		if program := c.program(); program != "cd" && program != "pushd" {
+			continue
+		}
+		operands := c.operands()
+		if len(operands) != 1 || len(folders) > maxFolders {
+			known = false
+			continue
+		}
+		known = known && operands[0].fixed
+		for _, from := range folders {
+			if to := resolve(from, operands[0].text); !slices.Contains(folders, to) {
+				folders = append(folders, to)
+			}
+		}
+	}
+	return folders, known
+}
+
+func resolve(folder, name string) string {
+	if isAbsolute(name) || strings.HasPrefix(name+"/", "~/") {
+		return name
+	}
+	if folder == "." {
+		return name
+	}
+	return folder + "/" + name
+}
+
+// places lists where a name in the command may lead.
+func (j *judge) places(name string) (places []place) {
+	for _, folder := range j.folders {
+		if at := j.locate(resolve(folder, name)); !slices.Contains(places, at) {
+			places = append(places, at)
+		}
+	}
+	return places
+}
+
+// named lists the files that the command plainly reads and writes.
+func (j *judge) named() (accesses []access) {
+	add := func(k kind, name string) {
+		for _, at := range j.places(name) {
+			accesses = append(accesses, access{k, at})
+		}
+	}
+	for _, w := range j.script.inputs {
+		add(readRule, w.text)
+	}
+	for _, w := range j.script.outputs {
+		add(writeRule, w.text)
+	}
+	for _, c := range j.script.all {
+		for _, name := range c.read() {
+			add(readRule, name)
+		}
+		for _, w := range c.written() {
+			add(writeRule, w.text)
+		}
+		if strings.Contains(c.words[0].text, "/") {
+			add(readRule, c.words[0].text)
+		}
+	}
+	return accesses
+}
