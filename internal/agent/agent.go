@@ -6,15 +6,17 @@ package agent
 import (
 	"context"
 	"errors"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"belay/internal/event"
+	"belay/internal/extension"
 	"belay/internal/fault"
 	"belay/internal/goal"
+	"belay/internal/hook"
 	"belay/internal/llm"
 	"belay/internal/memory"
-	"belay/internal/permission"
 	"belay/internal/prompt"
 	"belay/internal/proof"
 	"belay/internal/session"
@@ -72,13 +74,14 @@ type Agent struct {
 	Models    Models
 	Snapshots *snapshot.Store
 	Tools     *tool.Box
+	Kit       *extension.Kit
 	Checks    proof.Runner
 
-	Mode     permission.Mode
-	Grants   *[]string
-	Armed    atomic.Bool // the user licensed this run to carry the goal on
-	Attended bool        // someone can answer a question, so wait for it
+	Permissions Permissions
+	Armed       atomic.Bool // the user licensed this run to carry the goal on
+	Attended    bool        // someone can answer a question, so wait for it
 
+	async      sync.WaitGroup // hooks that nothing waits for
 	history    *prompt.History
 	threads    map[llm.Model]*thread
 	summarised int       // the epoch for which a summary was last asked
@@ -115,6 +118,8 @@ func (a *Agent) move(ctx context.Context, s session.State) error {
 		}
 	}
 	switch s.Next(a.Armed.Load()) {
+	case session.RunHooks:
+		return a.runHooks(ctx, s)
 	case session.Sleep:
 		return a.sleep(ctx, s)
 	case session.Recheck:
@@ -122,12 +127,9 @@ func (a *Agent) move(ctx context.Context, s session.State) error {
 	case session.Evaluate:
 		return a.evaluate(ctx, s)
 	case session.RunCalls:
-		if s.AwaitsUser() && a.Mode == permission.Ask {
-			return a.awaitAnswer(ctx)
-		}
 		return a.runCalls(ctx, s)
 	case session.SetUp:
-		return a.setUp(ctx, s.Worktree.Setup)
+		return a.setUp(ctx, s)
 	case session.Compact:
 		return a.compact(ctx, s)
 	case session.Route:
@@ -140,11 +142,27 @@ func (a *Agent) move(ctx context.Context, s session.State) error {
 		return a.measure(ctx, s)
 	case session.Verify:
 		return a.verify(ctx, s)
+	case session.Rest:
+		a.async.Wait()
+		fallthrough
 	default:
 		_, err := a.Log.Update(a.bookkeep)
 		return err
 	}
 }
+
+// LookBack runs the built-in hooks once a run's commands have ended.
+func (a *Agent) LookBack() error {
+	a.async.Wait()
+	s, err := a.Log.State()
+	if err == nil {
+		_, err = a.fire(context.Background(), s, hook.Occasion{Event: hook.RunEnd})
+	}
+	return err
+}
+
+// Forget frees the conversation, once the run is over.
+func (a *Agent) Forget() { a.history, a.threads = nil, nil }
 
 // endTurn records what a turn has left behind, and closes the turn.
 func (a *Agent) endTurn(ctx context.Context, s session.State) error {

@@ -3,8 +3,10 @@ package agent
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"belay/internal/event"
+	"belay/internal/hook"
 	"belay/internal/llm"
 	"belay/internal/permission"
 	"belay/internal/question"
@@ -12,30 +14,111 @@ import (
 	"belay/internal/tool"
 )
 
-// permit reports whether the call may run now. If not, it has been closed, or
-// a question about it has been stored.
-func (a *Agent) permit(s session.State, call llm.Call, action tool.Action) (bool, error) {
-	if _, asked := s.Approval(); asked {
-		return a.settle(call, action)
-	}
-	switch a.policy().Decide(action.Request).Decision {
-	case permission.Allow:
-		return true, nil
-	case permission.AskUser:
-		return false, a.ask(call, action)
-	default:
-		return false, a.record(closed(call, event.Refused, readOnly))
-	}
+// Permissions are what this process may allow a session.
+type Permissions interface {
+	Policy() permission.Policy
+	// Grant adds allow rules for the rest of the session.
+	Grant(rules []string)
 }
 
-const readOnly = "Refused: the session is read-only. Describe the change instead of making it."
+// permitted is a call that may run now, and on what grounds.
+type permitted struct {
+	llm.Call
+	tool.Action
+	grounds string
+}
 
-func (a *Agent) ask(call llm.Call, action tool.Action) error {
-	approval := question.Approval{CallID: call.ID, Tool: call.Name, Effect: action.Effect, Subject: action.Subject}
-	if action.Preview != nil {
-		change, err := action.Preview()
+// permit returns the next call if it may run now. If not, it has been closed, or
+// a question about it has been stored.
+func (a *Agent) permit(ctx context.Context, s session.State, p permitted) (*permitted, error) {
+	if q, asked := s.Approval(); asked {
+		return a.settle(ctx, q, p)
+	}
+	r, err := a.fire(ctx, s, hook.Occasion{Event: hook.PreToolUse, Call: p.Call, Request: p.Request})
+	switch {
+	case err != nil:
+		return nil, err
+	case r.decision == hook.Block:
+		return nil, a.refuse(p, "A hook of the user's blocked this call: "+r.because())
+	case r.arguments != "":
+		p.Arguments = r.arguments
+		if p.Action, err = a.prepare(p.Call); err != nil {
+			return nil, a.refuse(p, "A hook of the user's rewrote this call, and "+err.Error())
+		}
+		if err := a.record(event.CallRewrite{Arguments: r.arguments}); err != nil {
+			return nil, err
+		}
+	}
+	verdict := a.judge(ctx, &p, r)
+	if verdict.Decision == permission.AskUser {
+		if r, err = a.fire(ctx, s, hook.Occasion{Event: hook.PermissionRequest, Call: p.Call, Request: p.Request}); err != nil {
+			return nil, err
+		}
+		switch r.decision {
+		case hook.Block:
+			verdict = permission.Verdict{Decision: permission.Refuse, Reason: "A hook of the user's denied this call: " + r.because()}
+		case hook.Allow:
+			verdict = permission.Verdict{Decision: permission.Allow, Reason: "A hook approved this."}
+			p.Request = p.Examine(ctx)
+		default:
+			return nil, a.ask(p, verdict)
+		}
+	}
+	if p.grounds = verdict.Reason; verdict.Decision == permission.Refuse {
+		return nil, a.refuse(p, verdict.Reason)
+	}
+	return &p, nil
+}
+
+// judge weighs the policy against what PreToolUse hooks have said. They can make
+// a call ask, and spare it the mode's asking, but overrule no rule. What only the
+// network can tell is looked up last, so that a call which is refused or asked
+// about sends nothing.
+func (a *Agent) judge(ctx context.Context, p *permitted, hooks ruling) permission.Verdict {
+	policy := a.Permissions.Policy()
+	decide := func() permission.Verdict {
+		switch verdict := policy.Decide(p.Request); {
+		case verdict.Decision != permission.Refuse && hooks.decision == hook.Ask:
+			return permission.Verdict{Decision: permission.AskUser, Firm: true, Reason: hookAsks + " " + hooks.reason}
+		case verdict.Decision == permission.AskUser && hooks.decision == hook.Allow && !verdict.Firm:
+			return permission.Verdict{Decision: permission.Allow, Reason: "A hook allowed this."}
+		default:
+			return verdict
+		}
+	}
+	verdict := decide()
+	if verdict.Decision != permission.Allow {
+		return verdict
+	}
+	if examined := p.Examine(ctx); examined != p.Request {
+		p.Request = examined
+		return decide()
+	}
+	return verdict
+}
+
+const hookAsks = "A hook asks for approval."
+
+func (a *Agent) refuse(p permitted, why string) error { return a.record(refusal(p.Call, why)) }
+
+func refusal(call llm.Call, why string) event.ToolResult {
+	result := closed(call, event.Refused, "Refused. "+why)
+	result.Permission = why
+	return result
+}
+
+func (a *Agent) ask(p permitted, verdict permission.Verdict) error {
+	approval := question.Approval{
+		CallID: p.ID, Tool: p.Name, Effect: p.Effect, Subject: p.Subject, Outside: p.Outside,
+		Reason: strings.TrimSpace(verdict.Reason), Remember: verdict.Remember, ByHook: strings.HasPrefix(verdict.Reason, hookAsks),
+	}
+	if p.Effect == permission.Call || p.Effect == permission.Note {
+		approval.Subject, approval.Arguments = p.Name, p.Arguments
+	}
+	if p.Preview != nil {
+		change, err := p.Preview()
 		if err != nil { // nobody need be asked about an edit that cannot be made
-			return a.record(closed(call, event.Failed, err.Error()))
+			return a.record(closed(p.Call, event.Failed, err.Error()))
 		}
 		approval.Diff = change.Diff
 	}
@@ -47,37 +130,52 @@ func (a *Agent) ask(call llm.Call, action tool.Action) error {
 }
 
 // settle finishes the question about a call: it uses up the answer or, if the
-// mode has changed so that none is needed, withdraws the question.
-func (a *Agent) settle(call llm.Call, action tool.Action) (allowed bool, err error) {
+// mode or the rules have changed so that none is needed, withdraws the question.
+func (a *Agent) settle(ctx context.Context, q question.Question, p permitted) (allowed *permitted, err error) {
+	var hooks ruling
+	if q.Approval.ByHook {
+		hooks.decision = hook.Ask
+	}
+	verdict := a.judge(ctx, &p, hooks)
+	if q.State == question.Open && verdict.Decision == permission.AskUser {
+		return nil, a.awaitAnswer(ctx)
+	}
+	if q.State == question.Answered && q.Answer.Decision != question.Deny {
+		p.Request = p.Examine(ctx)
+	}
 	_, err = a.Log.Update(func(s session.State) ([]event.Payload, error) {
 		q, _ := s.Approval()
-		settled, refusal := event.QuestionChange{Question: q.Withdraw()}, ""
+		settled := q.Withdraw()
 		if q.State == question.Answered {
-			settled.Question = q.Consume()
-			refusal = a.heed(*q.Answer, action.Request)
+			if settled = q.Consume(); verdict.Decision != permission.Refuse {
+				verdict = a.heed(q, p)
+			}
 		}
-		if refusal == "" && a.Mode == permission.ReadOnly {
-			refusal = readOnly
+		if p.grounds = verdict.Reason; verdict.Decision == permission.Refuse {
+			return []event.Payload{event.QuestionChange{Question: settled}, refusal(p.Call, verdict.Reason)}, nil
 		}
-		if allowed = refusal == ""; allowed {
-			return []event.Payload{settled}, nil
-		}
-		return []event.Payload{settled, closed(call, event.Refused, refusal)}, nil
+		allowed = &p
+		return []event.Payload{event.QuestionChange{Question: settled}}, nil
 	})
-	return allowed, err
+	if err != nil {
+		return nil, err
+	}
+	return allowed, nil
 }
 
-// heed takes in an answer, and returns what to tell the model if it is a no.
-func (a *Agent) heed(answer question.Answer, request permission.Request) (refusal string) {
-	switch {
-	case answer.Decision == question.Session:
-		*a.Grants = append(*a.Grants, a.policy().Decide(request).Remember...)
+// heed turns the user's answer into a verdict.
+func (a *Agent) heed(q question.Question, p permitted) permission.Verdict {
+	switch answer := q.Answer; {
 	case answer.Decision == question.Deny && answer.Reason != "":
-		return fmt.Sprintf("The user denied this call, and said: %s", answer.Reason)
+		return permission.Verdict{Reason: fmt.Sprintf("The user denied this call, and said: %s", answer.Reason)}
 	case answer.Decision == question.Deny:
-		return "The user denied this call."
+		return permission.Verdict{Reason: "The user denied this call."}
+	case (p.Effect == permission.Read || p.Effect == permission.Write) && p.Subject != q.Approval.Subject:
+		return permission.Verdict{Reason: "Its path leads to another file than the one that the user approved."}
+	case answer.Decision == question.Session:
+		a.Permissions.Grant(q.Approval.Remember)
 	}
-	return ""
+	return permission.Verdict{Decision: permission.Allow, Reason: "You approved this."}
 }
 
 // awaitAnswer waits for the user or, with nobody there, ends the run and leaves
@@ -94,8 +192,4 @@ func (a *Agent) awaitAnswer(ctx context.Context) error {
 		return []event.Payload{event.RunEnd{}}, nil
 	})
 	return err
-}
-
-func (a *Agent) policy() permission.Policy {
-	return permission.Policy{Mode: a.Mode, Grants: *a.Grants, Sandboxed: a.Mode.ConfinesShell()}
 }

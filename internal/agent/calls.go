@@ -3,11 +3,14 @@ package agent
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"belay/internal/event"
+	"belay/internal/hook"
 	"belay/internal/llm"
+	"belay/internal/mcp"
 	"belay/internal/permission"
 	"belay/internal/prompt"
 	"belay/internal/session"
@@ -16,72 +19,113 @@ import (
 
 const parallelReads = 8
 
-// runCalls closes the next pending call or, if that is a read, all the reads
-// up to the next call that is not.
+// runCalls closes the next pending call or, if that is a plain read, all such
+// reads up to the next call that is not.
 func (a *Agent) runCalls(ctx context.Context, s session.State) error {
 	if a.history == nil { // going on after a question: recall what was read before it
 		if err := a.catchUp(s); err != nil {
 			return err
 		}
 	}
+	if reads := a.plainReads(s); len(reads) > 0 {
+		return a.runReads(ctx, s, reads)
+	}
 	call := s.Pending[0]
-	action, err := a.Tools.Prepare(call, sessionTools{a})
+	action, err := a.prepare(call)
 	if err != nil {
-		return a.record(closed(call, event.Refused, err.Error()))
+		return a.record(append(withdrawal(s), closed(call, event.Refused, err.Error()))...)
 	}
-	if action.Effect == permission.Read {
-		return a.runReads(ctx, s)
-	}
-	if action.Effect == permission.Write && len(a.unsentScopes(s, call)) > 0 {
+	if action.Effect == permission.Write && len(a.unsentScopes(s, call)) > 0 && withdrawal(s) == nil {
 		return a.record(a.touching(s, call, closed(call, event.Refused,
 			"Not changed yet: this folder has instructions of its own, which follow. Read them, then repeat the call if it agrees with them.")))
 	}
-	changes := action.Effect != permission.Note
+	// A hook may change files, whatever the call. This comes before an approval is
+	// used up, so that a stop here leaves it unused.
+	changes := a.hooked(s, call, action) || (action.Effect != permission.Note && action.Effect != permission.Read && action.Effect != permission.Fetch)
 	if changes {
-		// Before an approval is used up, so that a stop here leaves it unused.
 		if _, err := a.freeze(ctx); err != nil {
 			return err
 		}
 	}
-	if allowed, err := a.permit(s, call, action); err != nil || !allowed {
+	p, err := a.permit(ctx, s, permitted{Call: call, Action: action})
+	if err != nil || p == nil {
 		return err
 	}
 	if changes {
 		defer a.Files.Touched()
 	}
-	return a.record(a.touching(s, call, perform(ctx, s, call, action)))
+	result := a.touching(s, p.Call, perform(ctx, s, *p))
+	if err := a.record(result); err != nil || (result.Outcome != event.OK && result.ExitCode == nil) {
+		return err
+	}
+	_, err = a.fire(ctx, s, hook.Occasion{Event: hook.PostToolUse, Call: p.Call, Request: p.Request, Result: result.Receipt})
+	return err
 }
 
-func (a *Agent) runReads(ctx context.Context, s session.State) error {
-	var group errgroup.Group
-	group.SetLimit(parallelReads)
-	results := make([]event.Payload, len(s.Pending))
-	count := 0
-	for i, call := range s.Pending {
-		action, err := a.Tools.Prepare(call, sessionTools{a})
-		if err != nil || action.Effect != permission.Read {
+func (a *Agent) prepare(call llm.Call) (tool.Action, error) {
+	if i := slices.IndexFunc(a.history.Remote, func(t mcp.Tool) bool { return t.Name == call.Name }); i >= 0 {
+		return tool.Remote(a.Kit.Shared.Hub, a.history.Remote[i], call)
+	}
+	return a.Tools.Prepare(call, sessionTools{a})
+}
+
+func (a *Agent) hooked(s session.State, call llm.Call, action tool.Action) bool {
+	return slices.ContainsFunc([]hook.Event{hook.PreToolUse, hook.PostToolUse}, func(e hook.Event) bool {
+		return len(a.Kit.Concerned(a.occasion(s, hook.Occasion{Event: e, Call: call, Request: action.Request}), s.Hooks.Skills)) > 0
+	})
+}
+
+// plainReads returns the first pending calls, as far as they are reads that are
+// allowed and that no hook is concerned with.
+func (a *Agent) plainReads(s session.State) (reads []permitted) {
+	for _, call := range s.Pending {
+		action, err := a.prepare(call)
+		if err != nil || action.Effect != permission.Read || withdrawal(s) != nil || a.hooked(s, call, action) {
 			break
 		}
-		count++
+		verdict := a.Permissions.Policy().Decide(action.Request)
+		if verdict.Decision != permission.Allow {
+			break
+		}
+		reads = append(reads, permitted{call, action, verdict.Reason})
+	}
+	return reads
+}
+
+func (a *Agent) runReads(ctx context.Context, s session.State, reads []permitted) error {
+	var group errgroup.Group
+	group.SetLimit(parallelReads)
+	results := make([]event.Payload, len(reads))
+	for i, read := range reads {
 		group.Go(func() error {
-			results[i] = a.touching(s, call, perform(ctx, s, call, action))
+			results[i] = a.touching(s, read.Call, perform(ctx, s, read))
 			return nil
 		})
 	}
-	return errors.Join(group.Wait(), a.record(results[:count]...))
+	return errors.Join(group.Wait(), a.record(results...))
 }
 
-func perform(ctx context.Context, s session.State, call llm.Call, action tool.Action) event.ToolResult {
-	receipt, err := action.Run(ctx)
+func perform(ctx context.Context, s session.State, p permitted) event.ToolResult {
+	receipt, err := p.Run(ctx)
 	switch {
 	case errors.Is(err, context.Canceled):
-		return closed(call, event.Interrupted, "Interrupted: the user stopped the work.")
+		receipt = event.Receipt{Outcome: event.Interrupted, Output: "Interrupted: the user stopped the work."}
 	case err != nil:
-		return closed(call, event.Failed, err.Error())
-	default:
-		receipt.Output = prompt.Clip(receipt.Output, s.Window().ResultBytes()/s.Turn.Width)
-		return result(call, receipt)
+		receipt = event.Receipt{Outcome: event.Failed, Output: err.Error()}
 	}
+	receipt.Output = prompt.Clip(receipt.Output, s.Window().ResultBytes()/s.Turn.Width)
+	done := result(p.Call, receipt)
+	done.Permission = p.grounds
+	return done
+}
+
+// withdrawal returns the event that closes the question about the next call, if
+// there is one.
+func withdrawal(s session.State) []event.Payload {
+	if q, asked := s.Approval(); asked {
+		return []event.Payload{event.QuestionChange{Question: q.Withdraw()}}
+	}
+	return nil
 }
 
 func result(call llm.Call, receipt event.Receipt) event.ToolResult {
@@ -106,12 +150,8 @@ func Recover(s session.State) []event.Payload {
 // Halt returns the events that stop a session's work. Only its owner knows that
 // the pending calls have not started.
 func Halt(s session.State, owner bool) []event.Payload {
-	var payloads []event.Payload
-	q, asked := s.Approval()
-	if asked {
-		payloads = append(payloads, event.QuestionChange{Question: q.Withdraw()})
-	}
-	if asked || owner {
+	payloads := withdrawal(s)
+	if payloads != nil || owner {
 		payloads = append(payloads, closeAll(s.Pending, event.Refused, "Not run: the user stopped the work.")...)
 	} else {
 		payloads = Recover(s)

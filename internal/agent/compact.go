@@ -7,6 +7,7 @@ import (
 
 	"belay/internal/event"
 	"belay/internal/fault"
+	"belay/internal/hook"
 	"belay/internal/llm"
 	"belay/internal/prompt"
 	"belay/internal/relay"
@@ -85,6 +86,15 @@ func (a *Agent) compact(ctx context.Context, s session.State) (err error) {
 	if err := a.catchUp(s); err != nil {
 		return err
 	}
+	hooks := hook.Occasion{Event: hook.PreCompact, Detail: "auto"}
+	if s.Room.Due == event.UserAsked {
+		hooks.Detail = "manual"
+	}
+	if r, err := a.fire(ctx, s, hooks); err != nil {
+		return err
+	} else if r.decision == hook.Block {
+		return a.veto(s, r)
+	}
 	waited := s.Room.Prepared == 0 && s.Room.Overflows < session.MaxOverflows
 	if waited {
 		if s, err = a.awaitSummary(ctx, s); err != nil {
@@ -105,13 +115,25 @@ func (a *Agent) compact(ctx context.Context, s session.State) (err error) {
 		return fault.New(fault.Provider, "The model refused the conversation as too long, and it cannot be made shorter. Shorten the instructions or the objective, or use a model with a larger window.")
 	}
 	made.Waited = waited
-	_, err = a.Log.Update(func(now session.State) ([]event.Payload, error) {
+	now, err := a.Log.Update(func(now session.State) ([]event.Payload, error) {
 		if now.Room.Epoch != s.Room.Epoch {
 			return nil, nil
 		}
 		return []event.Payload{made}, nil
 	})
+	if hooks.Event = hook.PostCompact; err == nil && now.Room.Compacted > s.Room.Compacted {
+		_, err = a.fire(ctx, now, hooks)
+	}
 	return err
+}
+
+// veto goes on without compacting, unless the provider has refused to.
+func (a *Agent) veto(s session.State, r ruling) error {
+	if s.Room.Due == event.Overflowed {
+		return a.haltFor("The conversation is too long for the model, and a hook keeps it from being compacted: "+r.because(), event.Compaction{Why: s.Room.Due, Vetoed: true})
+	}
+	used := s.Room.Used(a.history.Tokens())
+	return a.record(event.Compaction{Why: s.Room.Due, Before: used, After: used, Vetoed: true})
 }
 
 func (a *Agent) awaitSummary(ctx context.Context, s session.State) (session.State, error) {

@@ -1,9 +1,11 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"belay/internal/event"
@@ -12,6 +14,7 @@ import (
 	"belay/internal/prompt"
 	"belay/internal/relay"
 	"belay/internal/session"
+	"belay/internal/skill"
 	"belay/internal/tool"
 )
 
@@ -39,6 +42,9 @@ type thread struct {
 
 // request asks the model for one step, having first given it what has arrived.
 func (a *Agent) request(ctx context.Context, s session.State) error {
+	if changed, err := a.offerTools(ctx, s); changed || err != nil {
+		return err
+	}
 	if news, err := a.news(s); err != nil || len(news) > 0 {
 		_, err := a.Log.Update(a.news)
 		return err
@@ -108,10 +114,27 @@ func (a *Agent) news(s session.State) ([]event.Payload, error) {
 	if brief := s.Brief(active); brief != nil {
 		payloads = append([]event.Payload{brief}, payloads...)
 	}
-	for _, text := range s.Queue {
-		payloads = append(payloads, event.UserMessage{Text: text})
+	for _, text := range s.Deliverable() {
+		var skills []skill.Skill
+		if strings.HasPrefix(strings.TrimSpace(text), "/") {
+			err = cmp.Or(err, a.Library.Blob(s.Context.Skills, &skills))
+		}
+		payloads = append(append(payloads, event.UserMessage{Text: text}), prompt.Invocation(skills, text)...)
 	}
-	return payloads, nil
+	return payloads, err
+}
+
+// offerTools records what MCP servers offer, if that has changed.
+func (a *Agent) offerTools(ctx context.Context, s session.State) (changed bool, err error) {
+	tools, failures := a.Kit.Shared.Offer(ctx)
+	blob, err := event.BlobOf(tools)
+	for _, failure := range failures {
+		err = cmp.Or(err, a.caution(event.Caution{Text: failure}))
+	}
+	if err = cmp.Or(err, ctx.Err()); err != nil || blob.Hash == s.Context.Tools {
+		return false, err
+	}
+	return true, a.record(event.ToolsChange{Tools: blob, Count: len(tools)})
 }
 
 // stillCurrent keeps a retry from sending a memory or a rule that the user has
@@ -150,7 +173,7 @@ func (a *Agent) catchUp(s session.State) error {
 func (a *Agent) thread(model llm.Model) llm.Conversation {
 	t := a.threads[model]
 	if t == nil {
-		t = &thread{Conversation: model.Open(a.history.System, tool.Specs())}
+		t = &thread{Conversation: model.Open(a.history.System, a.history.Specs())}
 		a.threads[model] = t
 	}
 	for ; t.length < len(a.history.Entries); t.length++ {

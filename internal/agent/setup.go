@@ -4,17 +4,19 @@ import (
 	"context"
 
 	"belay/internal/event"
+	"belay/internal/extension"
 	"belay/internal/goal"
 	"belay/internal/permission"
 	"belay/internal/prompt"
+	"belay/internal/session"
 )
 
-// setUp runs a new worktree's setup command. That comes from the repository,
-// which can grant nothing, so it runs only in a mode in which the agent could
-// run it unasked. In any other the model is told of it.
-func (a *Agent) setUp(ctx context.Context, command string) error {
+// setUp runs a new worktree's setup command. That comes from the repository, so
+// unless the user has approved it the model is only told of it.
+func (a *Agent) setUp(ctx context.Context, s session.State) error {
+	command := s.Worktree.Setup
 	ended := event.SetupEnd{Command: command}
-	if a.policy().Decide(permission.Request{Effect: permission.Execute, Subject: command}).Decision == permission.Allow {
+	if s.Run.Mode != permission.ReadOnly && a.Kit.Approved(extension.Project, extension.Setting{Name: extension.SetupSetting, Value: command}.Subject(s.Project())) {
 		results, err := a.Checks.Run(ctx, []goal.Check{{Command: command}})
 		a.Files.Touched()
 		if err != nil {

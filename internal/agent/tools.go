@@ -6,8 +6,10 @@ import (
 
 	"belay/internal/event"
 	"belay/internal/goal"
+	"belay/internal/permission"
 	"belay/internal/prompt"
 	"belay/internal/session"
+	"belay/internal/skill"
 )
 
 // sessionTools is the session as the model's tools may touch it.
@@ -69,3 +71,7 @@ func (t sessionTools) UpdateGoal(report event.Report) (string, error) {
 	}
 	return reportReplies[report.Status], err
 }
+
+func (t sessionTools) Skills() []skill.Skill { return t.history.Skills }
+
+func (t sessionTools) Policy() permission.Policy { return t.Permissions.Policy() }

@@ -45,6 +45,7 @@ func routes(api huma.API, e *engine.Engine) {
 
 	handle(api, "POST /goals", "startGoal", "Start a goal in a new session", onNewSession(e.Goals.Start))
 	handle(api, "POST /sessions/{id}/goal", "setGoal", "Start a goal in this session", onSessionWith(e.Goals.Start))
+	handle(api, "POST /sessions/{id}/goal/plan", "adoptPlan", "Make a goal of a read-only session's plan", onSessionWith(e.Goals.FromPlan))
 	handle(api, "PATCH /sessions/{id}/goal", "editGoal", "Edit the goal", onSessionWith(e.Goals.Edit))
 	handle(api, "POST /sessions/{id}/goal/pause", "pauseGoal", "Pause the goal", onSessionWith(e.Goals.Pause))
 	handle(api, "POST /sessions/{id}/goal/resume", "resumeGoal", "Resume the goal", onSessionWith(e.Goals.Resume))
@@ -67,5 +68,6 @@ func routes(api huma.API, e *engine.Engine) {
 	checkpointRoutes(api, e.Checkpoints)
 
 	settingsRoutes(api, e.Settings)
+	extensionRoutes(api, e.Extensions)
 	feedRoute(api, e)
 }

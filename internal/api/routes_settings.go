@@ -25,6 +25,8 @@ func settingsRoutes(api huma.API, o engine.Settings) {
 	handle(api, "GET /settings", "getSettings", "Show the settings", plain(o.Get))
 	handle(api, "PATCH /settings", "setDefaults", "Set the default permission mode or model", withBody(o.SetDefaults))
 	handle(api, "POST /doctor", "runDoctor", "Check all that Belay depends on", plain(o.Doctor))
+	handle(api, "POST /permissions/rules", "setRule", "Add, move or remove a permission rule", withBody(o.SetRule))
+	handle(api, "POST /permissions/sandbox", "setSandbox", "Replace the sandbox's settings", withBody(o.SetSandbox))
 
 	handle(api, "POST /providers", "addProvider", "Save a provider or an account", withBody(o.AddProvider))
 	handle(api, "POST /providers/models", "listModels", "Test a provider and list its models", withBody(o.Models))
@@ -40,4 +42,10 @@ func settingsRoutes(api huma.API, o engine.Settings) {
 	handle(api, "POST /pools", "setPool", "Add or replace a pool", withBody(o.SetPool))
 	handle(api, "DELETE /pools/{name}", "removePool", "Remove a pool", onName(o.RemovePool))
 	handle(api, "POST /router", "setRouter", "Turn the router on or, with no models, off", withBody(o.SetRouter))
+}
+
+func extensionRoutes(api huma.API, o engine.Extensions) {
+	handle(api, "GET /extensions", "listExtensions", "List hooks, skills, MCP servers and a project's settings", withQuery(o.List))
+	handle(api, "POST /extensions/trust", "setTrust", "Approve exact definitions, or take that back", withBody(o.Trust))
+	handle(api, "POST /extensions/servers", "startServers", "Start the MCP servers and see how that goes", withBody(o.StartServers))
 }

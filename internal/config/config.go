@@ -30,8 +30,11 @@ type Config struct {
 	Model       string `toml:"model"` // the default: any name that Choose accepts
 	Permissions struct {
 		Mode permission.Mode `toml:"mode"`
+		permission.Rules
 	} `toml:"permissions"`
-	Checks struct {
+	Projects map[string]ProjectRules `toml:"projects"` // by folder
+	Sandbox  Sandbox                 `toml:"sandbox"`
+	Checks   struct {
 		Timeout Duration `toml:"timeout"` // for each check
 	} `toml:"checks"`
 	Providers    map[string]Provider `toml:"providers"`
@@ -48,7 +51,7 @@ func Defaults() Config {
 		Instructions: InstructionLimits{MaxFileSize: 64 * KiB, MaxChainFiles: 64, MaxChainSize: 256 * KiB, MaxDepth: 32, MaxFiles: 2048},
 		Snapshots:    SnapshotLimits{MaxFileSize: 20 * MiB, MaxTotal: 5 * GiB, MinFree: GiB},
 	}
-	c.Permissions.Mode = permission.Ask
+	c.Permissions.Mode, c.Sandbox.Network = permission.Ask, true
 	c.Checks.Timeout.Duration = 10 * time.Minute
 	return c
 }
@@ -122,7 +125,13 @@ func (c Config) checkValues(doc document) *mistake {
 	if err := c.Permissions.Mode.Validate(); err != nil {
 		return doc.blame(err, "permissions", "mode")
 	}
-	return cmp.Or(checkEach(doc, "providers", c.Providers), checkEach(doc, "models", c.Models), checkEach(doc, "pools", c.Pools), c.Router.check(doc), c.checkLimits(doc))
+	if setting, err := checkRules(c.Permissions.Rules); err != nil {
+		return doc.blame(err, "permissions", setting)
+	}
+	if err := c.Sandbox.check(); err != nil {
+		return doc.blame(err, "sandbox", "writable")
+	}
+	return cmp.Or(checkEach(doc, "projects", c.Projects), checkEach(doc, "providers", c.Providers), checkEach(doc, "models", c.Models), checkEach(doc, "pools", c.Pools), c.Router.check(doc), c.checkLimits(doc))
 }
 
 // checked is a table that can name the first of its settings that is wrong.

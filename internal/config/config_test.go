@@ -71,12 +71,12 @@ func TestTheFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 func TestAMistakeIsNamedWithItsLineAndWhatIsAllowed(t *testing.T) {
 	const provider = "[providers.a]\nbase_url = 'http://a'\n"
 	for text, says := range map[string]string{
-		"modell = 'x'":                           "line 1, modell: There is no such setting. Allowed here: model, permissions, checks, providers, models, pools, router, instructions, snapshots.",
+		"modell = 'x'":                           "line 1, modell: There is no such setting. Allowed here: model, permissions, projects, sandbox, checks, providers, models, pools, router, instructions, snapshots.",
 		"\n[Checks]":                             "line 2, Checks: There is no such setting.",
 		provider + "api_key = 'sk-1'":            "line 3, providers.a.api_key: There is no such setting. Allowed here: base_url, wire, key_env,",
 		"checks = { timeot = '1m' }":             "line 1, checks.timeot: There is no such setting. Allowed here: timeout.",
 		"[permissions]\nmode = 'yolo'":           `line 2, permissions.mode: "yolo" is not a permission mode. Use read-only, ask, auto or full.`,
-		"permissions = 'auto'":                   "line 1, permissions: This must be a table, headed [permissions], that sets mode.",
+		"permissions = 'auto'":                   "line 1, permissions: This must be a table, headed [permissions], that sets mode, allow, ask, deny.",
 		"[[providers]]":                          "line 1, providers: This must be tables, each headed [providers.NAME].",
 		"model = 4":                              "line 1, model: This must be text in quotes.",
 		"model.name = 'x'":                       "line 1, model: This is a value, not a table.",

@@ -99,7 +99,7 @@ func members(table reflect.Type) (names []string, types []reflect.Type) {
 	if table.Kind() != reflect.Struct {
 		return nil, nil
 	}
-	for field := range table.Fields() {
+	for _, field := range reflect.VisibleFields(table) {
 		if name := field.Tag.Get("toml"); name != "" {
 			names, types = append(names, name), append(types, field.Type)
 		}

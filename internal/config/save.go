@@ -9,7 +9,6 @@ import (
 	"belay/internal/config/atomicfile"
 	"belay/internal/fault"
 	"belay/internal/llm"
-	"belay/internal/permission"
 )
 
 // Edit is a change to config.toml, which it is given as text and as read.
@@ -176,13 +175,6 @@ func SetRouter(r Router) Edit {
 			return d.remove("router"), nil
 		}
 		return d.set(r.Cheap, "router", "cheap").set(r.Judge, "router", "judge"), nil
-	}
-}
-
-// SetPermissions sets the default permission mode.
-func SetPermissions(mode permission.Mode) Edit {
-	return func(d document, _ Config) (document, error) {
-		return d.set(mode, "permissions", "mode"), mode.Validate()
 	}
 }
 

@@ -21,7 +21,8 @@ func (o Sessions) Context(_ context.Context, id session.ID) (view.Context, error
 	pinned, pinErr := library.Pinned(s.Context.Pin().Pin)
 	active, activeErr := library.ActiveMemory(s)
 	texts, err := library.Memories(active)
-	return view.OfContext(s, pinned, active, texts), cmp.Or(pinErr, activeErr, err)
+	kit, kitErr := prompt.LoadKit(s, library)
+	return view.OfContext(s, pinned, active, texts, kit), cmp.Or(pinErr, activeErr, kitErr, err)
 }
 
 // LastRequest rebuilds from the log the last request that the model answered.

@@ -29,6 +29,9 @@ func (o Sessions) Delete(ctx context.Context, id session.ID) (Deleted, error) {
 	if err := needed(s, all); err != nil {
 		return Deleted{}, err
 	}
+	if !o.runs.running(s) {
+		o.runs.hold(id).farewell("clear")
+	}
 	uses, _ := o.runs.files.uses(s) // what it cannot name is left to the next clean-up
 	if err := o.runs.store.Delete(id); err != nil {
 		return Deleted{}, err

@@ -13,6 +13,7 @@ import (
 	"belay/internal/secret"
 	"belay/internal/snapshot"
 	"belay/internal/store"
+	"belay/internal/trust"
 )
 
 // Engine is the operations, grouped by capability.
@@ -23,6 +24,7 @@ type Engine struct {
 	Instructions Instructions
 	Memories     Memories
 	Checkpoints  Checkpoints
+	Extensions   Extensions
 	Settings     Settings
 	Feed         Feed
 
@@ -57,7 +59,7 @@ func Open(o Options) (*Engine, error) {
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	settings := Settings{home: o.Home, keys: secret.Open(o.Home.Config), store: db, byAgent: o.ByAgent}
+	settings := Settings{home: o.Home, keys: secret.Open(o.Home.Config), trust: trust.Open(o.Home.Config), store: db, byAgent: o.ByAgent}
 	snapshots, err := snapshot.Open(filepath.Join(o.Home.Data, "snapshots"), o.Home.Folders())
 	if err != nil {
 		return nil, errors.Join(err, db.Close(), memories.Close())
@@ -67,7 +69,7 @@ func Open(o Options) (*Engine, error) {
 	r := newRuns(library{db, memories, settings}, files{snapshots, db, settings}, bell, o.Attended)
 	return &Engine{
 		Sessions: Sessions{r}, Goals: Goals{r}, Questions: Questions{r}, Instructions: Instructions{r}, Memories: Memories{r}, Checkpoints: Checkpoints{r},
-		Settings: settings, Feed: Feed{r},
+		Extensions: Extensions{r}, Settings: settings, Feed: Feed{r},
 		runs: r,
 	}, nil
 }

@@ -25,7 +25,7 @@ type FolderQuery struct {
 type Folder struct {
 	view.Workspace
 	SuggestedChecks []string         `json:"suggested_checks"`
-	Model           string           `json:"model,omitempty" doc:"The model that the project prefers."`
+	Model           string           `json:"model,omitempty" doc:"The model that the project prefers, if the user has approved that."`
 	Problem         *fault.Detail    `json:"problem,omitempty" doc:"Why its instructions cannot be loaded, which keeps a session from starting."`
 	Working         []session.ID     `json:"working" doc:"The sessions that are running in it. With any, a worktree keeps a new goal out of their way."`
 	Parent          string           `json:"parent,omitempty"`
@@ -46,7 +46,7 @@ func (o Instructions) InspectFolder(ctx context.Context, q FolderQuery) (Folder,
 		live, err := o.runs.library.discover(ctx, dir)
 		if err != nil {
 			folder.Problem = new(fault.ReplyFor(err).Error)
-		} else if folder.Model = live.Project.Model; len(live.Project.Checks) > 0 {
+		} else if folder.Model = o.runs.settings.preferredModel(dir, live); len(live.Project.Checks) > 0 {
 			folder.SuggestedChecks = live.Project.Checks
 		}
 	}

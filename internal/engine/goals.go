@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -8,6 +9,7 @@ import (
 
 	"belay/internal/demo"
 	"belay/internal/event"
+	"belay/internal/fault"
 	"belay/internal/goal"
 	"belay/internal/permission"
 	"belay/internal/proof"
@@ -45,6 +47,30 @@ type NewGoal struct {
 // Start sets a goal and begins work on it, in a new session if id is "".
 func (o Goals) Start(ctx context.Context, id session.ID, in NewGoal) (view.Session, error) {
 	return o.runs.start(ctx, order{Work: in.Work, id: id, arm: true, apart: in.Worktree, change: userCommand(goal.Create, Seen{}, in.Terms)})
+}
+
+// Adoption is the input of Goals.FromPlan.
+type Adoption struct {
+	Model       string          `json:"model,omitempty"`
+	Permissions permission.Mode `json:"permissions,omitempty" enum:"ask,auto,full" doc:"Default: the one in the settings or, if that is read-only, ask."`
+	goal.Terms
+}
+
+// FromPlan makes a goal of the answer that a read-only session has just given,
+// and begins work on it.
+func (o Goals) FromPlan(ctx context.Context, id session.ID, in Adoption) (view.Session, error) {
+	mode := cmp.Or(in.Permissions, o.runs.settings.standardMode())
+	if mode == permission.ReadOnly {
+		mode = permission.Ask
+	}
+	return o.runs.start(ctx, order{Work: Work{Model: in.Model, Permissions: mode}, id: id, arm: true, change: func(s session.State) ([]event.Payload, error) {
+		if !s.Planned() {
+			return nil, fault.New(fault.Invalid, "Session %s has no plan. Ask for one with --permissions read-only first.", id)
+		}
+		terms := in.Terms
+		terms.Objective = cmp.Or(terms.Objective, new(s.Title+"\n\nCarry out this plan:\n\n"+s.Text))
+		return userCommand(goal.Create, Seen{}, terms)(s)
+	}})
 }
 
 // Objective is the input of Goals.Classify.

@@ -1,10 +1,15 @@
 package engine
 
 import (
+	"reflect"
 	"sync"
+	"sync/atomic"
 
+	"belay/internal/agent"
 	"belay/internal/permission"
 	"belay/internal/process"
+	"belay/internal/sandbox"
+	"belay/internal/session"
 	"belay/internal/tool"
 	"belay/internal/workspace"
 )
@@ -15,22 +20,23 @@ type hold struct {
 	// starting lets one operation at a time start, join or stop a run.
 	starting sync.Mutex
 	draft    draft
+	grants   atomic.Pointer[[]string] // allow rules for the rest of the session
 
 	mu      sync.Mutex
 	mode    permission.Mode // the last that the user gave; "" before that
-	grants  []string
 	bench   *bench
-	run     *run  // nil at rest
-	failure error // of the last run
+	run     *run         // nil at rest
+	last    *agent.Agent // of the latest run that was told of the session's start
+	failure error        // of the last run
 }
 
 // bench is a session's open folder and shell. It outlasts a run while it has
 // background jobs, such as a server that the next message will ask about.
 type bench struct {
-	confined bool
-	folder   *workspace.Folder
-	shell    *process.Launcher
-	tools    *tool.Box
+	sandbox     *sandbox.Policy
+	folder      *workspace.Folder
+	shell, free *process.Launcher
+	tools       *tool.Box
 }
 
 func (h *hold) current() *run {
@@ -43,8 +49,7 @@ func (h *hold) current() *run {
 func (h *hold) tools(options process.Options, hidden []string) (*tool.Box, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	confined := options.Sandbox != nil
-	if h.bench != nil && h.bench.confined == confined {
+	if h.bench != nil && reflect.DeepEqual(h.bench.sandbox, options.Sandbox) {
 		return h.bench.tools, nil
 	}
 	h.closeBench()
@@ -52,8 +57,10 @@ func (h *hold) tools(options process.Options, hidden []string) (*tool.Box, error
 	if err != nil {
 		return nil, err
 	}
-	shell := process.NewLauncher(options)
-	h.bench = &bench{confined: confined, folder: folder, shell: shell, tools: tool.NewBox(folder, shell)}
+	b := &bench{sandbox: options.Sandbox, folder: folder, shell: process.NewLauncher(options)}
+	options.Sandbox = nil
+	b.free = process.NewLauncher(options)
+	b.tools, h.bench = tool.NewBox(folder, b.shell, b.free), b
 	return h.bench.tools, nil
 }
 
@@ -70,6 +77,7 @@ func (h *hold) release() {
 func (h *hold) closeBench() {
 	if h.bench != nil {
 		h.bench.shell.Close()
+		h.bench.free.Close()
 		_ = h.bench.folder.Close() // it was open only for reaching files
 		h.bench = nil
 	}
@@ -81,4 +89,30 @@ func (h *hold) jobs() int {
 		return 0
 	}
 	return h.bench.tools.Jobs()
+}
+
+// farewell tells the hooks that this process has finished with the session.
+func (h *hold) farewell(reason string) {
+	h.mu.Lock()
+	last := h.last
+	h.last = nil
+	h.mu.Unlock()
+	if last != nil {
+		last.SayGoodbye(reason)
+	}
+}
+
+// source says how a run begins, as SessionStart hooks call it, or "" if they have
+// been told already.
+func (h *hold) source(s session.State) string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch {
+	case h.last != nil:
+		return ""
+	case s.Seq == 0:
+		return "startup"
+	default:
+		return "resume"
+	}
 }

@@ -22,12 +22,11 @@ type library struct {
 }
 
 func (l library) Pinned(pin event.Pin) (set instructions.Set, err error) {
-	if pin.Blob == "" {
-		return set, nil
-	}
 	err = l.store.Blob(pin.Blob, &set)
 	return set, err
 }
+
+func (l library) Blob(hash string, into any) error { return l.store.Blob(hash, into) }
 
 func (l library) Memories(refs []memory.Ref) (map[memory.Ref]memory.Memory, error) {
 	return l.memories.Texts(refs)
@@ -65,10 +64,4 @@ func (l library) discover(ctx context.Context, dir string) (instructions.Set, er
 func pinOf(set instructions.Set, revision int) (event.Pin, error) {
 	content, err := json.Marshal(set)
 	return event.Pin{Revision: revision, Fingerprint: set.Fingerprint, Blob: fmt.Sprintf("%x", sha256.Sum256(content)), Content: content}, err
-}
-
-// Image returns the bytes of an image that a model was shown.
-func (l library) Image(hash string) (data []byte, err error) {
-	err = l.store.Blob(hash, &data)
-	return data, err
 }

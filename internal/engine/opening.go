@@ -13,6 +13,7 @@ import (
 	"belay/internal/memory"
 	"belay/internal/process"
 	"belay/internal/session"
+	"belay/internal/skill"
 	"belay/internal/store"
 	"belay/internal/workspace"
 	"belay/internal/worktree"
@@ -20,10 +21,12 @@ import (
 
 // opening is what a new session begins with.
 type opening struct {
-	dir    string
-	live   instructions.Set
-	pin    event.Pin
-	memory []memory.Ref
+	dir          string
+	live         instructions.Set
+	pin          event.Pin
+	memory       []memory.Ref
+	skills       []skill.Skill
+	pinnedSkills event.Blob
 }
 
 func (r *runs) prepare(ctx context.Context, folder string) (o opening, err error) {
@@ -39,13 +42,17 @@ func (r *runs) prepare(ctx context.Context, folder string) (o opening, err error
 	if o.pin, err = pinOf(o.live, 1); err != nil {
 		return o, err
 	}
+	o.skills = skill.Usable(skill.Discover(o.dir, userHome()))
+	if o.pinnedSkills, err = event.BlobOf(o.skills); err != nil {
+		return o, err
+	}
 	o.memory, err = r.library.ActiveMemory(session.State{Workspace: o.dir})
 	return o, err
 }
 
 // events returns the first events of a session that works in dir.
 func (o opening) events(ctx context.Context, dir string) []event.Payload {
-	return []event.Payload{event.SessionStart{Workspace: dir, Facts: gatherFacts(ctx, dir), Memory: o.memory}, o.pin}
+	return []event.Payload{event.SessionStart{Workspace: dir, Facts: gatherFacts(ctx, dir), Memory: o.memory, Skills: o.pinnedSkills}, o.pin}
 }
 
 func (r *runs) beginNew(ctx context.Context, o order) error {
@@ -56,9 +63,9 @@ func (r *runs) beginNew(ctx context.Context, o order) error {
 	if err != nil {
 		return err
 	}
-	o.Model = cmp.Or(o.Model, opening.live.Project.Model)
+	o.Model, o.skills = cmp.Or(o.Model, r.settings.preferredModel(opening.dir, opening.live)), opening.skills
 	create := func(dir string, more ...event.Payload) error {
-		return r.open(ctx, o, session.State{ID: o.id, Workspace: dir}, func(decide store.Decide) (session.State, error) {
+		return r.open(ctx, o, session.State{ID: o.id, Workspace: dir, Worktree: event.Worktree{Source: opening.dir}}, func(decide store.Decide) (session.State, error) {
 			return r.store.Create(o.id, append(opening.events(ctx, dir), more...), decide)
 		})
 	}

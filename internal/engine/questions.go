@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"belay/internal/config"
 	"belay/internal/event"
 	"belay/internal/fault"
 	"belay/internal/question"
@@ -54,7 +55,11 @@ func (o Questions) Answer(_ context.Context, id string, in Response) (view.Quest
 		if resolved, err = q.Resolve(answer); err != nil || q.State != question.Open {
 			return nil, err
 		}
-		return []event.Payload{event.QuestionChange{Question: resolved}}, nil
+		if answer.Decision == question.Always && len(q.Approval.Remember) > 0 {
+			// Before the answer is stored, so that one which cannot be kept is refused.
+			err = config.Save(o.runs.settings.home, config.PlaceRules(s.Project(), "allow", q.Approval.Remember...))
+		}
+		return []event.Payload{event.QuestionChange{Question: resolved}}, err
 	})
 	if fault.CodeOf(err) == fault.NotFound {
 		err = unknown

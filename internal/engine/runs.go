@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"belay/internal/agent"
+	"belay/internal/extension"
 	"belay/internal/permission"
 	"belay/internal/sandbox"
 	"belay/internal/session"
@@ -32,13 +33,14 @@ type runs struct {
 
 	summaries, routerSummaries agent.Chores
 
-	mu    sync.Mutex
-	holds map[session.ID]*hold
+	mu      sync.Mutex
+	holds   map[session.ID]*hold
+	servers map[string]*extension.Servers // by workspace
 }
 
 func newRuns(l library, f files, bell *bell, attended bool) *runs {
 	return &runs{
-		store: l.store, settings: l.settings, library: l, files: f, bell: bell, attended: attended, holds: map[session.ID]*hold{},
+		store: l.store, settings: l.settings, library: l, files: f, bell: bell, attended: attended, holds: map[session.ID]*hold{}, servers: map[string]*extension.Servers{},
 		summaries: agent.Chores{Limit: 16}, routerSummaries: agent.Chores{Limit: 2},
 		watches: &watches{hidden: l.settings.home.Folders(), bell: bell, changed: map[string]int{}},
 	}
@@ -65,9 +67,12 @@ func (r *runs) launch(s session.State, a *agent.Agent, lock io.Closer) {
 	id, h, recorder := s.ID, r.hold(s.ID), newRecorder(r.files, s)
 	ctx, cancel := context.WithCancel(context.Background())
 	work := &run{agent: a, cancel: cancel, wake: make(chan struct{}, 1), done: make(chan struct{})}
-	a.Log, a.Files, a.Draft, a.Grants = sessionLog{r.store, id, work.wake}, recorder, &h.draft, &h.grants
+	a.Log, a.Files, a.Draft = sessionLog{r.store, id, work.wake}, recorder, &h.draft
 	h.mu.Lock()
-	h.run, h.mode, h.failure = work, a.Mode, nil
+	h.run, h.mode, h.failure = work, a.Permissions.Policy().Mode, nil
+	if a.Models.Main != nil {
+		h.last = a
+	}
 	h.mu.Unlock()
 
 	var helpers sync.WaitGroup
@@ -86,6 +91,8 @@ func (r *runs) launch(s session.State, a *agent.Agent, lock io.Closer) {
 			h.closeBench()
 		}
 		h.mu.Unlock()
+		err = cmp.Or(err, a.LookBack())
+		a.Forget()
 		recorder.finish()
 		h.mu.Lock()
 		h.run, h.failure = nil, errors.Join(err, lock.Close())

@@ -12,6 +12,7 @@ import (
 	"belay/internal/sandbox"
 	"belay/internal/secret"
 	"belay/internal/store"
+	"belay/internal/trust"
 )
 
 // Settings is the operations on the user's own settings. The file is read on
@@ -19,23 +20,27 @@ import (
 type Settings struct {
 	home    config.Home
 	keys    secret.Keys
+	trust   trust.Store
 	store   *store.Store
 	byAgent bool
 }
 
 // Setup is the user's settings as screens show them. It never holds a key.
 type Setup struct {
-	HasProvider bool            `json:"has_provider" doc:"One is configured, or set in the environment."`
-	Model       string          `json:"model" doc:"The default model or pool; empty if there is none."`
-	Permissions permission.Mode `json:"permissions" enum:"read-only,ask,auto,full"`
-	Providers   []Provider      `json:"providers"`
-	Presets     []config.Preset `json:"presets"`
-	Models      []ModelSettings `json:"models" doc:"Those for which the user has set something."`
-	Pools       []NamedPool     `json:"pools"`
-	Router      config.Router   `json:"router"`
-	NoSandbox   string          `json:"no_sandbox,omitempty" doc:"Why this system cannot confine commands, if it cannot."`
-	ConfigFile  string          `json:"config_file"`
-	KeyFile     string          `json:"key_file" doc:"Where keys go when there is no keyring."`
+	HasProvider  bool            `json:"has_provider" doc:"One is configured, or set in the environment."`
+	Model        string          `json:"model" doc:"The default model or pool; empty if there is none."`
+	Permissions  permission.Mode `json:"permissions" enum:"read-only,ask,auto,full"`
+	Providers    []Provider      `json:"providers"`
+	Presets      []config.Preset `json:"presets"`
+	Models       []ModelSettings `json:"models" doc:"Those for which the user has set something."`
+	Pools        []NamedPool     `json:"pools"`
+	Router       config.Router   `json:"router"`
+	Rules        []RuleSet       `json:"rules" doc:"The first is for all projects."`
+	Sandbox      config.Sandbox  `json:"sandbox"`
+	SandboxFacts []string        `json:"sandbox_facts" doc:"What this system enforces, and what it does not."`
+	NoSandbox    string          `json:"no_sandbox,omitempty" doc:"Why this system cannot confine commands, if it cannot."`
+	ConfigFile   string          `json:"config_file"`
+	KeyFile      string          `json:"key_file" doc:"Where keys go when there is no keyring."`
 }
 
 // Get returns the settings.
@@ -48,6 +53,8 @@ func (o Settings) Get(context.Context) (Setup, error) {
 		HasProvider: cfg.HasProvider(), Model: cfg.Model, Permissions: cfg.Permissions.Mode, Presets: config.Presets,
 		Models: []ModelSettings{}, Pools: []NamedPool{}, Router: cfg.Router, ConfigFile: o.home.File(), KeyFile: o.keys.Path(),
 	}
+	setup.Rules, setup.SandboxFacts = ruleSets(cfg), append([]string{}, sandbox.Describe()...)
+	setup.Sandbox = config.Sandbox{Network: cfg.Sandbox.Network, Writable: append([]string{}, cfg.Sandbox.Writable...)}
 	if err := sandbox.Available(); err != nil {
 		setup.NoSandbox = err.Error()
 	}

@@ -12,9 +12,8 @@ import (
 	"belay/internal/goal"
 	"belay/internal/permission"
 	"belay/internal/process"
-	"belay/internal/proof"
-	"belay/internal/sandbox"
 	"belay/internal/session"
+	"belay/internal/skill"
 	"belay/internal/store"
 	"belay/internal/view"
 	"belay/internal/workspace"
@@ -30,11 +29,12 @@ type Work struct {
 // order is an operation that needs the session to be running afterwards.
 type order struct {
 	Work
-	id          session.ID // "" for a new session
-	arm         bool       // license the goal to go on
-	apart       bool       // a new session works in a worktree
-	checksOnly  bool       // a run that it begins needs no model
-	compactOnly bool       // a run that it begins makes no step
+	id          session.ID    // "" for a new session
+	arm         bool          // license the goal to go on
+	apart       bool          // a new session works in a worktree
+	checksOnly  bool          // a run that it begins needs no model
+	compactOnly bool          // a run that it begins makes no step
+	skills      []skill.Skill // a new session's
 	change      store.Decide
 }
 
@@ -108,7 +108,7 @@ func (r *runs) join(o order) (joined bool, err error) {
 // open takes the session and begins a run, with the order's change in the same
 // transaction.
 func (r *runs) open(ctx context.Context, o order, s session.State, commit func(store.Decide) (session.State, error)) error {
-	a, start, err := r.equip(ctx, s, o)
+	a, start, cautions, err := r.equip(ctx, s, o)
 	if err != nil {
 		return err
 	}
@@ -121,6 +121,11 @@ func (r *runs) open(ctx context.Context, o order, s session.State, commit func(s
 	_, err = commit(func(s session.State) ([]event.Payload, error) {
 		changed, err := o.change(s)
 		payloads := slices.Concat(agent.Recover(s), changed, []event.Payload{start})
+		for _, text := range cautions {
+			if !s.Cautioned(text) {
+				payloads = append(payloads, event.Caution{Text: text})
+			}
+		}
 		if err == nil && o.arm {
 			err = enforceable(s.After(payloads...).Goal, a.Models)
 		}
@@ -132,39 +137,4 @@ func (r *runs) open(ctx context.Context, o order, s session.State, commit func(s
 	}
 	r.launch(s, a, lock)
 	return nil
-}
-
-// equip makes an agent from the user's settings and this call's choices.
-func (r *runs) equip(ctx context.Context, s session.State, o order) (*agent.Agent, event.RunStart, error) {
-	cfg, err := r.settings.load()
-	if err != nil {
-		return nil, event.RunStart{}, err
-	}
-	mode := cmp.Or(o.Permissions, r.mode(s, cfg.Permissions.Mode))
-	if err := mode.Validate(); err != nil {
-		return nil, event.RunStart{}, err
-	}
-	start := event.RunStart{Model: s.Run.Model, Window: s.Run.Window, Mode: mode, Sandboxed: confines(mode), ChecksOnly: o.checksOnly, CompactOnly: o.compactOnly, CheckTimeout: cfg.Checks.Timeout.String()}
-	var models agent.Models
-	if !o.checksOnly {
-		if models, err = r.models(cfg, cmp.Or(o.Model, s.Run.Model), s.ID); err != nil {
-			return nil, start, err
-		}
-		start.Model, start.Window, start.Router = models.Main.Name, models.Main.Window, models.Judge != nil
-	}
-	start.Scripted = isDemo(start.Model)
-	hidden, keys := r.settings.home.Folders(), secrets(ctx, cfg, models)
-	shell := func(confine bool) process.Options {
-		options := process.Options{Dir: s.Workspace, Secrets: keys}
-		if confine && sandbox.Available() == nil {
-			options.Sandbox = &sandbox.Policy{Workspace: s.Workspace, Hidden: hidden}
-		}
-		return options
-	}
-	tools, err := r.hold(s.ID).tools(shell(mode.ConfinesShell()), hidden)
-	a := &agent.Agent{
-		Library: r.library, Snapshots: r.files.Store, Models: models, Tools: tools, Mode: mode, Attended: r.attended,
-		Checks: proof.Runner{Shell: shell(mode.ConfinesChecks()), Timeout: cfg.Checks.Timeout.Duration},
-	}
-	return a, start, err
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"errors"
+	"sync"
 	"time"
 
 	"belay/internal/agent"
@@ -69,12 +70,20 @@ func pause(revision int) store.Decide {
 func (r *runs) close() error {
 	r.watches.close()
 	var errs []error
+	var closing sync.WaitGroup
 	for id, h := range r.allHolds() {
 		if h.current() != nil {
 			errs = append(errs, r.stop(id, pause(0)))
 		}
 		h.release()
 		r.endChores(id)
+		closing.Go(func() { h.farewell("other") })
 	}
+	r.mu.Lock()
+	for _, servers := range r.servers {
+		closing.Go(servers.Close)
+	}
+	r.mu.Unlock()
+	closing.Wait()
 	return errors.Join(errs...)
 }

@@ -33,6 +33,7 @@ type Compaction struct {
 	Before  int      `json:"before"`         // in tokens
 	After   int      `json:"after"`
 
+	Vetoed   bool `json:"vetoed,omitempty"`   // by a hook
 	Fallback bool `json:"fallback,omitempty"` // no model wrote the summary
 	Waited   bool `json:"waited,omitempty"`   // it was not ready in time
 }

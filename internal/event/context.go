@@ -38,6 +38,7 @@ const (
 	ModelChanged        Cause = "model"
 	InstructionsChanged Cause = "instructions"
 	MemoryChanged       Cause = "memory"
+	ToolsChanged        Cause = "tools"
 	Compacted           Cause = "compaction"
 )
 

@@ -28,5 +28,6 @@ type Receipt struct {
 
 	Change   diff.Change `json:"change,omitzero"`
 	Images   []llm.Image `json:"images,omitempty"` // shown to the model with Output
+	Skill    string      `json:"skill,omitempty"`  // that it loaded
 	ExitCode *int        `json:"exit_code,omitempty"`
 }

@@ -12,6 +12,7 @@ type SessionStart struct {
 	Workspace string       `json:"workspace"`
 	Facts     Facts        `json:"facts"`
 	Memory    []memory.Ref `json:"memory,omitempty"` // active at that moment
+	Skills    Blob         `json:"skills,omitzero"`
 }
 
 // Facts are what the model is told of its surroundings, gathered once.
@@ -35,6 +36,8 @@ type RunStart struct {
 	CompactOnly  bool            `json:"compact_only,omitempty"`
 	Window       int             `json:"window,omitempty"` // in tokens
 	Router       bool            `json:"router,omitempty"`
+	Hooks        []string        `json:"hooks,omitempty"`  // the events that have any
+	Source       string          `json:"source,omitempty"` // for SessionStart hooks, in a process's first run of the session
 	CheckTimeout string          `json:"check_timeout"`
 }
 
@@ -70,6 +73,7 @@ type UserMessage struct {
 type Notice struct {
 	Topic Topic  `json:"topic"`
 	Text  string `json:"text"`
+	Skill string `json:"skill,omitempty"` // that it loads
 }
 
 // Topic is what a notice is about.
@@ -85,6 +89,8 @@ const (
 	AboutStall  Topic = "stall"
 	AboutSetup  Topic = "setup"
 	AboutBranch Topic = "branch"
+	AboutHooks  Topic = "hooks"
+	AboutSkill  Topic = "skill"
 	// AboutCompaction is never stored: it is how a compaction's text is read back.
 	AboutCompaction Topic = "compaction"
 )
@@ -96,6 +102,8 @@ type ToolResult struct {
 	Subject string `json:"subject,omitempty"` // the path, command or pattern
 	// Scopes are the folders that the call touched whose rules were yet to be sent.
 	Scopes []string `json:"scopes,omitempty"`
+	// Permission says why the call was allowed or refused.
+	Permission string `json:"permission,omitempty"`
 	Receipt
 }
 

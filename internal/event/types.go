@@ -47,6 +47,11 @@ func (CompactionDue) stored() Type  { return "compaction/due" }
 func (Summary) stored() Type        { return "compaction/summary" }
 func (Compaction) stored() Type     { return "compaction/done" }
 func (Shortfall) stored() Type      { return "context/shortfall" }
+func (ToolsChange) stored() Type    { return "tools/change" }
+func (HookRun) stored() Type        { return "hook/run" }
+func (HooksDone) stored() Type      { return "hook/done" }
+func (CallRewrite) stored() Type    { return "hook/rewrite" }
+func (Caution) stored() Type        { return "session/caution" }
 
 func init() {
 	register[SessionStart]()
@@ -93,4 +98,9 @@ func init() {
 	register[Summary]()
 	register[Compaction]()
 	register[Shortfall]()
+	register[ToolsChange]()
+	register[HookRun]()
+	register[HooksDone]()
+	register[CallRewrite]()
+	register[Caution]()
 }

@@ -27,6 +27,15 @@ const (
 	Skill    Source = "skill"
 )
 
+// NeedsApproval reports whether what comes from the source does nothing by itself.
+func (s Source) NeedsApproval() bool { return s != Builtin && s != User }
+
+// The user's own files, in the folder of Belay's settings.
+const (
+	HooksFile   = "hooks.json"
+	ServersFile = "mcp.json"
+)
+
 // Places are the folders to look in.
 type Places struct {
 	Belay     string // of Belay's settings
@@ -52,6 +61,7 @@ type Hook struct {
 type Server struct {
 	mcp.Definition
 	Origin
+	FromProject bool // its file came with the repository
 }
 
 // Found is the definitions as they were when they were read.
@@ -70,7 +80,7 @@ type Problem struct {
 
 func (p Places) hookFiles() []Origin {
 	return slices.Concat(
-		in(User, p.Belay, "hooks.json"),
+		in(User, p.Belay, HooksFile),
 		in(Project, p.Project, ".belay/hooks.json"),
 		in(Imported, p.Home, ".claude/settings.json", ".codex/hooks.json", ".codex/config.toml"),
 		in(Imported, p.Project, ".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json", ".codex/config.toml"))
@@ -78,7 +88,7 @@ func (p Places) hookFiles() []Origin {
 
 // serverFiles puts the project first, since the first approved server of a name wins.
 func (p Places) serverFiles() []Origin {
-	return slices.Concat(in(Project, p.Project, ".mcp.json"), in(User, p.Belay, "mcp.json"), in(Imported, p.Project, ".codex/config.toml"), in(Imported, p.Home, ".claude.json", ".codex/config.toml"))
+	return slices.Concat(in(Project, p.Project, ".mcp.json"), in(User, p.Belay, ServersFile), in(Imported, p.Project, ".codex/config.toml"), in(Imported, p.Home, ".claude.json", ".codex/config.toml"))
 }
 
 func in(source Source, dir string, names ...string) (origins []Origin) {
@@ -94,14 +104,12 @@ func in(source Source, dir string, names ...string) (origins []Origin) {
 func Find(p Places, skills []skill.Skill, wanted func(Origin) bool) Found {
 	f := Found{Places: p}
 	each(&f, p.hookFiles(), wanted, hook.ReadFile, func(h hook.Hook, o Origin) { f.Hooks = append(f.Hooks, Hook{Hook: h, Origin: o}) })
-	each(&f, p.serverFiles(), wanted, mcp.ReadFile, func(d mcp.Definition, o Origin) { f.Servers = append(f.Servers, Server{d, o}) })
+	each(&f, p.serverFiles(), wanted, mcp.ReadFile, func(d mcp.Definition, o Origin) {
+		f.Servers = append(f.Servers, Server{d, o, p.Project != p.Home && slices.Contains(in(o.Source, p.Project, ".mcp.json", ".codex/config.toml"), o)})
+	})
 	for _, s := range skills {
-		file := s.File()
-		if inside, err := filepath.Rel(p.Workspace, file); err == nil && filepath.IsLocal(inside) { // a copy shares its project's approvals
-			file = filepath.Join(p.Project, inside)
-		}
 		for _, h := range s.Hooks {
-			f.Hooks = append(f.Hooks, Hook{h, Origin{Skill, file}, s.Name})
+			f.Hooks = append(f.Hooks, Hook{h, Origin{Skill, s.File()}, s.Name})
 		}
 	}
 	return f
@@ -151,7 +159,7 @@ func (s Setting) Subject(project string) trust.Subject {
 
 // Allows reports whether something may be used in the workspace as it is now.
 func (p Places) Allows(approvals trust.Approvals, source Source, subject trust.Subject) bool {
-	if source == Builtin || source == User {
+	if !source.NeedsApproval() {
 		return true
 	}
 	if !approvals.Covers(subject.File) {

@@ -19,6 +19,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"belay/internal/fault"
+	"belay/internal/permission"
 	"belay/internal/userfile"
 )
 

@@ -45,6 +45,14 @@ func NewLauncher(options Options) *Launcher {
 // Confined reports whether commands run in the sandbox.
 func (l *Launcher) Confined() bool { return l.options.Sandbox != nil }
 
+// Explain says what the sandbox forbids, if a command's output looks like its doing.
+func (l *Launcher) Explain(output string) string {
+	if !l.Confined() {
+		return ""
+	}
+	return l.options.Sandbox.Explain(output)
+}
+
 // ShellName names the shell that runs commands: bash, sh, powershell or cmd.
 func ShellName() string { return systemShell().name }
 

@@ -129,6 +129,9 @@ func (c Compactor) facts(upTo int) string {
 	}
 	parts = append(parts, list("The user said this during the present work, and it still stands:", said), Clip(list("Your plan:", plan), room),
 		list("Your last calls before what follows:", lastThatFit(receipts[max(0, len(receipts)-keptReceipts):], room/4)))
+	if len(s.Hooks.Skills) > 0 {
+		parts = append(parts, "Skills in use, to load again if you need their text: "+strings.Join(s.Hooks.Skills, ", "))
+	}
 	if s.Run.Mode == permission.ReadOnly {
 		parts = append(parts, readOnly)
 	}

@@ -4,7 +4,6 @@ import (
 	"belay/internal/event"
 	"belay/internal/llm"
 	"belay/internal/session"
-	"belay/internal/tool"
 )
 
 // Reader visits the events that make up a conversation and lie after one
@@ -44,7 +43,7 @@ func (h *History) CatchUp(s session.State, library Library, read Reader) (*Histo
 	}
 	if h.heard == 0 {
 		h.System = h.Prompt.System()
-		h.Fixed = llm.Tokens(len(h.System) + ToolBytes())
+		h.Fixed = llm.Tokens(len(h.System) + h.ToolBytes())
 	}
 	first := len(h.Entries)
 	if err = read(h.heard, s.Seq, func(e event.Event) {
@@ -56,7 +55,7 @@ func (h *History) CatchUp(s session.State, library Library, read Reader) (*Histo
 	}
 	for _, entry := range h.Entries[first:] {
 		for i := range entry.Images {
-			if entry.Images[i].Data, err = library.Image(entry.Images[i].Hash); err != nil {
+			if err = library.Blob(entry.Images[i].Hash, &entry.Images[i].Data); err != nil {
 				return nil, err
 			}
 			h.Images = true
@@ -68,11 +67,3 @@ func (h *History) CatchUp(s session.State, library Library, read Reader) (*Histo
 
 // Tokens estimates the size of the whole prompt.
 func (h *History) Tokens() int { return h.Fixed + llm.Tokens(h.size) }
-
-// ToolBytes returns the size of the tools' descriptions.
-func ToolBytes() (size int) {
-	for _, spec := range tool.Specs() {
-		size += len(spec.Name) + len(spec.Description) + len(spec.Schema)
-	}
-	return size
-}

@@ -79,6 +79,9 @@ func Updates(s session.State) []event.Payload {
 	if text := stall(s.Stall); text != "" && len(s.Queue) == 0 {
 		notices = append(notices, event.Notice{Topic: event.AboutStall, Text: text})
 	}
+	for _, text := range s.Untold.Hooks {
+		notices = append(notices, event.Notice{Topic: event.AboutHooks, Text: text})
+	}
 	if s.Untold.Files {
 		notices = append(notices, event.Notice{Topic: event.AboutFiles, Text: "The user put files back to an earlier state, on purpose. Read them again before you rely on them."})
 	}

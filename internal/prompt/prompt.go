@@ -23,11 +23,12 @@ var system string
 type Library interface {
 	Pinned(pin event.Pin) (instructions.Set, error)
 	Memories(refs []memory.Ref) (map[memory.Ref]memory.Memory, error)
-	Image(hash string) ([]byte, error)
+	Blob(hash string, into any) error
 }
 
 // Prompt turns one session's events into messages, under one prefix.
 type Prompt struct {
+	Kit
 	Pinned   instructions.Set
 	Memories map[memory.Ref]memory.Memory
 	state    session.State
@@ -37,6 +38,9 @@ type Prompt struct {
 func Load(s session.State, library Library) (p Prompt, err error) {
 	p.state = s
 	if p.Pinned, err = library.Pinned(s.Context.Prefix.Pin); err != nil {
+		return p, err
+	}
+	if p.Kit, err = LoadKit(s, library); err != nil {
 		return p, err
 	}
 	p.Memories, err = library.Memories(s.Context.Memory)
@@ -52,7 +56,7 @@ func (p Prompt) Covers(s session.State) bool {
 // which would cost the provider's cache.
 func (p Prompt) System() string {
 	prefix := p.state.Context.Prefix
-	return paragraphs(Base(p.state), Instructions(p.Pinned, slices.Concat([]string{"."}, prefix.Scopes)), Memory(p.Memories, prefix.Memory))
+	return paragraphs(Base(p.state), Instructions(p.Pinned, slices.Concat([]string{"."}, prefix.Scopes)), Memory(p.Memories, prefix.Memory), Skills(p.Skills, prefix.Window))
 }
 
 // Base returns Belay's own part of the system prompt.

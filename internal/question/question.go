@@ -35,9 +35,15 @@ func (q Question) Final() bool { return q.State == Consumed || q.State == Withdr
 type Approval struct {
 	CallID  string            `json:"call_id"`
 	Tool    string            `json:"tool"`
-	Effect  permission.Effect `json:"effect" enum:"write,execute"`
-	Subject string            `json:"subject" doc:"The path, or the command."`
+	Effect  permission.Effect `json:"effect" enum:"read,note,write,execute,fetch,call"`
+	Subject string            `json:"subject" doc:"The path, the command, the URL, or the MCP tool."`
 	Diff    string            `json:"diff,omitempty"`
+
+	Arguments string   `json:"arguments,omitempty" doc:"The JSON of a call that has no other subject than its tool."`
+	Outside   bool     `json:"outside,omitempty" doc:"The command would run outside the sandbox."`
+	Reason    string   `json:"reason,omitempty" doc:"Why the user is asked."`
+	Remember  []string `json:"remember,omitempty" doc:"The allow rules that session and always add. With none, they are the same as once."`
+	ByHook    bool     `json:"by_hook,omitempty"`
 }
 
 // Decision is the user's choice on an approval.
@@ -47,26 +53,27 @@ type Decision string
 const (
 	Once    Decision = "once"
 	Session Decision = "session"
+	Always  Decision = "always"
 	Deny    Decision = "deny"
 )
 
-var decisions = []Decision{Once, Session, Deny}
+var decisions = []Decision{Once, Session, Always, Deny}
 
 const maxReason = 4 << 10
 
 // Answer is the content of a reply to an approval.
 type Answer struct {
-	Decision Decision `json:"decision" enum:"once,session,deny"`
+	Decision Decision `json:"decision" enum:"once,session,always,deny"`
 	Reason   string   `json:"reason,omitempty" doc:"Told to the model with a denial."`
 }
 
 // Schema is the JSON Schema of an Answer, for clients that draw forms.
 const Schema = `{"type":"object","required":["decision"],"additionalProperties":false,"properties":{` +
-	`"decision":{"type":"string","enum":["once","session","deny"]},"reason":{"type":"string"}}}`
+	`"decision":{"type":"string","enum":["once","session","always","deny"]},"reason":{"type":"string"}}}`
 
 func (a Answer) validate() error {
 	if !slices.Contains(decisions, a.Decision) {
-		return fault.New(fault.Invalid, "%q is not a decision. Use once, session or deny.", string(a.Decision))
+		return fault.New(fault.Invalid, "%q is not a decision. Use once, session, always or deny.", string(a.Decision))
 	}
 	if a.Reason == "" {
 		return nil

@@ -24,6 +24,7 @@ func Apply(s State, e event.Event) State {
 	s.applyContext(e.Data)
 	s.applyRoom(e.Data)
 	s.applyRouter(e.Data)
+	s.applyHooks(e.Data)
 	s.applyFiles(e.Data)
 	s.applyProgress(e.Data)
 
@@ -108,7 +109,7 @@ func (s *State) startRun(start event.RunStart) {
 }
 
 func (s *State) startTurn(round int) {
-	s.Turn, s.Text, s.Progress.Report = Turn{Open: true, Round: round}, "", event.Report{}
+	s.Turn, s.Text, s.Progress.Report = Turn{Open: true, Round: round, Began: s.Seq}, "", event.Report{}
 	s.Progress.Unreported = false
 	s.Run.Checking = false // their results were dropped
 	if round > 0 {
@@ -142,12 +143,14 @@ func TitleOf(text string) string {
 func (s *State) tell(topic event.Topic) {
 	switch topic {
 	case event.AboutRound:
-		s.Untold = Untold{Mode: s.Untold.Mode, Files: s.Untold.Files, Wake: s.Untold.Wake}
+		s.Untold = Untold{Mode: s.Untold.Mode, Files: s.Untold.Files, Wake: s.Untold.Wake, Hooks: s.Untold.Hooks}
 		s.Stall.Told = s.Stall.Level()
 	case event.AboutStall:
 		s.Stall.Told = s.Stall.Level()
 	case event.AboutWait:
 		s.Untold.Wake = ""
+	case event.AboutHooks:
+		s.Untold.Hooks = s.Untold.Hooks[min(1, len(s.Untold.Hooks)):]
 	case event.AboutGoal:
 		s.Untold.Goal = false
 	case event.AboutMode:
@@ -174,7 +177,7 @@ func (s *State) reply(r llm.Reply) {
 func (s *State) keepQuestion(q question.Question) {
 	others := slices.DeleteFunc(slices.Clone(s.Questions), func(old question.Question) bool { return old.ID == q.ID })
 	if q.Final() {
-		q.Approval.Diff = ""
+		q.Approval.Diff, q.Approval.Arguments = "", ""
 	}
 	s.Questions = keepLast(others, q, keptQuestions)
 }

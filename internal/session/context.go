@@ -14,6 +14,8 @@ type Context struct {
 	Pins  []Pinned // every revision, oldest first
 	Drift event.Drift
 
+	Skills, Tools string // the hashes of those pinned at the start, and of MCP servers' tools
+
 	Prefix Prefix
 	Memory []memory.Ref   // in the prefix or appended since
 	Scopes map[string]int // nested folders whose rules were sent, and in which round
@@ -29,8 +31,10 @@ type Pinned struct {
 // Prefix is the start of the prompt now in use.
 type Prefix struct {
 	event.PrefixStart
-	Seq   int // 0 before the first request
-	Model string
+	Seq    int // 0 before the first request
+	Model  string
+	Tools  string
+	Window Window
 }
 
 // Pin returns the revision in force.
@@ -72,6 +76,8 @@ func (s State) prefixOutdated(active []memory.Ref) event.Cause {
 		return event.MemoryChanged
 	case s.Room.Compacted > c.Prefix.Seq:
 		return event.Compacted
+	case c.Prefix.Tools != c.Tools:
+		return event.ToolsChanged
 	case c.Prefix.Model != s.Run.Model:
 		return event.ModelChanged
 	default:
@@ -90,14 +96,16 @@ func (s *State) applyContext(payload event.Payload) {
 	c := &s.Context
 	switch data := payload.(type) {
 	case event.SessionStart:
-		c.Memory = data.Memory
+		c.Memory, c.Skills = data.Memory, data.Skills.Hash
+	case event.ToolsChange:
+		c.Tools = data.Tools.Hash
 	case event.Pin:
 		data.Content = nil
 		c.Pins, c.Drift = append(slices.Clip(c.Pins), Pinned{data, s.Updated}), event.Drift{Fingerprint: data.Fingerprint}
 	case event.Drift:
 		c.Drift = data
 	case event.PrefixStart:
-		c.Prefix, c.Memory = Prefix{data, s.Seq, s.Run.Model}, data.Memory
+		c.Prefix, c.Memory = Prefix{data, s.Seq, s.Run.Model, c.Tools, s.Window()}, data.Memory
 		s.markSent(data.Scopes)
 	case event.ContextSent:
 		c.Memory = slices.Concat(c.Memory, data.Memory)

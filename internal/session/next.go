@@ -7,6 +7,7 @@ import (
 
 	"belay/internal/event"
 	"belay/internal/goal"
+	"belay/internal/permission"
 )
 
 // MaxSteps is the most steps in one turn under a goal.
@@ -20,6 +21,7 @@ const (
 	Rest       Move = iota // nothing is left to do
 	Stop                   // the user asked for the work to end
 	SetUp                  // run a new worktree's setup command
+	RunHooks               // see HookDue
 	Sleep                  // wait for a time or a job
 	RunCalls               // run the calls of the last reply
 	Recheck                // run the checks because the user asked
@@ -51,6 +53,8 @@ func (s State) Next(armed bool) Move {
 		return Rest
 	case s.Worktree.Setup != "":
 		return SetUp
+	case s.HookDue(armed) != "":
+		return RunHooks
 	case s.Wait != event.Wait{}:
 		return Sleep
 	case len(s.Pending) > 0:
@@ -148,4 +152,10 @@ func (s State) Unready() string {
 // Unfinished reports whether there is a turn or a message left to go on with.
 func (s State) Unfinished() bool {
 	return (s.Turn.Open && s.Turn.Round == 0) || len(s.Queue) > 0
+}
+
+// Planned reports whether the last answer was given in read-only mode, and so is
+// a plan that could become a goal.
+func (s State) Planned() bool {
+	return s.Run.Mode == permission.ReadOnly && s.Text != "" && s.Turn.Round == 0 && !s.Turn.Open && (!s.Goal.Exists() || s.Goal.Phase == goal.Complete)
 }

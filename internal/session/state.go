@@ -49,11 +49,13 @@ type State struct {
 	Context  Context
 	Room     Room
 	Router   Router
+	Hooks    Hooks
 	Goal     goal.Goal
 	Progress Progress
 	Stall    Stall
 	Wait     event.Wait // zero unless the work is waiting
 	Untold   Untold
+	Cautions []event.Caution // the latest
 
 	Text        string    // the model's last words in the latest turn
 	Usage       llm.Usage // summed over the session
@@ -90,6 +92,8 @@ type Turn struct {
 
 	Asked         string // the title of the user's last message in it
 	Routed, Cheap bool
+	Began         int  // its position in the log
+	Stopped       bool // the Stop hooks have let it end
 }
 
 // Untold is what has changed since the model was last told.
@@ -101,6 +105,7 @@ type Untold struct {
 	SentBack bool // the user did not accept changed tests
 	Unready  string
 	Wake     string
+	Hooks    []string
 	Checks   event.Stage // the stage of Progress.Latest, or ""
 }
 

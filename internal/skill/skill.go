@@ -77,10 +77,13 @@ func Usable(skills []Skill) []Skill {
 }
 
 func folders(base string) (dirs []string) {
+	if base == "" {
+		return nil
+	}
 	for _, root := range roots {
 		entries, _ := os.ReadDir(filepath.Join(base, root, "skills")) // most are not there
 		for _, entry := range entries {
-			if dir, err := filepath.EvalSymlinks(filepath.Join(base, root, "skills", entry.Name())); err == nil && base != "" {
+			if dir, err := filepath.EvalSymlinks(filepath.Join(base, root, "skills", entry.Name())); err == nil {
 				dirs = append(dirs, dir)
 			}
 		}

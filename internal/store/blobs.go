@@ -16,6 +16,10 @@ func keepBlobs(tx *sql.Tx, id session.ID, payload event.Payload) (err error) {
 	switch data := payload.(type) {
 	case event.Pin:
 		return keepBlob(tx, id, data.Blob, data.Content)
+	case event.SessionStart:
+		return keepBlob(tx, id, data.Skills.Hash, data.Skills.Content)
+	case event.ToolsChange:
+		return keepBlob(tx, id, data.Tools.Hash, data.Tools.Content)
 	case event.ToolResult:
 		for _, image := range data.Images {
 			content, _ := json.Marshal(image.Data) // bytes always encode
@@ -26,6 +30,9 @@ func keepBlobs(tx *sql.Tx, id session.ID, payload event.Payload) (err error) {
 }
 
 func keepBlob(tx *sql.Tx, id session.ID, hash string, content []byte) error {
+	if hash == "" {
+		return nil
+	}
 	if content != nil {
 		if _, err := tx.Exec("INSERT OR IGNORE INTO blobs (hash, data) VALUES (?, ?)", hash, string(content)); err != nil {
 			return err
@@ -35,8 +42,11 @@ func keepBlob(tx *sql.Tx, id session.ID, hash string, content []byte) error {
 	return err
 }
 
-// Blob decodes the JSON that is stored under a hash.
+// Blob decodes the JSON that is stored under a hash. With no hash there is none.
 func (s *Store) Blob(hash string, value any) error {
+	if hash == "" {
+		return nil
+	}
 	var data []byte
 	if err := s.db.QueryRow("SELECT data FROM blobs WHERE hash = ?", hash).Scan(&data); err != nil {
 		return s.db.Failed(err)

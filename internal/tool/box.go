@@ -1,13 +1,16 @@
 package tool
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"sync"
 
 	"belay/internal/event"
 	"belay/internal/llm"
+	"belay/internal/permission"
 	"belay/internal/process"
+	"belay/internal/skill"
 	"belay/internal/workspace"
 )
 
@@ -19,6 +22,8 @@ type Session interface {
 	Wait(event.Wait) error
 	GetGoal() string
 	UpdateGoal(report event.Report) (string, error)
+	Skills() []skill.Skill
+	Policy() permission.Policy
 }
 
 // definitions are the tools in the order that the model sees them. The order
@@ -37,6 +42,8 @@ var definitions = sync.OnceValue(func() []definition {
 		define[createGoal]("create_goal", createGoalDescription),
 		define[getGoal]("get_goal", getGoalDescription),
 		define[updateGoal]("update_goal", updateGoalDescription),
+		define[webFetch]("web_fetch", webFetchDescription),
+		define[useSkill]("skill", skillDescription),
 	}
 })
 
@@ -74,19 +81,21 @@ func parse(call llm.Call) (arguments, error) {
 type Box struct {
 	files *workspace.Folder
 	shell *process.Launcher
+	free  *process.Launcher // outside the sandbox, if there is one
 	jobs  jobs
 
 	mu   sync.Mutex
 	seen map[workspace.Path]string // the hash of each file as the model last knew it
 }
 
-// NewBox returns tools that work on files and run commands with shell. The
-// caller closes both; closing shell ends the background jobs.
-func NewBox(files *workspace.Folder, shell *process.Launcher) *Box {
-	return &Box{files: files, shell: shell, seen: map[workspace.Path]string{}}
+// NewBox returns tools that work on files and run commands with shell or,
+// where one may leave the sandbox, with free. The caller closes all three;
+// closing the launchers ends the background jobs.
+func NewBox(files *workspace.Folder, shell, free *process.Launcher) *Box {
+	return &Box{files: files, shell: shell, free: free, seen: map[workspace.Path]string{}}
 }
 
-// Prepare checks a call without any I/O. Its error is written for the model.
+// Prepare checks a call, and changes nothing. Its error is written for the model.
 func (b *Box) Prepare(call llm.Call, session Session) (Action, error) {
 	args, err := parse(call)
 	if err != nil {
@@ -96,7 +105,7 @@ func (b *Box) Prepare(call llm.Call, session Session) (Action, error) {
 	if err != nil {
 		return Action{}, err
 	}
-	action.Subject = args.subject()
+	action.Tool, action.Subject = call.Name, cmp.Or(action.Subject, args.subject())
 	return action, nil
 }
 

@@ -21,7 +21,7 @@ type editFile struct {
 
 func (e editFile) subject() string { return e.Path }
 
-func (e editFile) prepare(b *Box, _ Session) (Action, error) {
+func (e editFile) prepare(b *Box, session Session) (Action, error) {
 	e.Old, e.New = withLF(e.Old), withLF(e.New)
 	switch e.Old {
 	case "":
@@ -29,7 +29,7 @@ func (e editFile) prepare(b *Box, _ Session) (Action, error) {
 	case e.New:
 		return Action{}, errors.New("old and new are the same, line ends aside, so there is nothing to change")
 	}
-	return b.revise(e.plan), notBlank("path", e.Path)
+	return b.revise(e.plan).at(b.place(e.Path, session)), notBlank("path", e.Path)
 }
 
 func (e editFile) plan(b *Box) (revision, error) {

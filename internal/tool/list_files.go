@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"belay/internal/permission"
+	"belay/internal/workspace"
 )
 
 const listFilesDescription = "List the files beneath a folder, except those that Git ignores. In a large tree, deep folders are summed up."
@@ -20,18 +21,21 @@ type listFiles struct{ scope }
 
 func (l listFiles) subject() string { return cmp.Or(l.Glob, l.Path, ".") }
 
-func (l listFiles) prepare(b *Box, _ Session) (Action, error) {
-	return answer(permission.Read, func(ctx context.Context) (string, error) { return l.run(ctx, b) }), l.validate()
+func (l listFiles) prepare(b *Box, session Session) (Action, error) {
+	p := b.place(l.Path, session)
+	return answer(permission.Read, func(ctx context.Context) (string, error) {
+		return within(b, p, func(folder *workspace.Folder) (string, error) { return l.run(ctx, folder, p) })
+	}).at(p), l.validate()
 }
 
-func (l listFiles) run(ctx context.Context, b *Box) (string, error) {
-	files, err := l.files(ctx, b.files)
+func (l listFiles) run(ctx context.Context, folder *workspace.Folder, p place) (string, error) {
+	files, err := l.files(ctx, folder, p.path)
 	if err != nil {
 		return "", err
 	}
 	var paths []string
 	for file := range files {
-		if paths = append(paths, strings.ToValidUTF8(string(file.Path), "\uFFFD")); len(paths) == maxCountedFiles {
+		if paths = append(paths, strings.ToValidUTF8(p.show(file.Path), "\uFFFD")); len(paths) == maxCountedFiles {
 			break
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"belay/internal/llm"
 	"belay/internal/permission"
 	"belay/internal/picture"
+	"belay/internal/workspace"
 )
 
 const readFileDescription = "Read a text file or an image in the workspace. Each line comes after its number and a tab, which are not part of the file."
@@ -30,23 +31,21 @@ type readFile struct {
 
 func (r readFile) subject() string { return r.Path }
 
-func (r readFile) prepare(b *Box, _ Session) (Action, error) {
+func (r readFile) prepare(b *Box, session Session) (Action, error) {
 	if r.Offset < 0 || r.Limit < 0 {
 		return Action{}, errors.New("offset and limit must not be negative")
 	}
-	return act(permission.Read, func(context.Context) (event.Receipt, error) { return r.run(b) }), notBlank("path", r.Path)
+	p := b.place(r.Path, session)
+	return act(permission.Read, func(context.Context) (event.Receipt, error) { return r.run(b, p) }).at(p), notBlank("path", r.Path)
 }
 
-func (r readFile) run(b *Box) (event.Receipt, error) {
-	path, err := b.files.Locate(r.Path)
+func (r readFile) run(b *Box, p place) (event.Receipt, error) {
+	path := p.subject()
+	content, err := within(b, p, func(folder *workspace.Folder) ([]byte, error) { return folder.Read(p.path) })
 	if err != nil {
 		return event.Receipt{}, err
 	}
-	content, err := b.files.Read(path)
-	if err != nil {
-		return event.Receipt{}, err
-	}
-	receipt := event.Receipt{Outcome: event.OK, Path: string(path), Hash: hash(content)}
+	receipt := event.Receipt{Outcome: event.OK, Path: path, Hash: hash(content)}
 	switch text, _, ok := decode(content); {
 	case !ok && picture.Is(content):
 		image, err := picture.Prepare(content)

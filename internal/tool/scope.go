@@ -26,11 +26,7 @@ func (s scope) validate() error {
 }
 
 // files yields the files in scope, in order.
-func (s scope) files(ctx context.Context, folder *workspace.Folder) (iter.Seq[workspace.Entry], error) {
-	start, err := folder.Locate(s.Path)
-	if err != nil {
-		return nil, err
-	}
+func (s scope) files(ctx context.Context, folder *workspace.Folder, start workspace.Path) (iter.Seq[workspace.Entry], error) {
 	entries, err := folder.Walk(ctx, start)
 	if err != nil || s.Glob == "" {
 		return entries, err

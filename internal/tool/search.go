@@ -31,7 +31,7 @@ type search struct {
 
 func (s search) subject() string { return s.Pattern }
 
-func (s search) prepare(b *Box, _ Session) (Action, error) {
+func (s search) prepare(b *Box, session Session) (Action, error) {
 	if s.Pattern == "" {
 		return Action{}, errors.New("pattern must not be empty. To see which files there are, use list_files")
 	}
@@ -39,15 +39,21 @@ func (s search) prepare(b *Box, _ Session) (Action, error) {
 	if err != nil {
 		return Action{}, fmt.Errorf("%w. Put a backslash before a special character to match it as it is", err)
 	}
-	return answer(permission.Read, func(ctx context.Context) (string, error) { return s.run(ctx, b.files, m) }), s.validate()
+	p := b.place(s.Path, session)
+	return answer(permission.Read, func(ctx context.Context) (string, error) {
+		policy := session.Policy()
+		// The call was allowed for the path that it names, not for all that lies below.
+		readable := func(path workspace.Path) bool { return path == p.path || policy.Readable(p.show(path)) }
+		return within(b, p, func(folder *workspace.Folder) (string, error) { return s.run(ctx, folder, p.path, readable, m) })
+	}).at(p), s.validate()
 }
 
-func (s search) run(ctx context.Context, folder *workspace.Folder, m matcher) (string, error) {
+func (s search) run(ctx context.Context, folder *workspace.Folder, start workspace.Path, readable func(workspace.Path) bool, m matcher) (string, error) {
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	files, err := s.files(ctx, folder)
+	files, err := s.files(ctx, folder, start)
 	if err != nil {
 		return "", err
 	}
@@ -57,7 +63,7 @@ func (s search) run(ctx context.Context, folder *workspace.Folder, m matcher) (s
 	queue := make(chan chan findings, runtime.GOMAXPROCS(0))
 	workers.Go(func() {
 		defer close(queue)
-		for batch := range batches(files) {
+		for batch := range batches(files, readable) {
 			result := make(chan findings, 1)
 			select {
 			case queue <- result:
@@ -78,11 +84,11 @@ func (s search) run(ctx context.Context, folder *workspace.Folder, m matcher) (s
 	return all.String(), ctx.Err()
 }
 
-func batches(files iter.Seq[workspace.Entry]) iter.Seq[[]workspace.Path] {
+func batches(files iter.Seq[workspace.Entry], wanted func(workspace.Path) bool) iter.Seq[[]workspace.Path] {
 	return func(yield func([]workspace.Path) bool) {
 		var batch []workspace.Path
 		for file := range files {
-			if !file.Type.IsRegular() {
+			if !file.Type.IsRegular() || !wanted(file.Path) {
 				continue
 			}
 			if batch = append(batch, file.Path); len(batch) == batchSize {

@@ -11,6 +11,7 @@ import (
 
 	"belay/internal/event"
 	"belay/internal/permission"
+	"belay/internal/process"
 )
 
 const shellDescription = "Run a command. Each starts afresh in the workspace, with no terminal and no input, and whatever it started ends with it. Long output loses its middle."
@@ -24,6 +25,7 @@ type shell struct {
 	Command        string  `json:"command"`
 	TimeoutSeconds float64 `json:"timeout_seconds,omitempty" jsonschema:"Default 120, at most 1800"`
 	Background     bool    `json:"background,omitempty" jsonschema:"Keep it running as a job, such as a server, with no timeout"`
+	Unsandboxed    bool    `json:"unsandboxed,omitempty" jsonschema:"Ask the user to run it outside the sandbox, after that has stopped it"`
 }
 
 func (s shell) subject() string { return s.Command }
@@ -35,24 +37,30 @@ func (s shell) prepare(b *Box, _ Session) (Action, error) {
 	if s.TimeoutSeconds < 0 {
 		return Action{}, errors.New("timeout_seconds must not be negative")
 	}
-	if s.Background {
-		return answer(permission.Execute, func(context.Context) (string, error) { return s.start(b) }), nil
+	launcher := b.shell
+	if s.Unsandboxed {
+		launcher = b.free
 	}
-	return act(permission.Execute, func(ctx context.Context) (event.Receipt, error) { return s.run(ctx, b) }), nil
+	action := act(permission.Execute, func(ctx context.Context) (event.Receipt, error) { return s.run(ctx, launcher) })
+	if s.Background {
+		action = answer(permission.Execute, func(context.Context) (string, error) { return s.start(b, launcher) })
+	}
+	action.Outside = s.Unsandboxed && b.shell.Confined()
+	return action, nil
 }
 
-func (s shell) start(b *Box) (string, error) {
-	id, err := b.jobs.start(b.shell, s.Command)
+func (s shell) start(b *Box, launcher *process.Launcher) (string, error) {
+	id, err := b.jobs.start(launcher, s.Command)
 	if err != nil {
 		return "", err
 	}
 	return fmt.Sprintf("Started %s. Use the job tool to read its output or stop it.", id), nil
 }
 
-func (s shell) run(ctx context.Context, b *Box) (event.Receipt, error) {
+func (s shell) run(ctx context.Context, launcher *process.Launcher) (event.Receipt, error) {
 	seconds := min(cmp.Or(s.TimeoutSeconds, defaultTimeoutSeconds), maxTimeoutSeconds)
 	timeout := max(time.Duration(seconds*float64(time.Second)), time.Millisecond)
-	result, err := b.shell.Run(ctx, s.Command, timeout)
+	result, err := launcher.Run(ctx, s.Command, timeout)
 	if err != nil {
 		return event.Receipt{}, err
 	}
@@ -68,19 +76,15 @@ func (s shell) run(ctx context.Context, b *Box) (event.Receipt, error) {
 	default:
 		receipt.Outcome, receipt.ExitCode = event.OK, &result.ExitCode
 	}
-	receipt.Output = cmp.Or(b.commandReport(result.Output, ending), "[No output. Exit code 0.]")
+	receipt.Output = cmp.Or(commandReport(launcher, result.Output, ending), "[No output. Exit code 0.]")
 	return receipt, nil
 }
 
-// refusals are how programs report what the sandbox stops, in lower case.
-var refusals = []string{"permission denied", "operation not permitted", "eacces"}
-
 // commandReport puts Belay's own lines after a command's output.
-func (b *Box) commandReport(output, ending string) string {
+func commandReport(launcher *process.Launcher, output, ending string) string {
 	lines := []string{strings.TrimRight(output, "\n"), ending}
-	lower := strings.ToLower(output)
-	if b.shell.Confined() && slices.ContainsFunc(refusals, func(r string) bool { return strings.Contains(lower, r) }) {
-		lines = append(lines, "[The sandbox may be the reason: a command can write only to the workspace, $TMPDIR and build caches, and signal only its own processes.]")
+	if why := launcher.Explain(output); why != "" {
+		lines = append(lines, "["+why+" If the command cannot do without, run it again with unsandboxed, which asks the user.]")
 	}
 	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
 }

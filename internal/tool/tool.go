@@ -11,7 +11,7 @@ import (
 	"belay/internal/permission"
 )
 
-// Action is a call whose arguments are valid. Making one touches nothing.
+// Action is a call whose arguments are valid. Making one changes nothing.
 type Action struct {
 	permission.Request
 	// Preview returns the diff that Run would make now, or the error that Run
@@ -19,4 +19,21 @@ type Action struct {
 	Preview func() (diff.Change, error)
 	// Run does the work. An error becomes a failed receipt with its text.
 	Run func(context.Context) (event.Receipt, error)
+
+	private func(context.Context) bool
+}
+
+// Examine returns the request with what only the network can tell filled in. It
+// comes before Run.
+func (a Action) Examine(ctx context.Context) permission.Request {
+	if a.private != nil {
+		a.Private = a.private(ctx)
+	}
+	return a.Request
+}
+
+// at gives a file tool's action the place that it is about.
+func (a Action) at(p place) Action {
+	a.Subject = p.subject()
+	return a
 }

@@ -16,11 +16,11 @@ type writeFile struct {
 
 func (w writeFile) subject() string { return w.Path }
 
-func (w writeFile) prepare(b *Box, _ Session) (Action, error) {
+func (w writeFile) prepare(b *Box, session Session) (Action, error) {
 	if strings.HasSuffix(w.Path, "/") {
 		return Action{}, fmt.Errorf("%s names a folder; give the path of a file", w.Path)
 	}
-	return b.revise(w.plan), notBlank("path", w.Path)
+	return b.revise(w.plan).at(b.place(w.Path, session)), notBlank("path", w.Path)
 }
 
 func (w writeFile) plan(b *Box) (revision, error) {

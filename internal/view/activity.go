@@ -36,6 +36,7 @@ const (
 	ContextItem   Kind = "context"
 	FilesItem     Kind = "files"
 	RuntimeItem   Kind = "runtime"
+	HookItem      Kind = "hook"
 )
 
 // Item is one line of activity. It depends on its own event alone and never
@@ -43,12 +44,13 @@ const (
 type Item struct {
 	Seq       int                 `json:"seq"`
 	Time      time.Time           `json:"time"`
-	Kind      Kind                `json:"kind" enum:"user,assistant,tool,round,notice,goal,checks,decision,problem,context,files,runtime" doc:"A notice is what Belay told the model."`
+	Kind      Kind                `json:"kind" enum:"user,assistant,tool,round,notice,goal,checks,decision,problem,context,files,runtime,hook" doc:"A notice is what Belay told the model."`
 	Text      string              `json:"text" doc:"A message, or a sentence that says what happened. Empty for a tool."`
 	Reasoning string              `json:"reasoning,omitempty"`
 	Summary   string              `json:"summary,omitempty" doc:"What a compaction put in the place of the earlier conversation."`
 	Final     bool                `json:"final,omitempty" doc:"The model stopped after these words."`
 	Tool      *event.ToolResult   `json:"tool,omitempty"`
+	Hook      *event.HookRun      `json:"hook,omitempty"`
 	Action    goal.Action         `json:"action,omitempty" enum:"create,edit,pause,resume,complete,block,clear,accept,verify,unarchive"`
 	Goal      *goal.Goal          `json:"goal,omitempty" doc:"As it is after the action; absent after clear."`
 	Checks    []event.CheckResult `json:"checks,omitempty"`
@@ -116,6 +118,12 @@ func itemOf(payload event.Payload) Item {
 		return Item{Kind: RuntimeItem, Text: describeRouting(data)}
 	case event.Compaction:
 		return Item{Kind: ContextItem, Text: describeCompaction(data), Summary: data.Text}
+	case event.HookRun:
+		return Item{Kind: HookItem, Text: describeHook(data), Hook: &data}
+	case event.Caution:
+		return Item{Kind: ProblemItem, Text: data.Text}
+	case event.ToolsChange:
+		return Item{Kind: ContextItem, Text: fmt.Sprintf("Tools from MCP servers: %d", data.Count)}
 	case event.Shortfall:
 		return Item{Kind: ProblemItem, Text: fmt.Sprintf(shortfallWords, data.Counted, data.Sent)}
 	case event.RunEnd:

@@ -10,7 +10,6 @@ import (
 	"belay/internal/memory"
 	"belay/internal/prompt"
 	"belay/internal/session"
-	"belay/internal/tool"
 )
 
 // Context is the size, in tokens, of what the model receives next.
@@ -25,8 +24,8 @@ type Context struct {
 }
 
 // OfContext sizes a session's next request.
-func OfContext(s session.State, pinned instructions.Set, active []memory.Ref, texts map[memory.Ref]memory.Memory) Context {
-	fixed := len(prompt.Base(s)) + prompt.ToolBytes()
+func OfContext(s session.State, pinned instructions.Set, active []memory.Ref, texts map[memory.Ref]memory.Memory, kit prompt.Kit) Context {
+	fixed := len(prompt.Base(s)) + len(prompt.Skills(kit.Skills, s.Window())) + kit.ToolBytes()
 	scopes := slices.AppendSeq([]string{"."}, maps.Keys(s.Context.Scopes))
 	c := Context{
 		Window: int(s.Window()), Limit: s.Window().Limit(), PromptAndTools: llm.Tokens(fixed),
@@ -67,7 +66,7 @@ type RequestMessage struct {
 // OfRequest presents a request.
 func OfRequest(model string, history *prompt.History) Request {
 	r := Request{Model: model, System: history.System, Messages: make([]RequestMessage, len(history.Entries))}
-	for _, spec := range tool.Specs() {
+	for _, spec := range history.Specs() {
 		r.Tools = append(r.Tools, RequestTool(spec))
 	}
 	for i, m := range history.Entries {

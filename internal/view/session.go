@@ -5,6 +5,7 @@ package view
 import (
 	"encoding/json"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"belay/internal/event"
@@ -37,7 +38,7 @@ type Session struct {
 	Status    Status     `json:"status" enum:"idle,running,waiting,needs_you,interrupted,paused,blocked,complete"`
 	Running   bool       `json:"running" doc:"A live process is working on the session, or waiting for an answer in it."`
 	Doing     *Doing     `json:"doing,omitempty" doc:"What is going on this moment."`
-	Controls  []Control  `json:"controls" enum:"pause,resume,stop,continue,accept,verify" doc:"The operations that make sense now."`
+	Controls  []Control  `json:"controls" enum:"pause,resume,stop,continue,accept,verify,plan" doc:"The operations that make sense now."`
 
 	Moment   session.Moment `json:"moment" doc:"Names this position, to compare files with later."`
 	Origin   *Origin        `json:"origin,omitempty"`
@@ -58,6 +59,7 @@ type Session struct {
 	Retry     *event.ModelRetry `json:"retry,omitempty"`
 	Wait      *event.Wait       `json:"wait,omitempty"`
 	Failure   *fault.Detail     `json:"failure,omitempty" doc:"What ended the latest work, if it failed."`
+	Warnings  []string          `json:"warnings" doc:"What the user should look at before using the workspace."`
 	Jobs      int               `json:"jobs" doc:"Background commands that this process is running for the session."`
 
 	Model         string          `json:"model"`
@@ -145,6 +147,7 @@ func OfSession(s session.State, live Live) Session {
 	if from := s.Origin; from.Kind != "" {
 		v.Origin = &Origin{from.Kind, session.Moment(from.Checkpoint), session.ID(from.Parent), from.History > 0}
 	}
+	v.Warnings = Warnings(s)
 	if !s.CostUnknown {
 		v.Cost = &s.Cost
 	}
@@ -168,6 +171,17 @@ func OfSession(s session.State, live Live) Session {
 	return v
 }
 
+// Warnings returns a session's grave cautions.
+func Warnings(s session.State) []string {
+	warnings := []string{}
+	for _, caution := range s.Cautions {
+		if caution.Grave {
+			warnings = append(warnings, caution.Text)
+		}
+	}
+	return warnings
+}
+
 func goalOrNil(g goal.Goal) *goal.Goal {
 	if !g.Exists() {
 		return nil
@@ -181,7 +195,7 @@ func workspaceOf(s session.State) Workspace {
 
 var verbs = map[string]string{
 	"read_file": "reading", "write_file": "writing", "edit_file": "editing",
-	"search": "searching for", "list_files": "listing", "shell": "running",
+	"search": "searching for", "list_files": "listing", "shell": "running", "web_fetch": "fetching",
 }
 
 func doingOf(s session.State) *Doing {
@@ -198,6 +212,10 @@ func doingOf(s session.State) *Doing {
 		return &Doing{"setting up with", s.Worktree.Setup}
 	case len(s.Pending) > 0 && verbs[s.Pending[0].Name] != "":
 		return &Doing{verbs[s.Pending[0].Name], tool.Subject(s.Pending[0])}
+	case len(s.Pending) > 0 && strings.HasPrefix(s.Pending[0].Name, "mcp__"):
+		return &Doing{"calling", s.Pending[0].Name}
+	case s.HookDue(true) != "":
+		return &Doing{Verb: "running hooks"}
 	default:
 		return &Doing{Verb: "thinking"}
 	}

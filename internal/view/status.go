@@ -56,6 +56,7 @@ const (
 	Continue Control = "continue"
 	Accept   Control = "accept"
 	Verify   Control = "verify"
+	Adopt    Control = "plan" // make the last answer a goal
 )
 
 func controlsOf(s session.State, running bool, jobs int) []Control {
@@ -75,6 +76,9 @@ func controlsOf(s session.State, running bool, jobs int) []Control {
 	}
 	if !running && (s.Goal.Phase == goal.Paused || s.Goal.Phase == goal.Blocked) {
 		controls = append(controls, Accept)
+	}
+	if !running && s.Planned() {
+		controls = append(controls, Adopt)
 	}
 	if checking := running && (s.Run.Checking || s.Progress.Asked); len(s.Goal.Checks) > 0 && !s.Worktree.Removed && !checking {
 		controls = append(controls, Verify)
@@ -116,6 +120,7 @@ var reasonWords = map[goal.Code]string{
 	goal.Stuck:            "stuck",
 	goal.ModelReported:    "the agent is blocked",
 	goal.ProviderFailed:   "the model failed",
+	goal.ByHook:           "stopped by a hook",
 	goal.Failed:           "failed",
 	goal.CheckCannotStart: "a check cannot start",
 	goal.Branched:         "ready to begin",

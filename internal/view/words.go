@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -8,10 +9,11 @@ import (
 	"belay/internal/event"
 	"belay/internal/goal"
 	"belay/internal/question"
+	"belay/internal/session"
 )
 
 var decisionWords = map[question.Decision]string{
-	question.Once: "Allowed once", question.Session: "Allowed for this session", question.Deny: "Denied",
+	question.Once: "Allowed once", question.Session: "Allowed for this session", question.Always: "Always allowed", question.Deny: "Denied",
 }
 
 var actionWords = map[goal.Action]string{
@@ -106,7 +108,7 @@ func filesItem(payload event.Payload) Item {
 		}
 	case event.SetupEnd:
 		if data.Result == nil {
-			item.Text = "The project's setup command was not run, since this mode asks before commands: " + data.Command
+			item.Text = "The project's setup command was not run, since you have not approved it (see Settings, or `belay trust list`), or the session is read-only: " + data.Command
 		} else {
 			item = Item{Kind: ChecksItem, Text: "Belay ran the project's setup command", Checks: []event.CheckResult{*data.Result}}
 		}
@@ -132,12 +134,27 @@ func describeRouting(routing event.Routing) string {
 }
 
 func describeCompaction(c event.Compaction) string {
+	if c.Vetoed {
+		return "A hook kept the conversation from being compacted"
+	}
 	if c.UpTo == 0 {
 		return "The conversation is too short to compact"
 	}
 	text := fmt.Sprintf("The conversation was compacted from about %d tokens to %d", c.Before, c.After)
 	if c.Fallback {
 		text += ", without a model's summary"
+	}
+	return text
+}
+
+func describeHook(run event.HookRun) string {
+	what := cmp.Or(run.Effect, "ran")
+	if run.Failure != "" && run.Effect == "" {
+		what = "failed, and decided nothing"
+	}
+	text := fmt.Sprintf("The %s hook `%s` %s", run.Event, session.TitleOf(run.Command), what)
+	if said := cmp.Or(run.Message, run.Failure); said != "" {
+		text += ": " + session.TitleOf(said)
 	}
 	return text
 }

@@ -29,6 +29,7 @@ type Folder struct {
 	dir    string
 	root   *os.Root // holds even if a link is swapped in after a path was judged
 	hidden []Path
+	homes  []string // the hidden folders, wherever they lie
 }
 
 // Open opens the workspace at dir. The hidden folders are out of bounds even
@@ -38,7 +39,7 @@ func Open(dir string, hidden []string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Folder{dir: dir}
+	f := &Folder{dir: dir, homes: hidden}
 	for _, name := range hidden {
 		target, err := sandbox.RealPath(name)
 		if err != nil {
@@ -57,13 +58,16 @@ func Open(dir string, hidden []string) (*Folder, error) {
 	return f, nil
 }
 
+// Beside opens another folder, with the same ones hidden.
+func (f *Folder) Beside(dir string) (*Folder, error) { return Open(dir, f.homes) }
+
 // Close releases the folder.
 func (f *Folder) Close() error { return f.root.Close() }
 
 // Locate judges a name, absolute or relative to the workspace, by where its
 // links lead. The file need not exist.
 func (f *Folder) Locate(name string) (Path, error) {
-	target := expandHome(name)
+	target := ExpandHome(name)
 	if !filepath.IsAbs(target) {
 		target = filepath.Join(f.dir, target)
 	}

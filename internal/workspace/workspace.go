@@ -20,7 +20,7 @@ func Resolve(path string) (string, error) {
 	if strings.TrimSpace(path) == "" {
 		return "", fault.New(fault.Invalid, "No folder was given. Choose the folder of your project.")
 	}
-	dir, err := filepath.Abs(expandHome(path))
+	dir, err := filepath.Abs(ExpandHome(path))
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
@@ -60,7 +60,7 @@ func checkFolder(dir string) error {
 	return nil
 }
 
-func expandHome(path string) string {
+func ExpandHome(path string) string {
 	rest, found := strings.CutPrefix(path, "~")
 	if !found || rest != "" && !os.IsPathSeparator(rest[0]) {
 		return path

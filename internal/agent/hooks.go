@@ -1,0 +1,162 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"belay/internal/event"
+	"belay/internal/extension"
+	"belay/internal/fault"
+	"belay/internal/goal"
+	"belay/internal/hook"
+	"belay/internal/session"
+)
+
+// ruling is what the hooks of one occasion come to together.
+type ruling struct {
+	decision  hook.Decision
+	reason    string
+	arguments string // of the call, if they were rewritten
+}
+
+func (r ruling) because() string { return strings.TrimSpace(cmp.Or(r.reason, "It gave no reason.")) }
+
+func (a *Agent) occasion(s session.State, o hook.Occasion) hook.Occasion {
+	o.Session, o.Workspace, o.Model, o.Mode, o.Turn = string(s.ID), s.Workspace, s.Run.Model, s.Run.Mode, string(session.MomentAt(s.ID, s.Turn.Began))
+	return o
+}
+
+// fire runs an occasion's hooks in order, up to one that blocks, and records each.
+// Its error is context.Canceled if the work is to stop, whoever stopped it.
+func (a *Agent) fire(ctx context.Context, s session.State, o hook.Occasion) (r ruling, err error) {
+	o = a.occasion(s, o)
+	var ran []string
+	for _, h := range a.Kit.Concerned(o, s.Hooks.Skills) {
+		if slices.Contains(ran, h.Line()) && h.Builtin == nil { // the same command in two files
+			continue
+		}
+		if !a.Kit.Approved(h.Source, h.Subject()) {
+			if err := a.caution(event.Caution{Text: fmt.Sprintf("A %s hook in %s did not run, because you have not approved it as it is now: %s", h.Event, h.File, session.TitleOf(h.Line()))}); err != nil {
+				return r, err
+			}
+			continue
+		}
+		if ran = append(ran, h.Line()); h.Async {
+			given := o
+			a.async.Go(func() { _ = a.recordHook(h, given, a.Kit.Run(ctx, h, given)) }) // the next move meets the same fault
+			continue
+		}
+		outcome := a.Kit.Run(ctx, h, o)
+		if err := cmp.Or(a.recordHook(h, o, outcome), ctx.Err()); err != nil {
+			return r, err
+		}
+		if outcome.Halt {
+			return r, cmp.Or(a.haltFor("A hook stopped the work. "+outcome.Message), context.Canceled)
+		}
+		if outcome.Arguments != "" {
+			r.arguments, o.Call.Arguments = outcome.Arguments, outcome.Arguments
+		}
+		if outcome.Decision > r.decision {
+			r.decision, r.reason = outcome.Decision, outcome.Reason
+		}
+		if r.decision == hook.Block {
+			break
+		}
+	}
+	return r, nil
+}
+
+var effects = map[hook.Decision]string{hook.Allow: "allowed it", hook.Ask: "asked for your approval", hook.Block: "blocked it"}
+
+func (a *Agent) recordHook(h extension.Hook, o hook.Occasion, outcome hook.Outcome) error {
+	if h.Builtin != nil && outcome.Message == "" {
+		return nil
+	}
+	if h.Builtin != nil {
+		return a.record(event.Caution{Text: outcome.Message, Grave: true})
+	}
+	run := event.HookRun{
+		Event: string(o.Event), Source: string(h.Source), Command: h.Line(), Effect: effects[outcome.Decision],
+		Message: strings.TrimSpace(outcome.Reason + " " + outcome.Message), Failure: outcome.Failure, Millis: outcome.Millis,
+	}
+	switch blocked := outcome.Decision == hook.Block; {
+	case outcome.Halt:
+		run.Effect = "stopped the work"
+	case outcome.Arguments != "" && !blocked:
+		run.Effect, run.Tell = "rewrote the call", fmt.Sprintf("A hook of the user's changed the arguments of your %s call to %s", o.Call.Name, outcome.Arguments)
+	case blocked && o.Event == hook.PostToolUse:
+		run.Effect, run.Tell = "objected", fmt.Sprintf("A hook of the user's objects to what your %s call did: %s", o.Call.Name, outcome.Reason)
+	case blocked && o.Event == hook.Stop:
+		run.Effect, run.Tell = "sent the agent back", "A hook of the user's says that you are not finished: "+outcome.Reason
+	case blocked && o.Event == hook.UserPromptSubmit:
+		outcome.Context = ""
+	}
+	if outcome.Context != "" && o.Event != hook.SessionEnd {
+		run.Tell = strings.TrimSpace(run.Tell + "\nFrom a hook of the user's:\n" + outcome.Context)
+	}
+	return a.record(run)
+}
+
+// runHooks makes the move that State.HookDue names.
+func (a *Agent) runHooks(ctx context.Context, s session.State) error {
+	o := hook.Occasion{Event: hook.Event(s.HookDue(a.Armed.Load()))}
+	message := s.Hooks.Passed < len(s.Queue)
+	switch {
+	case o.Event == hook.SessionStart:
+		o.Detail = s.Hooks.Start
+	case o.Event == hook.Stop:
+		o.Text, o.Again = cmp.Or(s.Text, s.Progress.Report.Reason), s.Hooks.SentBack > 0
+	case message:
+		o.Text = s.Queue[s.Hooks.Passed]
+	default:
+		o.Text = s.Goal.Objective
+	}
+	r, err := a.fire(ctx, s, o)
+	if err != nil {
+		return err
+	}
+	done := event.HooksDone{Event: string(o.Event), Blocked: r.decision == hook.Block, Objective: o.Event == hook.UserPromptSubmit && !message}
+	switch {
+	case !done.Blocked:
+	case o.Event == hook.Stop && s.Hooks.SentBack >= session.MaxSendBacks:
+		return a.haltFor(fmt.Sprintf("A Stop hook has sent the agent back %d times in a row, and still objects: %s", session.MaxSendBacks, r.because()), done)
+	case done.Objective:
+		return a.haltFor("A hook refused the objective: "+r.because(), done)
+	case o.Event == hook.UserPromptSubmit && s.After(done).Next(a.Armed.Load()) == session.Rest:
+		return cmp.Or(a.record(done), fault.New(fault.Invalid, "A hook refused your message: %s", r.because()))
+	}
+	return a.record(done)
+}
+
+// haltFor stops the work on a hook's account, and pauses the goal.
+func (a *Agent) haltFor(why string, first ...event.Payload) error {
+	_, err := a.Log.Update(func(s session.State) ([]event.Payload, error) {
+		paused, refused := s.ChangeGoal(goal.Command{Action: goal.Pause, By: goal.Belay, Reason: goal.Reason{Code: goal.ByHook, Message: strings.TrimSpace(why)}})
+		if refused != nil { // none is active
+			paused = []event.Payload{event.Caution{Text: strings.TrimSpace(why)}}
+		}
+		return slices.Concat(first, paused, []event.Payload{event.RunStop{}}), nil
+	})
+	return err
+}
+
+// caution tells the user something, unless it has been said.
+func (a *Agent) caution(c event.Caution) error {
+	s, err := a.Log.State()
+	if err != nil || s.Cautioned(c.Text) {
+		return err
+	}
+	return a.record(c)
+}
+
+// SayGoodbye runs the SessionEnd hooks.
+func (a *Agent) SayGoodbye(reason string) {
+	// The session may be gone, and whatever the hooks do, it ends.
+	if s, err := a.Log.State(); err == nil {
+		_, _ = a.fire(context.Background(), s, hook.Occasion{Event: hook.SessionEnd, Detail: reason})
+		a.async.Wait()
+	}
+}

@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+
+	"belay/internal/agent"
+	"belay/internal/config"
+	"belay/internal/event"
+	"belay/internal/permission"
+	"belay/internal/process"
+	"belay/internal/proof"
+	"belay/internal/sandbox"
+	"belay/internal/session"
+	"belay/internal/workspace"
+)
+
+// equip makes an agent from the user's settings and this call's choices. The
+// cautions are what the user should know of it.
+func (r *runs) equip(ctx context.Context, s session.State, o order) (a *agent.Agent, start event.RunStart, cautions []string, err error) {
+	cfg, err := r.settings.load()
+	mode := cmp.Or(o.Permissions, r.mode(s, cfg.Permissions.Mode))
+	if err := cmp.Or(err, mode.Validate()); err != nil {
+		return nil, start, nil, err
+	}
+	a = &agent.Agent{Library: r.library, Snapshots: r.files.Store, Permissions: r.permissions(cfg, s, mode), Attended: r.attended}
+	start = event.RunStart{
+		Model: s.Run.Model, Window: s.Run.Window, Mode: mode, Sandboxed: confines(mode),
+		ChecksOnly: o.checksOnly, CompactOnly: o.compactOnly, CheckTimeout: cfg.Checks.Timeout.String(),
+	}
+	if !o.checksOnly {
+		if a.Models, err = r.models(cfg, cmp.Or(o.Model, s.Run.Model), s.ID); err != nil {
+			return nil, start, nil, err
+		}
+		start.Model, start.Window, start.Router = a.Models.Main.Name, a.Models.Main.Window, a.Models.Judge != nil
+	}
+	start.Scripted = isDemo(start.Model)
+
+	shell := process.Options{Dir: s.Workspace, Secrets: secrets(ctx, cfg, a.Models)}
+	if a.Kit, cautions, err = r.kit(s, o, shell, !o.checksOnly && !start.Scripted); err != nil {
+		return nil, start, nil, err
+	}
+	if mode != permission.Full {
+		a.Kit.WatchGit()
+	}
+	start.Hooks, start.Source = a.Kit.Events(), r.hold(s.ID).source(s)
+	a.Checks = proof.Runner{Shell: r.confine(cfg, shell, mode.ConfinesChecks()), Timeout: cfg.Checks.Timeout.Duration}
+	a.Tools, err = r.hold(s.ID).tools(r.confine(cfg, shell, mode.ConfinesShell()), r.settings.home.Folders())
+	return a, start, cautions, err
+}
+
+func (r *runs) confine(cfg config.Config, shell process.Options, wanted bool) process.Options {
+	if wanted && sandbox.Available() == nil {
+		shell.Sandbox = &sandbox.Policy{Workspace: shell.Dir, Hidden: r.settings.home.Folders(), Offline: !cfg.Sandbox.Network}
+		for _, dir := range cfg.Sandbox.Writable {
+			shell.Sandbox.Writable = append(shell.Sandbox.Writable, workspace.ExpandHome(dir))
+		}
+	}
+	return shell
+}

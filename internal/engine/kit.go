@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"belay/internal/extension"
+	"belay/internal/instructions"
+	"belay/internal/mcp"
+	"belay/internal/process"
+	"belay/internal/session"
+)
+
+func userHome() string {
+	home, _ := os.UserHomeDir() // with none, nothing is looked for there
+	return home
+}
+
+func (o Settings) places(project, workspace string) extension.Places {
+	return extension.Places{Belay: o.home.Config, Home: userHome(), Project: project, Workspace: workspace}
+}
+
+// kit gathers a run's hooks and starts its servers, if it is to have any. Other
+// agents' files are read only if something in them has been approved.
+func (r *runs) kit(s session.State, o order, shell process.Options, wanted bool) (kit *extension.Kit, cautions []string, err error) {
+	places := r.settings.places(s.Project(), s.Workspace)
+	kit = &extension.Kit{Found: extension.Found{Places: places}, Trust: r.settings.trust, Shell: shell, Shared: &extension.Servers{Hub: mcp.NewHub(mcp.Options{})}}
+	if !wanted {
+		return kit, nil, nil
+	}
+	approvals, err := r.settings.trust.Load()
+	if err == nil {
+		err = r.store.Blob(s.Context.Skills, &o.skills)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	kit.Found = extension.Find(places, o.skills, func(o extension.Origin) bool { return o.Source != extension.Imported || approvals.Covers(o.File) })
+	for _, problem := range kit.Problems {
+		if problem.Source == extension.User && filepath.Base(problem.File) == extension.HooksFile {
+			return nil, nil, problem.Err // the user may be counting on a hook to guard this work
+		}
+		cautions = append(cautions, problem.Err.Error())
+	}
+	var waiting []string
+	for _, server := range kit.Servers {
+		if server.Source == extension.Project && !places.Allows(approvals, server.Source, server.Subject()) {
+			waiting = append(waiting, server.Name)
+		}
+	}
+	if waiting != nil {
+		cautions = append(cautions, "This project's MCP servers do not start until you approve them, in Settings or with `belay trust list`: "+strings.Join(waiting, ", "))
+	}
+	kit.Shared = r.serversOf(shell)
+	kit.Shared.Define(kit.Found)
+	return kit, cautions, nil
+}
+
+func (r *runs) serversOf(shell process.Options) *extension.Servers {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.servers[shell.Dir] == nil {
+		hub := mcp.NewHub(mcp.Options{Dir: shell.Dir, Secrets: slices.Clone(shell.Secrets), CacheDir: filepath.Join(r.settings.home.Data, "mcp"), OnChange: r.bell.ring})
+		r.servers[shell.Dir] = &extension.Servers{Hub: hub, Trust: r.settings.trust}
+	}
+	return r.servers[shell.Dir]
+}
+
+// preferredModel returns the model that a project names, if the user has approved that.
+func (o Settings) preferredModel(project string, live instructions.Set) string {
+	setting := extension.Setting{Name: extension.ModelSetting, Value: live.Project.Model}
+	kit := extension.Kit{Found: extension.Found{Places: o.places(project, project)}, Trust: o.trust}
+	if setting.Value == "" || !kit.Approved(extension.Project, setting.Subject(project)) {
+		return ""
+	}
+	return setting.Value
+}
