@@ -1,0 +1,119 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const (
+	maxMessage = 16 << 20
+	// handshakeVersion is the last protocol version that begins with initialize.
+	handshakeVersion = "2025-11-25"
+	// farewellTime is how long a remote server gets to hear that its session is over.
+	farewellTime = time.Second
+)
+
+var errTooLarge = errors.New("it sent a message of more than 16 MiB")
+
+// carrier takes messages to a server and back.
+type carrier interface {
+	sdk.Transport
+	io.Closer
+	// explain says what an error means, and what the server printed.
+	explain(cause error) (reason, output string)
+}
+
+// link is one run of a program, or one session with a remote server.
+type link struct {
+	carrier carrier
+	session *sdk.ClientSession // nil until the handshake is done
+	stale   chan struct{}      // the list of tools has changed
+	life    context.Context    // its cause is why the link broke
+	drop    context.CancelCauseFunc
+	// gone is closed once the server's state tells of the link's end, and
+	// failure says why.
+	gone    chan struct{}
+	failure string
+}
+
+func newLink(ctx context.Context, d Definition, o Options) (*link, error) {
+	l := &link{stale: make(chan struct{}, 1), gone: make(chan struct{})}
+	var err error
+	if d.Transport == HTTP {
+		l.carrier, err = newRemote(d)
+	} else {
+		l.carrier, err = startProgram(d, o)
+	}
+	if err != nil {
+		return nil, err
+	}
+	l.life, l.drop = context.WithCancelCause(ctx)
+	return l, nil
+}
+
+// greet does the handshake. An empty version is the newest.
+func (l *link) greet(ctx context.Context, dir, version string) error {
+	client := sdk.NewClient(&sdk.Implementation{Name: "belay", Title: "Belay", Version: "1"}, &sdk.ClientOptions{
+		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) {
+			select {
+			case l.stale <- struct{}{}:
+			default:
+			}
+		},
+	})
+	root := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(dir), "/")}
+	client.AddRoots(&sdk.Root{URI: root.String(), Name: filepath.Base(dir)}) //nolint:staticcheck // servers in use still ask for roots
+
+	// Parts of the handshake do not watch ctx.
+	defer context.AfterFunc(ctx, func() { _ = l.carrier.Close() })()
+	session, err := client.Connect(ctx, l.carrier, &sdk.ClientSessionOptions{ProtocolVersion: version})
+	if err != nil {
+		return err
+	}
+	l.session = session
+	go func() { l.drop(cmp.Or(session.Wait(), io.EOF)) }()
+	return nil
+}
+
+// wantsNewest reports whether a server turned initialize down as unknown.
+func wantsNewest(err error) bool {
+	refusal, ok := errors.AsType[*jsonrpc.Error](err)
+	return ok && slices.Contains([]int64{
+		sdk.CodeUnsupportedProtocolVersion, jsonrpc.CodeMethodNotFound, jsonrpc.CodeInvalidParams, jsonrpc.CodeInvalidRequest,
+	}, refusal.Code)
+}
+
+// check drops a session that the remote server has forgotten, which not all of
+// them say in the way that the SDK knows.
+func (l *link) check(ctx context.Context) {
+	if l.session.ID() == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, streamPatience)
+	defer cancel()
+	err := l.session.Ping(ctx, nil)
+	refusal, _ := errors.AsType[*jsonrpc.Error](err)
+	if err != nil && ctx.Err() == nil && (refusal == nil || refusal.Code != jsonrpc.CodeMethodNotFound) {
+		l.drop(err)
+	}
+}
+
+func (l *link) close() {
+	l.drop(nil)
+	if l.session != nil {
+		hurry := time.AfterFunc(farewellTime, func() { _ = l.carrier.Close() })
+		defer hurry.Stop()
+		_ = l.session.Close() // it repeats why the link broke
+	}
+	_ = l.carrier.Close()
+}
