@@ -8,7 +8,6 @@ import (
 
 	"belay/internal/engine"
 	"belay/internal/fault"
-	"belay/internal/permission"
 	"belay/internal/question"
 	"belay/internal/view"
 )
@@ -21,7 +20,8 @@ type asker struct {
 }
 
 var replies = map[string]question.Decision{
-	"y": question.Once, "yes": question.Once, "s": question.Session, "session": question.Session, "n": question.Deny, "no": question.Deny,
+	"y": question.Once, "yes": question.Once, "s": question.Session, "session": question.Session,
+	"a": question.Always, "always": question.Always, "n": question.Deny, "no": question.Deny,
 }
 
 func (a *asker) present(t terminal, open []view.Question) {
@@ -41,11 +41,11 @@ func (a *asker) present(t terminal, open []view.Question) {
 }
 
 func (a *asker) prompt(t terminal) {
-	scope := "this command"
-	if a.shown.Approval.Effect == permission.Write {
-		scope = "all file changes"
+	if rules := a.shown.Approval.Remember; len(rules) > 0 {
+		t.printf("Allow? y: once; s: %s for this session; a: that always, in this project; n [reason]: no > ", strings.Join(rules, " and "))
+	} else {
+		t.printf("Allow? y: once; n [reason]: no > ")
 	}
-	t.printf("Allow? y: once; s: %s, for this session; n [reason]: no > ", scope)
 }
 
 func (a *asker) answer(ctx context.Context, e *engine.Engine, t terminal, line string) error {

@@ -61,7 +61,7 @@ func (f *follower) announce(ctx context.Context, v view.Session, newGoal bool) {
 	if v.Sandboxed {
 		mode += ", sandboxed"
 	} else if v.Permissions == permission.Auto {
-		mode += ", NOT sandboxed on this system"
+		mode += ", with no sandbox on this system, so commands that no rule allows will ask"
 	}
 	f.err.printf("Session %s · %s · %s\n", v.SessionID, v.Model, mode)
 	if !newGoal {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -61,10 +62,23 @@ func termsFlags(cmd *cobra.Command) func() goal.Terms {
 func (p *program) goalStart() *cobra.Command {
 	var id session.ID
 	var w engine.Work
-	var apart bool
+	var apart, fromPlan bool
 	var terms func() goal.Terms
-	cmd := command("start [--check CMD]... OBJECTIVE", "Work on an objective until its checks pass", one("OBJECTIVE"),
+	objectiveOrPlan := func(cmd *cobra.Command, args []string) error {
+		if fromPlan && (id == "" || len(args) > 0 || apart) {
+			return errors.New("--from-plan takes a --session, and no OBJECTIVE or --worktree.")
+		} else if fromPlan {
+			return nil
+		}
+		return one("OBJECTIVE")(cmd, args)
+	}
+	cmd := command("start [--check CMD]... OBJECTIVE", "Work on an objective until its checks pass", objectiveOrPlan,
 		func(ctx context.Context, e *engine.Engine, args []string) error {
+			if fromPlan {
+				return p.work(ctx, e, id, true, func() (view.Session, error) {
+					return e.Goals.FromPlan(ctx, id, engine.Adoption{Model: w.Model, Permissions: w.Permissions, Terms: terms()})
+				})
+			}
 			in := engine.NewGoal{Work: here(w, id), Terms: terms(), Worktree: apart}
 			in.Objective = &args[0]
 			return p.work(ctx, e, id, true, func() (view.Session, error) { return e.Goals.Start(ctx, id, in) })
@@ -72,6 +86,7 @@ func (p *program) goalStart() *cobra.Command {
 	cmd.Example = `  belay goal start --check "go test ./..." "Fix the failing date parser"
   belay goal start --permissions auto --check "npm test" --check "npm run lint" "Upgrade to React 19"`
 	cmd.Flags().StringVar((*string)(&id), "session", "", "set the goal in the session with this `ID`, not in a new one")
+	cmd.Flags().BoolVar(&fromPlan, "from-plan", false, "take the objective from the answer that a read-only --session has just given")
 	cmd.Flags().BoolVar(&apart, "worktree", false, "work in a private copy of the folder, apart from your files")
 	terms = termsFlags(cmd)
 	workFlags(cmd, &w)

@@ -41,7 +41,7 @@ func (t terminal) item(item view.Item) {
 		for _, result := range item.Checks {
 			t.check(result)
 		}
-	case view.GoalItem, view.DecisionItem, view.ProblemItem, view.ContextItem, view.FilesItem, view.RuntimeItem:
+	case view.GoalItem, view.DecisionItem, view.ProblemItem, view.ContextItem, view.FilesItem, view.RuntimeItem, view.HookItem:
 		t.printf("%s\n", item.Text)
 	case view.NoticeItem:
 	}
@@ -61,6 +61,9 @@ func (t terminal) session(v view.Session) {
 		t.goal(v)
 	} else if v.Failure != nil {
 		t.block("", v.Failure.Message)
+	}
+	for _, warning := range v.Warnings {
+		t.block("Warning: ", warning)
 	}
 	if v.Worktree != nil && !v.Worktree.Removed {
 		t.printf("This is a private copy. To bring its work into %s: belay worktree apply %s\n", v.Project, v.SessionID)
@@ -132,12 +135,21 @@ func (t terminal) goal(v view.Session) {
 	}
 }
 
+var askedTo = map[permission.Effect]string{
+	permission.Read: "read", permission.Write: "change", permission.Execute: "run", permission.Fetch: "fetch", permission.Call: "call", permission.Note: "use",
+}
+
 func (t terminal) question(q view.Question) {
-	if q.Approval.Effect == permission.Write {
-		t.printf("The agent asks to change %s:\n", q.Approval.Subject)
-		t.block("    ", q.Approval.Diff)
-		return
+	switch approval := q.Approval; {
+	case approval.Outside:
+		t.printf("The agent asks to run, outside the sandbox:\n")
+		t.block("    ", approval.Subject)
+	case approval.Effect == permission.Execute:
+		t.printf("The agent asks to run:\n")
+		t.block("    ", approval.Subject)
+	default:
+		t.printf("The agent asks to %s %s:\n", askedTo[approval.Effect], approval.Subject)
+		t.block("    ", approval.Diff+approval.Arguments)
 	}
-	t.printf("The agent asks to run:\n")
-	t.block("    ", q.Approval.Subject)
+	t.block("", q.Approval.Reason)
 }

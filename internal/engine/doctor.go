@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"belay/internal/config"
+	"belay/internal/extension"
 	"belay/internal/llm"
 	"belay/internal/llm/provider"
 	"belay/internal/process"
@@ -51,6 +52,7 @@ func Doctor(ctx context.Context, home config.Home) Diagnosis {
 	} else {
 		findings = append(findings, examineModels(ctx, cfg, secret.Open(home.Config))...)
 	}
+	findings = append(findings, examineExtensions(home)...)
 	findings = append(findings, examineSandbox(ctx, home), examineGit(ctx))
 	findings = append(findings, examineStorage(ctx, home, cfg)...)
 	return Diagnosis{!slices.ContainsFunc(findings, func(f Finding) bool { return f.Status == Problem }), findings}
@@ -133,13 +135,21 @@ func examineMember(m *relay.Member, listed []llm.Listing) Finding {
 	}
 }
 
+func examineExtensions(home config.Home) (findings []Finding) {
+	found := extension.Find(extension.Places{Belay: home.Config}, nil, func(extension.Origin) bool { return true })
+	for _, problem := range found.Problems {
+		findings = append(findings, Finding{"configuration", Problem, problem.Err.Error(), ""})
+	}
+	return findings
+}
+
 func examineSandbox(ctx context.Context, home config.Home) Finding {
 	err := sandbox.Available()
 	if err == nil {
 		err = process.TrySandbox(ctx, home.Folders())
 	}
 	if err != nil {
-		return Finding{"sandbox", Warning, "Commands cannot be confined: " + err.Error(), "To leave work alone, run Belay in a container or a virtual machine."}
+		return Finding{"sandbox", Warning, "Commands cannot be confined: " + err.Error(), "The auto mode asks before commands. Allow the usual ones with `belay permission allow`, or use full in a container."}
 	}
 	return Finding{"sandbox", Fine, "Commands can be confined.", ""}
 }

@@ -14,6 +14,7 @@ import (
 	"belay/internal/llm"
 	"belay/internal/permission"
 	"belay/internal/process"
+	"belay/internal/skill"
 	"belay/internal/workspace"
 )
 
@@ -43,7 +44,8 @@ func newBench(t *testing.T, tree files) *bench {
 	}
 	folder, err := workspace.Open(b.dir, nil)
 	require.NoError(t, err)
-	b.Box = NewBox(folder, process.NewLauncher(process.Options{Dir: b.dir}))
+	launcher := process.NewLauncher(process.Options{Dir: b.dir})
+	b.Box = NewBox(folder, launcher, launcher)
 	t.Cleanup(func() {
 		b.shell.Close()
 		assert.NoError(t, folder.Close())
@@ -53,6 +55,8 @@ func newBench(t *testing.T, tree files) *bench {
 
 func (b *bench) SetPlan(items []event.Todo) error { b.plan = items; return nil }
 func (b *bench) Wait(w event.Wait) error          { b.waits = append(b.waits, w); return nil }
+func (b *bench) Skills() []skill.Skill            { return nil }
+func (b *bench) Policy() permission.Policy        { return permission.Policy{Mode: permission.Full} }
 func (b *bench) GetGoal() string                  { return "the goal" }
 
 func (b *bench) CreateGoal(objective string, checks []string) (string, error) {

@@ -55,7 +55,7 @@ func (j job) run(b *Box) (string, error) {
 		state = "is running"
 	}
 	// The output is taken after the state, so that an ended job's is complete.
-	return b.commandReport(p.Output(), fmt.Sprintf("[%s %s.]", j.ID, state)), nil
+	return commandReport(b.shell, p.Output(), fmt.Sprintf("[%s %s.]", j.ID, state)), nil
 }
 
 func noJob(id jobID) error {
