@@ -12,7 +12,7 @@ var (
 	// patternFirst programs take a pattern or a program before their files.
 	patternFirst = setOf(`grep egrep fgrep rg ag jq yq sed awk`)
 	// textOptions are followed by text or a pattern, not by a file.
-	textOptions = setOf(`-m -am --message --exclude --exclude-dir -name -iname -path`)
+	textOptions = setOf(`--message --exclude --exclude-dir -name -iname -path`)
 	changesAll  = setOf(`rm rmdir unlink mv tee touch truncate shred chmod chown mkdir`)
 	changesLast = setOf(`cp ln install rsync`)
 )
@@ -27,11 +27,14 @@ func (c command) read() (names []string) {
 		option, value, hasValue := strings.Cut(w.text, "=")
 		switch {
 		case textOptions[c.words[i].text], textOptions[option]:
-		case hasValue:
+		case c.program() == "git" && (c.words[i].text == "-m" || c.words[i].text == "-am"):
+		case hasValue && strings.HasPrefix(option, "-"):
 			names = append(names, strings.TrimPrefix(value, "@"))
 		case strings.HasPrefix(w.text, "-"), strings.Contains(w.text, "://"):
 		case skipPattern:
 			skipPattern = false
+		case hasValue:
+			names = append(names, w.text, strings.TrimPrefix(value, "@"))
 		case !w.fixed && isEnvGlob(path.Base(w.text)):
 			names = append(names, path.Join(path.Dir(w.text), ".env"))
 		default:

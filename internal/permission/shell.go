@@ -3,6 +3,8 @@ package permission
 import (
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // closesCommand reports whether a deny or ask rule covers any part of the command.
@@ -90,7 +92,7 @@ func (j *judge) mayWrite(w word) bool {
 }
 
 var (
-	silent  = setOf(`echo true false : pwd sleep exit export`)
+	silent  = setOf(`echo true false : pwd sleep exit`)
 	filters = setOf(`cat head tail wc cut tr nl grep egrep fgrep sort uniq`)
 )
 
@@ -101,6 +103,11 @@ func (j *judge) harmless(c command) bool {
 	switch {
 	case silent[name]:
 		return true
+	case name == "export": // quoted or wrapped, it is no assignment to the parser
+		return !slices.ContainsFunc(c.words[1:], func(w word) bool {
+			variable, _, _ := strings.Cut(w.text, "=")
+			return !syntax.ValidName(variable) || steers(variable)
+		})
 	case !c.fixed():
 		return false
 	case name == "set":

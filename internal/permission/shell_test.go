@@ -22,7 +22,7 @@ func TestNothingRidesOnAnAllowedCommand(t *testing.T) {
 		"env LD_PRELOAD=a go test", "for PATH in .; do go test; done", "go test >a", "go test >&a", "go test >out/../a", "go test >$f",
 		"cd a; go test >out/log", "go test | tee a", "go test | sort -o a", "go test | uniq - a", "cd /; go test", "cd; go test",
 		"go test; cat /etc/passwd", "go test; cat </etc/passwd", "go test; grep -r a .", "go test $((a))", "go test ${a@P}",
-		`find . -exec rm {} \;`, "env -C / go test", "echo a", "")
+		`find . -exec rm {} \;`, "env -C / go test", "command export PATH=.; go test", "go test; sort -m /etc/passwd", "echo a", "")
 }
 
 func TestDenyRulesSeeThroughDisguises(t *testing.T) {
