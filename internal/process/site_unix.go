@@ -51,6 +51,10 @@ func newSite(env []string, policy *sandbox.Policy) (*site, error) {
 }
 
 func (s *site) spawn(o order) (*tree, error) {
+	program := o.Argv[0]
+	if s.plan != nil {
+		o.Argv = s.plan.Command(o.Argv)
+	}
 	sup, err := s.submit(o)
 	if err != nil {
 		return nil, err
@@ -59,7 +63,7 @@ func (s *site) spawn(o order) (*tree, error) {
 	// its supervisor already. The tree's wait deals with that.
 	if started, err := sup.promptReport(); err == nil && started.Error != "" {
 		s.release(sup)
-		return nil, fmt.Errorf("%s: %s", o.Argv[0], started.Error)
+		return nil, fmt.Errorf("%s: %s", program, started.Error)
 	}
 	return &tree{site: s, supervisor: sup}, nil
 }

@@ -53,6 +53,9 @@ func startSupervisor(env []string, plan *sandbox.Plan) (*supervisor, error) {
 		ExtraFiles:  []*os.File{theirs},
 		SysProcAttr: detached(),
 	}
+	if plan != nil {
+		plan.Isolate(s.cmd.SysProcAttr)
+	}
 	err = s.cmd.Start()
 	_ = theirs.Close()
 	if err != nil {

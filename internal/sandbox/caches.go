@@ -17,46 +17,63 @@ type cache struct {
 	folders []string
 }
 
-func knownCaches(v variables) []cache {
+func knownCaches(system string, v variables) []cache {
 	join := filepath.Join
 	home := v["HOME"]
 	cached := v.or("XDG_CACHE_HOME", join(home, ".cache"))
 	data := v.or("XDG_DATA_HOME", join(home, ".local/share"))
-	golang := v.withGoSettings()
+	// Some tools follow XDG everywhere; the others use the system's own folders.
+	xdgCached, config := cached, v.or("XDG_CONFIG_HOME", join(home, ".config"))
+	if system == macOS {
+		cached, data, config = join(home, "Library/Caches"), join(home, "Library"), join(home, "Library/Application Support")
+	}
+	golang := v.withGoSettings(config)
 	gopath, _, _ := strings.Cut(golang.or("GOPATH", join(home, "go")), ":")
 	cargo := v.or("CARGO_HOME", join(home, ".cargo"))
 
-	return []cache{
+	caches := []cache{
 		{"go", []string{golang.or("GOCACHE", join(cached, "go-build")), golang.or("GOMODCACHE", join(gopath, "pkg/mod")), join(gopath, "pkg/sumdb"), golang["GOTMPDIR"]}},
 		{"golangci-lint", []string{v.or("GOLANGCI_LINT_CACHE", join(cached, "golangci-lint"))}},
 		{"staticcheck", []string{v.or("STATICCHECK_CACHE", join(cached, "staticcheck"))}},
 		{"npm", []string{cmp.Or(v["npm_config_cache"], v["NPM_CONFIG_CACHE"], join(home, ".npm")), join(cached, "node-gyp")}},
-		{"corepack", []string{v.or("COREPACK_HOME", join(cached, "node/corepack"))}},
+		{"corepack", []string{v.or("COREPACK_HOME", join(xdgCached, "node/corepack"))}},
 		{"pnpm", []string{join(v.or("PNPM_HOME", join(data, "pnpm")), "store"), join(cached, "pnpm")}},
 		{"yarn", []string{v.or("YARN_CACHE_FOLDER", join(cached, "yarn")), join(home, ".yarn/berry")}},
 		{"bun", []string{v.or("BUN_INSTALL_CACHE_DIR", join(home, ".bun/install/cache"))}},
 		{"deno", []string{v.or("DENO_DIR", join(cached, "deno"))}},
 		{"cargo", append(beneath(cargo, "registry", "git"), v["CARGO_TARGET_DIR"])},
 		{"python3", []string{v.or("PIP_CACHE_DIR", join(cached, "pip"))}},
-		{"uv", []string{v.or("UV_CACHE_DIR", join(cached, "uv"))}},
+		{"uv", []string{v.or("UV_CACHE_DIR", join(xdgCached, "uv"))}},
 		{"poetry", []string{v.or("POETRY_CACHE_DIR", join(cached, "pypoetry"))}},
 		{"java", beneath(v.or("GRADLE_USER_HOME", join(home, ".gradle")), "caches", "wrapper", "daemon", "native", "notifications", "workers", ".tmp")},
 		{"java", beneath(join(home, ".m2"), "repository", "wrapper")},
 		{"dotnet", []string{v.or("NUGET_PACKAGES", join(home, ".nuget/packages"))}},
 		{"composer", []string{v.or("COMPOSER_CACHE_DIR", join(cached, "composer"))}},
-		{"zig", []string{v.or("ZIG_GLOBAL_CACHE_DIR", join(cached, "zig"))}},
+		{"zig", []string{v.or("ZIG_GLOBAL_CACHE_DIR", join(xdgCached, "zig"))}},
 		{"ccache", []string{v.or("CCACHE_DIR", join(cached, "ccache"))}},
 		{"sccache", []string{v.or("SCCACHE_DIR", join(cached, "sccache"))}},
 	}
+	if system == macOS {
+		caches = append(caches,
+			cache{"yarn", []string{join(cached, "Yarn")}},
+			cache{"sccache", []string{join(cached, "Mozilla.sccache")}},
+			cache{"swift", []string{join(cached, "org.swift.swiftpm"), join(home, "Library/Developer/Xcode/DerivedData")}},
+			cache{"pod", []string{join(cached, "CocoaPods")}})
+		// The user's own temporary folder, T, has the compilers' caches beside it.
+		if temp := filepath.Clean(v["TMPDIR"]); filepath.Base(temp) == "T" {
+			caches = append(caches, cache{"clang", []string{join(temp, "../C/clang")}})
+		}
+	}
+	return caches
 }
 
 // cacheFolders lists the build caches, and creates those of installed tools.
-func cacheFolders(v variables) []string {
+func cacheFolders(system string, v variables) []string {
 	programDirs := filepath.SplitList(v["PATH"])
 	precious := append([]string{v["HOME"]}, programDirs...)
 
 	var folders []string
-	for _, c := range knownCaches(v) {
+	for _, c := range knownCaches(system, v) {
 		installed := slices.ContainsFunc(programDirs, func(dir string) bool {
 			_, err := os.Stat(filepath.Join(dir, c.program))
 			return err == nil
@@ -99,8 +116,7 @@ func parseVariables(lines []string) variables {
 func (v variables) or(name, fallback string) string { return cmp.Or(v[name], fallback) }
 
 // withGoSettings adds the defaults that `go env -w` stored.
-func (v variables) withGoSettings() variables {
-	config := v.or("XDG_CONFIG_HOME", filepath.Join(v["HOME"], ".config"))
+func (v variables) withGoSettings(config string) variables {
 	stored, err := os.ReadFile(v.or("GOENV", filepath.Join(config, "go/env")))
 	if err != nil {
 		return v

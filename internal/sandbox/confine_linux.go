@@ -4,8 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
+	"runtime"
+	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
@@ -14,30 +15,84 @@ import (
 	"kernel.org/pub/linux/libs/security/libcap/psx"
 )
 
-// minABI is the first Landlock that lets a file move between folders. Builds
-// need that, and below it go-landlock's best effort is to confine nothing.
-const minABI = 2
+// Versions of Landlock, by what they brought.
+const (
+	// minABI lets a file move between folders. Builds need that, and below it
+	// go-landlock's best effort is to confine nothing.
+	minABI      = 2
+	truncateABI = 3 // Linux 6.2
+	scopeABI    = 6 // Linux 6.12: signals and abstract sockets
+	socketABI   = 9 // Linux 7.1: sockets with a path
+)
 
-func probe() error {
+// landlockABI is 0 without Landlock.
+var landlockABI = sync.OnceValue(func() int {
 	abi, err := ll.LandlockGetABIVersion()
 	if err != nil {
+		return 0
+	}
+	return abi
+})
+
+func probe() error {
+	abi := landlockABI()
+	if abi == 0 {
 		return errors.New("commands cannot be confined, because Landlock is missing from this kernel or turned off")
 	}
 	if abi < minABI {
 		return errors.New("commands cannot be confined, because that needs Linux 5.19 or later")
 	}
+	if abi < socketABI && auditArch[runtime.GOARCH] == 0 {
+		return errors.New("commands cannot be confined, because on this processor that needs Linux 7.1 or later")
+	}
 	return nil
 }
 
-// Confine limits the calling process, and all that it starts, for good.
+func (p *Plan) fitKernel() {
+	p.Landlock = landlockABI()
+	p.OwnNetwork = p.Offline && canOwnNetwork()
+}
+
+// Command returns argv as it is: the process that starts it is confined.
+func (Plan) Command(argv []string) []string { return argv }
+
+// Confine limits the calling process, and all that it starts, for good. The
+// process must have been started with the attributes that Isolate sets.
 func (p Plan) Confine() error {
 	if err := Available(); err != nil {
 		return err
 	}
+	if p.OwnNetwork {
+		if err := raiseLoopback(); err != nil {
+			return fmt.Errorf("cannot set up the commands' own network: %w", err)
+		}
+	}
+	if err := dropCapabilities(); err != nil {
+		return fmt.Errorf("cannot give up root's powers: %w", err)
+	}
+	if err := p.landlockConfig().BestEffort().Restrict(p.landlockRules()...); err != nil {
+		return err
+	}
+	return p.filterSockets()
+}
+
+// No rule allows a socket, so only those made inside the sandbox can be reached.
+func (p Plan) landlockConfig() landlock.Config {
+	config := landlock.Config{HandledAccessFS: landlock.V3.HandledAccessFS}
+	if p.Landlock >= scopeABI {
+		config.Scoped = ll.ScopeSignal | ll.ScopeAbstractUnixSocket
+	}
+	if p.Landlock >= socketABI {
+		config.HandledAccessFS |= ll.AccessFSResolveUnix
+	}
+	return config
+}
+
+func (p Plan) landlockRules() []landlock.Rule {
 	// Folders can be listed everywhere, hidden ones too. The right is inherited,
 	// so the only other choice is that no folder above a hidden one can be.
 	rules := []landlock.Rule{landlock.PathAccess(ll.AccessFSReadDir, "/")}
-	for _, path := range p.readable("/") {
+	for _, path := range readable("/", p.Hidden) {
 		rules = append(rules, landlock.ROFiles(path).IgnoreIfMissing())
 	}
 	for _, path := range p.Writable {
@@ -47,20 +102,23 @@ func (p Plan) Confine() error {
 			rules = append(rules, landlock.RWFiles(path))
 		}
 	}
-	if err := dropCapabilities(); err != nil {
-		return fmt.Errorf("cannot give up root's powers: %w", err)
-	}
-	config := landlock.Config{HandledAccessFS: landlock.V3.HandledAccessFS, Scoped: ll.ScopeSignal}
-	return config.BestEffort().Restrict(rules...)
+	return rules
 }
 
 // readable covers all of dir but the hidden folders. Landlock only allows, so
 // this names the siblings of each folder on the way down to a hidden one.
-func (p Plan) readable(dir string) []string {
-	if slices.Contains(p.Hidden, dir) {
-		return nil
+func readable(dir string, hidden []string) []string {
+	var below []string
+	prefix := strings.TrimSuffix(dir, "/") + "/"
+	for _, path := range hidden {
+		if path == dir {
+			return nil
+		}
+		if strings.HasPrefix(path, prefix) {
+			below = append(below, path)
+		}
 	}
-	if !slices.ContainsFunc(p.Hidden, func(hidden string) bool { return Contains(dir, hidden) }) {
+	if len(below) == 0 {
 		return []string{dir}
 	}
 	entries, _ := os.ReadDir(dir) // what cannot be listed stays unreadable
@@ -69,7 +127,7 @@ func (p Plan) readable(dir string) []string {
 		// A rule would follow a link, perhaps into a hidden folder. Links to
 		// anywhere else work without one.
 		if entry.Type()&os.ModeSymlink == 0 {
-			paths = append(paths, p.readable(filepath.Join(dir, entry.Name()))...)
+			paths = append(paths, readable(prefix+entry.Name(), below)...)
 		}
 	}
 	return paths

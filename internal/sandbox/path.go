@@ -59,3 +59,11 @@ func Contains(dir, path string) bool {
 	rel, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(rel)
 }
+
+// resolved is RealPath, or path itself if that fails.
+func resolved(path string) string {
+	if target, err := RealPath(path); err == nil {
+		return target
+	}
+	return path
+}

@@ -1,16 +1,20 @@
 // Package sandbox confines commands. A confined command writes only to the
-// workspace, temporary folders and build caches, and can neither read nor
-// write the files in Belay's home. The network is left alone.
+// workspace, temporary folders and build caches. It can neither read nor write
+// Belay's home or the user's credentials, nor connect to other programs' local
+// sockets, and may be kept off the network.
 //
-// Belay makes a Plan from a Policy; a child process then confines itself to
-// that plan, and everything that it starts inherits the limits.
+// Belay makes a Plan from a Policy. On Linux a child process then confines
+// itself to that plan, and on macOS each command is started under it.
+// Everything that they start inherits the limits.
 package sandbox
 
 import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -18,6 +22,10 @@ import (
 type Policy struct {
 	Workspace string   // an absolute path with its links resolved
 	Hidden    []string // Belay's home folders, which need not exist yet
+	Offline   bool
+	// Writable holds further folders, absolute or starting with ~/. Naming a
+	// credential folder opens it; naming one above it does not.
+	Writable []string
 }
 
 // Available returns nil if this system can confine commands, or else says why
@@ -31,8 +39,15 @@ type Plan struct {
 	Writable []string
 	Hidden   []string
 	// Temp is a folder that commands must be given as TMPDIR, because the usual
-	// one holds a hidden folder. It is empty when the usual one serves.
-	Temp string
+	// one holds a hidden folder or, on macOS, other programs' sockets. It is
+	// empty when the usual one serves.
+	Temp    string
+	Offline bool
+
+	Git string // macOS: the workspace's .git, if it has one
+
+	Landlock   int  // Linux: the version of Landlock to use
+	OwnNetwork bool // Linux: commands get a network with nothing but a loopback
 }
 
 // devices are those that ordinary programs write to.
@@ -45,7 +60,15 @@ var devices = []string{
 // env. It creates the caches of installed build tools, since a confined tool
 // could not. The caller closes the plan once the commands have ended.
 func (p Policy) Plan(env []string) (Plan, error) {
-	var plan Plan
+	plan, err := p.planFor(runtime.GOOS, parseVariables(env))
+	if err == nil {
+		plan.fitKernel()
+	}
+	return plan, err
+}
+
+func (p Policy) planFor(system string, vars variables) (Plan, error) {
+	plan := Plan{Offline: p.Offline}
 	for _, dir := range p.Hidden {
 		hidden, err := RealPath(dir)
 		if err != nil {
@@ -56,25 +79,50 @@ func (p Policy) Plan(env []string) (Plan, error) {
 	if hidden := plan.exposedBy(p.Workspace); hidden != "" {
 		return Plan{}, fmt.Errorf("the workspace %s holds Belay's home, %s, so commands cannot be kept out of it. Choose a smaller workspace, or move the home with BELAY_HOME", p.Workspace, hidden)
 	}
+	further := slices.DeleteFunc(p.further(vars["HOME"]), plan.hides)
+	present, absent := credentials(system, vars, p.Workspace, further)
+	plan.Hidden = append(plan.Hidden, present...)
 
-	vars := parseVariables(env)
 	usualTemp := vars.or("TMPDIR", "/tmp")
 	for _, path := range slices.Concat(devices, []string{"/tmp", "/var/tmp", usualTemp, p.Workspace}) {
 		plan.allow(path)
 	}
-	for _, dir := range cacheFolders(vars) {
+	for _, dir := range further {
+		plan.allowAround(dir)
+	}
+	for _, dir := range cacheFolders(system, vars) {
 		plan.allow(dir)
 	}
 
-	if plan.exposedBy(usualTemp) != "" {
+	if plan.exposedBy(usualTemp) != "" || system == macOS {
 		temp, err := os.MkdirTemp(usualTemp, "belay-")
 		if err != nil {
 			return Plan{}, fmt.Errorf("cannot make a temporary folder for commands: %w", err)
 		}
-		plan.Temp = temp
-		plan.allow(temp)
+		plan.Temp = resolved(temp)
+		plan.allow(plan.Temp)
+	}
+	// Credentials that do not exist yet are no reason to close a folder.
+	plan.Hidden = append(plan.Hidden, slices.DeleteFunc(absent, plan.coversName)...)
+	if _, err := os.Lstat(filepath.Join(p.Workspace, ".git")); err == nil && system == macOS {
+		plan.Git = filepath.Join(p.Workspace, ".git")
 	}
 	return plan, nil
+}
+
+// further lists the user's writable folders, each before those beneath it.
+func (p Policy) further(home string) []string {
+	var dirs []string
+	for _, dir := range p.Writable {
+		if dir == "~" || strings.HasPrefix(dir, "~/") {
+			dir = home + dir[1:]
+		}
+		if filepath.IsAbs(dir) {
+			dirs = append(dirs, filepath.Clean(dir))
+		}
+	}
+	slices.Sort(dirs)
+	return dirs
 }
 
 // Close removes the plan's own temporary folder.
@@ -86,20 +134,51 @@ func (p Plan) Close() error { return os.RemoveAll(p.Temp) }
 // A path inside a writable folder gets no rule of its own. An earlier command
 // may have put a link in its place, and the rule would follow that link.
 func (p *Plan) allow(path string) {
-	covered := slices.ContainsFunc(p.Writable, func(dir string) bool { return Contains(dir, path) })
-	if covered || !filepath.IsAbs(path) || p.exposedBy(path) != "" {
+	if _, err := os.Stat(path); err != nil || !filepath.IsAbs(path) || p.covers(path) {
 		return
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
+	if target, err := filepath.EvalSymlinks(path); err == nil && p.exposedBy(target) == "" {
 		p.Writable = append(p.Writable, target)
 	}
 }
 
+// allowAround makes dir writable or, if it holds something hidden, the folders
+// in it that do not.
+func (p *Plan) allowAround(dir string) {
+	if p.exposedBy(dir) == "" {
+		p.allow(dir)
+		return
+	}
+	if p.covers(dir) || slices.Contains(p.Hidden, resolved(dir)) {
+		return
+	}
+	entries, _ := os.ReadDir(dir) // what cannot be listed stays closed
+	for _, entry := range entries {
+		if entry.IsDir() {
+			p.allowAround(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+// covers reports whether path is writable, by its name or by where its parent
+// really lies.
+func (p *Plan) covers(path string) bool {
+	return p.coversName(path) || p.coversName(filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path)))
+}
+
+func (p *Plan) coversName(path string) bool {
+	return slices.ContainsFunc(p.Writable, func(dir string) bool { return Contains(dir, path) })
+}
+
+// hides reports whether path is hidden or lies in a hidden folder.
+func (p Plan) hides(path string) bool {
+	path = resolved(path)
+	return slices.ContainsFunc(p.Hidden, func(hidden string) bool { return Contains(hidden, path) })
+}
+
 // exposedBy returns a hidden folder that lies in dir, or "".
 func (p Plan) exposedBy(dir string) string {
-	if target, err := RealPath(dir); err == nil {
-		dir = target
-	}
+	dir = resolved(dir)
 	for _, hidden := range p.Hidden {
 		if Contains(dir, hidden) {
 			return hidden

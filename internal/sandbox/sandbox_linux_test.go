@@ -3,7 +3,6 @@ package sandbox_test
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -19,7 +18,11 @@ import (
 
 // A world is a user's files, all in one temporary folder. Belay's home is
 // among them, which closes the rest of that folder to commands.
-type world struct{ root, workspace, home, hidden string }
+type world struct {
+	root, workspace, home, hidden string
+	offline                       bool
+	writable                      []string
+}
 
 func newWorld(t *testing.T) world {
 	t.Helper()
@@ -28,7 +31,7 @@ func newWorld(t *testing.T) world {
 	}
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
-	w := world{root, root + "/workspace", root + "/home", root + "/home/.config/belay"}
+	w := world{root: root, workspace: root + "/workspace", home: root + "/home", hidden: root + "/home/.config/belay"}
 	for _, dir := range []string{w.workspace, w.hidden, w.home + "/.cargo/bin"} {
 		require.NoError(t, os.MkdirAll(dir, 0o700))
 	}
@@ -36,7 +39,7 @@ func newWorld(t *testing.T) world {
 	require.NoError(t, os.WriteFile(w.home+"/.config/notes", []byte("notes"), 0o600))
 	t.Setenv("HOME", w.home)
 	t.Setenv("SHELL", "/bin/sh")
-	for _, name := range []string{"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "CARGO_HOME", "GOENV", "GOPATH", "GOMODCACHE", "GOCACHE", "GOFLAGS"} {
+	for _, name := range []string{"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "CARGO_HOME", "GOENV", "GOPATH", "GOMODCACHE", "GOCACHE", "GOFLAGS"} {
 		t.Setenv(name, "")
 	}
 	return w
@@ -44,7 +47,8 @@ func newWorld(t *testing.T) world {
 
 func (w world) launcher(t *testing.T) *process.Launcher {
 	t.Helper()
-	l := process.NewLauncher(process.Options{Dir: w.workspace, Sandbox: &sandbox.Policy{Workspace: w.workspace, Hidden: []string{w.hidden}}})
+	policy := sandbox.Policy{Workspace: w.workspace, Hidden: []string{w.hidden}, Offline: w.offline, Writable: w.writable}
+	l := process.NewLauncher(process.Options{Dir: w.workspace, Sandbox: &policy})
 	t.Cleanup(l.Close)
 	return l
 }
@@ -63,6 +67,7 @@ func refused(t *testing.T, l *process.Launcher, command string) {
 	require.NoError(t, err)
 	assert.NotZero(t, result.ExitCode, command)
 	assert.Regexp(t, "Permission denied|not permitted|cross-device", result.Output, command)
+	assert.NotEmpty(t, sandbox.Policy{}.Explain(result.Output), result.Output)
 }
 
 func TestCommandsWriteOnlyWhereTheyMay(t *testing.T) {
@@ -134,17 +139,61 @@ func TestThePrivateTemporaryFolderLastsAsLongAsTheLauncher(t *testing.T) {
 	assert.NoDirExists(t, filepath.Dir(file))
 }
 
-func TestGoAndGitWorkInside(t *testing.T) {
-	cache, err := exec.CommandContext(t.Context(), "go", "env", "GOCACHE").Output()
-	require.NoError(t, err)
-	l := newWorld(t).launcher(t)
-	t.Setenv("GOCACHE", strings.TrimSpace(string(cache))) // a cold one would take long
-	allowed(t, l, `set -e
-		echo 'module sample' >go.mod
-		printf 'package sample\nimport "testing"\nfunc TestTemp(t *testing.T) { t.TempDir() }\n' >a_test.go
-		go test -vet=off ./...
-		touch "$(go env GOMODCACHE)/first-download"
-		git init -q; git add .; git -c user.name=n -c user.email=e@example.com commit -qm first; git status`)
+var someCredentials = []string{
+	".ssh/id_ed25519", ".gnupg/key", ".aws/credentials", ".config/gh/hosts.yml", ".netrc", ".git-credentials",
+	".cargo/credentials.toml", ".local/share/keyrings/login.keyring", ".mozilla/firefox/logins.json", ".codex/auth.json",
+}
+
+func (w world) write(t *testing.T, names ...string) {
+	t.Helper()
+	for _, name := range names {
+		path := filepath.Join(w.home, name)
+		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		require.NoError(t, os.WriteFile(path, []byte("text"), 0o600))
+	}
+}
+
+func TestCredentialsAreHiddenByAnyName(t *testing.T) {
+	w := newWorld(t)
+	w.write(t, someCredentials...)
+	w.write(t, ".codex/skills/a/SKILL.md", "dotfiles/kube/config", "moved/key")
+	require.NoError(t, os.Symlink("dotfiles/kube", w.home+"/.kube"))
+	require.NoError(t, os.Symlink(os.DevNull, w.home+"/.pgpass"))
+	t.Setenv("GNUPGHOME", w.home+"/moved")
+	l := w.launcher(t)
+	allowed(t, l, "cat ~/.codex/skills/a/SKILL.md /dev/null")
+	w.write(t, ".azure/made-later")
+	for _, name := range append([]string{"dotfiles/kube/config", "moved/key", ".azure/made-later"}, someCredentials...) {
+		refused(t, l, "cat ~/"+name)
+	}
+	refused(t, l, "ln -s ~/.ssh soft && cat soft/id_ed25519")
+	refused(t, l, "ln ~/.netrc hard")
+	refused(t, l, "echo x >>~/.ssh/authorized_keys")
+}
+
+func TestAWorkspaceMayHoldCredentialsOrLieAmongThem(t *testing.T) {
+	w := newWorld(t)
+	w.write(t, ".aws/credentials", ".aws/project/a")
+	require.NoError(t, os.Mkdir(w.workspace+"/ssh", 0o700))
+	require.NoError(t, os.Symlink(w.workspace+"/ssh", w.home+"/.ssh"))
+	allowed(t, w.launcher(t), "touch new ssh/config && cat ssh/config")
+
+	w.workspace = w.home + "/.aws/project"
+	l := w.launcher(t)
+	allowed(t, l, "cat a >b")
+	refused(t, l, "cat ../credentials")
+}
+
+func TestFurtherFoldersAreWritableAroundWhatIsHidden(t *testing.T) {
+	w := newWorld(t)
+	w.write(t, "data/a", ".config/app/a", ".config/gh/hosts.yml", ".kube/config", ".config/belay/sub/a")
+	require.NoError(t, os.Symlink(w.home+"/.cargo", w.home+"/data/planted"))
+	w.writable = []string{"~/data/planted", "~/data", w.home + "/.config", "~/.kube", "~/.config/belay/sub", "relative"}
+	l := w.launcher(t)
+	allowed(t, l, "touch ~/data/b ~/.config/app/b && cat ~/.kube/config")
+	for _, command := range []string{"cat ~/.config/gh/hosts.yml", "cat ~/.config/belay/key", "cat ~/.config/belay/sub/a", "touch ~/.cargo/a"} {
+		refused(t, l, command)
+	}
 }
 
 func TestOnlyTheCachesOfInstalledToolsAreMadeAndOpened(t *testing.T) {

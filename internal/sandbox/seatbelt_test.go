@@ -1,0 +1,60 @@
+//go:build unix
+
+package sandbox
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestTheSeatbeltProfileCarriesThePolicy(t *testing.T) {
+	root := resolved(t.TempDir())
+	home, hidden := root+"/home", root+"/home/Library/Application Support/Belay"
+	workspace := hidden + `/a") (allow default) ("`
+	for _, dir := range []string{workspace + "/.git", home + "/.ssh", home + "/Library/Caches/go-build", root + "/T"} {
+		require.NoError(t, os.MkdirAll(dir, 0o700))
+	}
+	plan, err := Policy{Workspace: workspace, Hidden: []string{hidden}}.planFor(macOS, variables{"HOME": home, "TMPDIR": root + "/T/"})
+	require.NoError(t, err)
+
+	argv := plan.seatbeltCommand([]string{"/bin/sh", "-c", "make"})
+	assert.Equal(t, []string{sandboxExec, "-p"}, argv[:2])
+	assert.Equal(t, []string{"--", "/bin/sh", "-c", "make"}, argv[len(argv)-4:])
+	text := argv[2]
+	assert.NotContains(t, text, root)
+	assert.Equal(t, strings.Count(text, "("), strings.Count(text, ")"))
+	for _, definition := range argv[3 : len(argv)-4] {
+		name, value, _ := strings.Cut(strings.TrimPrefix(definition, "-D"), "=")
+		text = strings.Replace(text, `(param "`+name+`")`, value, 1)
+	}
+	assert.NotContains(t, text, "(param")
+
+	rest := text
+	for _, rule := range []string{ // in this order, since the later rule wins
+		"(deny default)", `(global-name "com.apple.SecurityServer")`, "(allow file-read*)", `(remote ip "*:*")`,
+		"(deny file-read-data (subpath " + hidden + "))",
+		"(deny file-read-data (subpath " + home + "/.ssh))",
+		"(deny file-read-data (subpath " + home + "/Library/Keychains))",
+		"(allow file-read-data file-write* (subpath " + workspace + "))",
+		"(allow file-read-data file-write* (subpath " + home + "/Library/Caches/go-build))",
+		"(deny file-write* (literal " + workspace + "/.git))",
+		"(deny file-write* (subpath " + workspace + "/.git/hooks))",
+		"(deny file-write* (subpath " + workspace + "/.git/config))",
+		"(allow network-outbound (remote unix-socket (subpath " + root + "/T/belay-",
+	} {
+		var found bool
+		_, rest, found = strings.Cut(rest, rule)
+		require.True(t, found, "%s is missing or out of order in\n%s", rule, text)
+	}
+}
+
+func TestTheOfflineSeatbeltProfileNamesOnlyLocalhost(t *testing.T) {
+	text := Plan{Offline: true}.seatbeltCommand(nil)[2]
+	assert.Equal(t, []string{`ip "localhost:*"`, `ip "localhost:*"`}, regexp.MustCompile(`ip "[^"]*"`).FindAllString(text, -1))
+	assert.NotRegexp(t, "mDNSResponder|dnssd|trustd", text)
+}
