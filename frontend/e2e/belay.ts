@@ -83,7 +83,7 @@ export class Belay {
   }
 
   /** Writes a file of the project in one step, so that a watcher never sees half of it. */
-  write(path: string, content: string) {
+  write(path: string, content: string | Buffer) {
     mkdirSync(dirname(join(this.project, path)), { recursive: true });
     writeFileSync(join(this.scratch, "next"), content);
     renameSync(join(this.scratch, "next"), join(this.project, path));

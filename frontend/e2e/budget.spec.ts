@@ -7,6 +7,7 @@ import {
   expectAccessible,
   fix,
   openGoal,
+  openSettings,
   region,
   send,
   status,
@@ -16,7 +17,7 @@ import {
 } from "./fixtures";
 
 test("the kind of work is suggested, and limits are set in the form and edited", async ({ page, belay }) => {
-  belay.settings = ["[prices.scripted]", "input = 1", "output = 10"];
+  belay.settings = ["[models.scripted.price]", "input = 1", "output = 10"];
   await belay.serveWithModel();
   await belay.script({ hang: "Looking around" });
   await page.goto(belay.link(belay.project));
@@ -94,7 +95,7 @@ test("a goal from Reasonix is imported with its plan and spent budget", async ({
   belay.write("old.goal-state.json", JSON.stringify(state));
   await belay.serveWithModel();
   await page.goto(belay.link());
-  await page.getByRole("link", { name: "Settings" }).click();
+  await openSettings(page, "Import");
   await button(page, "Import a goal…").click();
   await textbox(page, "Workspace").fill(belay.project);
   await textbox(page, "Goal file").fill(join(belay.project, "missing.goal-state.json"));

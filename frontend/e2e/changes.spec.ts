@@ -1,6 +1,17 @@
 import { expect, type Page } from "@playwright/test";
 import type { Turn } from "./belay";
-import { button, claim, expectAccessible, fix, openFinishedGoal, region, tab, test, textbox } from "./fixtures";
+import {
+  button,
+  claim,
+  expectAccessible,
+  fix,
+  openFinishedGoal,
+  openSettings,
+  region,
+  tab,
+  test,
+  textbox,
+} from "./fixtures";
 
 const source = Array.from({ length: 20 }, (_, index) => `const n${index + 1} = ${index + 1};\n`).join("");
 const edit = (old: string, next: string): Turn => ({ call: "edit_file", args: { path: "numbers.js", old, new: next } });
@@ -80,7 +91,7 @@ test("rounds are selected on the timeline, and one is forked", async ({ page, be
 test("of a thousand files changed since the last visit, only those in sight are loaded", async ({ page, belay }) => {
   await openFinishedGoal(page, belay, [fix, claim]);
   await expect(tab(page, "Changes 1")).toBeVisible();
-  await page.getByRole("link", { name: "Settings" }).click();
+  await openSettings(page, "Storage");
   await button(page, "Clean up").click();
   await expect(region(page, "Snapshots")).toContainText(/of \d+ GiB, in \d+ snapshots?\. (Freed|There was nothing)/);
   for (let index = 1000; index < 2000; index++) belay.write(`many/${index}.txt`, "a line\n");

@@ -2,8 +2,9 @@ import { AxeBuilder } from "@axe-core/playwright";
 import { test as base, expect, type Page } from "@playwright/test";
 import type { Message, NewGoal } from "../src/api/types";
 import { Belay, check, type Turn } from "./belay";
+import { Gateway } from "./gateway";
 
-export const test = base.extend<{ belay: Belay }>({
+export const test = base.extend<{ belay: Belay; gateway: Gateway }>({
   belay: async ({ page }, use) => {
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));
@@ -14,6 +15,12 @@ export const test = base.extend<{ belay: Belay }>({
     await belay.dispose();
     expect(faults).toEqual([]);
   },
+  gateway: async ({ belay }, use) => {
+    const gateway = new Gateway(belay.modelUrl);
+    await gateway.start();
+    await use(gateway);
+    gateway.stop();
+  },
 });
 
 export const fix: Turn = { call: "edit_file", args: { path: "greeting.txt", old: "helo", new: "hello" } };
@@ -22,6 +29,7 @@ export const claim: Turn = { call: "update_goal", args: { status: "complete", re
 export const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
 export const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 export const textbox = (page: Page, name: string) => page.getByRole("textbox", { name, exact: true });
+export const combobox = (page: Page, name: string) => page.getByRole("combobox", { name, exact: true });
 export const tab = (page: Page, name: string) => page.getByRole("tab", { name });
 export const status = (page: Page) => page.getByRole("status", { name: "Status" });
 export const activity = (page: Page) => page.getByRole("log", { name: "Activity" });
@@ -53,6 +61,11 @@ export async function openFinishedGoal(page: Page, belay: Belay, turns: Turn[], 
 
 export function openChat(page: Page, belay: Belay, turns: Turn[], message: Partial<Message> = {}) {
   return open(page, belay, "/sessions", { text: "Tell me about it", ...message }, turns);
+}
+
+export async function openSettings(page: Page, section: string) {
+  await page.getByRole("link", { name: "Settings" }).click();
+  await page.getByRole("navigation", { name: "Sections" }).getByRole("link", { name: section }).click();
 }
 
 export async function send(page: Page, text: string) {

@@ -8,6 +8,7 @@ import {
   expectAccessible,
   nextRequest,
   openChat,
+  openSettings,
   region,
   status,
   tab,
@@ -90,13 +91,14 @@ test("an export is imported again, as UTF-16 and into this project", async ({ pa
     title: "Café",
     content: "Open late.",
   });
-  await page.getByRole("link", { name: "Settings" }).click();
+  await openSettings(page, "Memory");
   await expect(card(page).getByRole("listitem")).toHaveCount(2);
   const download = page.waitForEvent("download");
   await button(page, "Export").click();
   const exported = readFileSync(await (await download).path(), "utf8");
 
-  await page.goBack();
+  await page.getByRole("link", { name: "Tell me about it" }).click();
+  await tab(page, "Context").click();
   await expect(card(page).getByRole("listitem")).toHaveCount(1);
   await pick(page, Buffer.from(exported.slice(0, 40)));
   await expect(page.getByRole("alert")).toContainText("saved.json is not valid JSON.");

@@ -16,6 +16,7 @@ async function reply<Data>(call: Promise<{ data?: Data; error?: T.Problem; respo
 }
 
 const at = (id: string) => ({ params: { path: { id } } });
+const named = (name: string) => ({ params: { path: { name } } });
 
 /** The backend's operations. Each resolves to its reply, or throws an error that the user can read. */
 export const api = {
@@ -28,6 +29,7 @@ export const api = {
   sendMessage: (id: string, body: T.Message) => reply(POST("/api/v1/sessions/{id}/messages", { ...at(id), body })),
   continueSession: (id: string, body: T.Work) => reply(POST("/api/v1/sessions/{id}/continue", { ...at(id), body })),
   stopSession: (id: string) => reply(POST("/api/v1/sessions/{id}/stop", at(id))),
+  compactSession: (id: string) => reply(POST("/api/v1/sessions/{id}/compact", at(id))),
   getReceipts: (id: string) => reply(GET("/api/v1/sessions/{id}/receipts", at(id))),
   getDigest: (id: string, since?: string) =>
     reply(GET("/api/v1/sessions/{id}/digest", { params: { path: { id }, query: { since } } })),
@@ -90,6 +92,17 @@ export const api = {
 
   getSettings: () => reply(GET("/api/v1/settings")),
   setDefaults: (body: T.Defaults) => reply(PATCH("/api/v1/settings", { body })),
+  runDoctor: () => reply(POST("/api/v1/doctor")),
+
   addProvider: (body: T.NewProvider) => reply(POST("/api/v1/providers", { body })),
   listModels: (body: T.Connection) => reply(POST("/api/v1/providers/models", { body })),
+  removeProvider: (name: string) => reply(DELETE("/api/v1/providers/{name}", named(name))),
+  setAccounts: (name: string, body: T.AccountOrder) =>
+    reply(POST("/api/v1/providers/{name}/accounts", { ...named(name), body })),
+  setModel: (body: T.ModelSettings) => reply(POST("/api/v1/models", { body })),
+  getHealth: (model?: string) => reply(GET("/api/v1/models/health", { params: { query: { model } } })),
+  retryModels: () => reply(POST("/api/v1/models/retry")),
+  setPool: (body: T.NamedPool) => reply(POST("/api/v1/pools", { body })),
+  removePool: (name: string) => reply(DELETE("/api/v1/pools/{name}", named(name))),
+  setRouter: (body: T.Router) => reply(POST("/api/v1/router", { body })),
 };

@@ -1,4 +1,4 @@
-import { queryOptions, useMutation } from "@tanstack/react-query";
+import { queryOptions, skipToken, useMutation } from "@tanstack/react-query";
 import { queryClient, refresh } from "./cache";
 import { checkpointKeys } from "./checkpoints";
 import { api } from "./client";
@@ -15,6 +15,15 @@ export const contextKeys = {
 
 export const sizesQuery = (id: string) =>
   queryOptions({ ...fed, queryKey: [...contextKeys.sizes, id], queryFn: () => api.getContext(id), gcTime: 0 });
+
+/** What has happened since a position. Its key extends that of the activity, so the same news reaches it. */
+export const sinceQuery = (id: string, after?: number) =>
+  queryOptions({
+    ...fed,
+    queryKey: [...activityQuery(id).queryKey, "since", after],
+    queryFn: after === undefined ? skipToken : async () => (await api.getActivity(id, { after })).items,
+    gcTime: 0,
+  });
 
 /** It stays as it is while it is read. It may hold a memory's text, so it is not kept afterwards. */
 export const lastRequestQuery = (id: string) =>

@@ -2,6 +2,7 @@ import { queryOptions, useMutation } from "@tanstack/react-query";
 import { queryClient, refresh } from "./cache";
 import { api } from "./client";
 import { catchUp, joinPages } from "./merge";
+import { modelKeys } from "./models";
 import type { Activity, Setup } from "./types";
 
 /** For data that the feed keeps current. */
@@ -39,32 +40,18 @@ export const folderQuery = (path: string) =>
 export const projectQuery = (path: string) =>
   queryOptions({ queryKey: ["project", path], queryFn: ({ signal }) => api.inspectProject(path, signal), gcTime: 0 });
 
-/** The models of every provider that answers, by the names that a session takes. */
-export const modelsQuery = ({ providers }: Setup) =>
-  queryOptions({
-    queryKey: ["models", providers],
-    staleTime: 60_000,
-    async queryFn() {
-      if (providers.length === 0) return (await api.listModels({})).models;
-      const lists = providers.map(async ({ name }) =>
-        (await api.listModels({ name })).models.map((model) => `${name}:${model}`),
-      );
-      const answered = (await Promise.allSettled(lists)).flatMap((list) =>
-        list.status === "fulfilled" ? list.value : [],
-      );
-      return answered.length > 0 ? answered : (await Promise.all(lists)).flat();
-    },
-  });
-
 /** An operation on a session, pending until the screen shows what came of it. */
 export function useSessionAction<Input = void>(id: string, act: (input: Input) => Promise<unknown>) {
   return useMutation({ mutationFn: act, onSettled: () => refresh(sessionQuery(id).queryKey) });
 }
 
+/** Puts settings that were just saved on the screen. */
+export function showSettings(setup: Setup) {
+  queryClient.setQueryData(settingsQuery.queryKey, setup);
+  refresh(modelKeys.health);
+}
+
 /** An operation that changes the settings. */
 export function useSettingsAction<Input = void>(act: (input: Input) => Promise<Setup>) {
-  return useMutation({
-    mutationFn: act,
-    onSuccess: (setup) => queryClient.setQueryData(settingsQuery.queryKey, setup),
-  });
+  return useMutation({ mutationFn: act, onSuccess: showSettings });
 }

@@ -1,7 +1,7 @@
 import type { ComponentProps } from "react";
 import { Field } from "../ui/Field";
 
-interface Props extends Pick<ComponentProps<"input">, "min" | "step" | "placeholder"> {
+interface Props extends Pick<ComponentProps<"input">, "min" | "step" | "placeholder" | "required"> {
   label: string;
   hint?: string;
   value: string;

@@ -15,7 +15,7 @@ export function ProjectField({ value, onChange }: { value: string; onChange: (pa
           required
           className="input input-code"
           placeholder="~/code/project"
-          options={known}
+          options={known.map((value) => ({ value }))}
           empty="Type the folder’s path."
           value={value}
           onChange={onChange}

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { ApiError } from "../api/error";
 import { settingsQuery } from "../api/queries";
 import type { Setup } from "../api/types";
+import { openSettings } from "../shell/route";
 import { Blank, Loading } from "../ui/Blank";
 import { Button } from "../ui/Button";
 
@@ -16,7 +17,10 @@ export function WithSettings({ children }: { children: (setup: Setup) => ReactNo
   return (
     <Blank icon={CircleAlert} title="The settings cannot be read">
       <p role="alert">{error.message}</p>
-      <Button onClick={() => refetch()}>Try again</Button>
+      <div className="row">
+        <Button onClick={() => refetch()}>Try again</Button>
+        <Button onClick={() => openSettings("diagnostics")}>Run diagnostics</Button>
+      </div>
     </Blank>
   );
 }

@@ -39,7 +39,7 @@ function Screen({ route }: { route: Route }) {
     case "new":
       return <Home folder={route.folder} />;
     case "settings":
-      return <SettingsScreen />;
+      return <SettingsScreen section={route.section} />;
     case "session":
       return <SessionScreen id={route.id} tab={route.tab} />;
   }

@@ -4,6 +4,7 @@ import { hrefOf, parseRoute, type Route } from "./route";
 test.each<Route>([
   { screen: "new", folder: "/tmp/a b/#?&é" },
   { screen: "settings" },
+  { screen: "settings", section: "diagnostics" },
   { screen: "session", id: "s1", tab: "activity" },
 ])("the $screen route survives the address bar", (route) => {
   expect(parseRoute(hrefOf(route))).toEqual(route);

@@ -1,12 +1,14 @@
 import { useSyncExternalStore } from "react";
 
 export type Route =
-  { screen: "new"; folder?: string } | { screen: "settings" } | { screen: "session"; id: string; tab?: string };
+  | { screen: "new"; folder?: string }
+  | { screen: "settings"; section?: string }
+  | { screen: "session"; id: string; tab?: string };
 
 export function parseRoute(hash: string): Route {
   const [path = "", query] = hash.split("?");
   const [, screen, id, tab] = path.split("/");
-  if (screen === "settings") return { screen };
+  if (screen === "settings") return { screen, section: id };
   if (screen === "session" && id) return { screen, id, tab };
   return { screen: "new", folder: new URLSearchParams(query).get("folder") ?? undefined };
 }
@@ -16,7 +18,7 @@ export function hrefOf(route: Route): string {
     case "new":
       return route.folder ? `#/new?${new URLSearchParams({ folder: route.folder })}` : "#/new";
     case "settings":
-      return "#/settings";
+      return route.section ? `#/settings/${route.section}` : "#/settings";
     case "session":
       return `#/session/${route.id}${route.tab ? `/${route.tab}` : ""}`;
   }
@@ -32,6 +34,8 @@ export function redirect(route: Route) {
 }
 
 export const openFolder = (folder: string) => navigate({ screen: "new", folder });
+
+export const openSettings = (section: string) => navigate({ screen: "settings", section });
 
 export const openSession = ({ session_id }: { session_id: string }) => navigate({ screen: "session", id: session_id });
 

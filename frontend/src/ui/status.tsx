@@ -15,7 +15,7 @@ import "./status.css";
 
 export type Tone = "dim" | "run" | "need" | "ok" | "bad";
 
-export const statuses: Record<Status, { word: string; tone: Tone; icon: LucideIcon; solid?: boolean }> = {
+export const statuses: Record<Status, Look & { solid?: boolean }> = {
   idle: { word: "Chat", tone: "dim", icon: MessageSquare },
   running: { word: "Running", tone: "run", icon: Circle, solid: true },
   waiting: { word: "Waiting", tone: "run", icon: Clock },
@@ -37,6 +37,22 @@ export function StatusShape({ status, reason }: { status: Status; reason?: strin
   const tone = toneOf(status, reason);
   const Icon = status === "complete" && tone === "bad" ? X : icon;
   return <Icon className={solid ? `${tone} solid` : tone} />;
+}
+
+export interface Look {
+  word: string;
+  tone: Tone;
+  icon: LucideIcon;
+}
+
+/** A state that is not a session's, as a shape and a word. */
+export function Mark({ look: { word, tone, icon: Icon } }: { look: Look }) {
+  return (
+    <span className={`outcome ${tone}`}>
+      <Icon />
+      {word}
+    </span>
+  );
 }
 
 export function StatusPill({ status, reason }: { status: Status; reason?: string }) {

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import type { Setup } from "../api/types";
-import { KeyPlace } from "../settings/KeyPlace";
-import { ProviderForm } from "../settings/ProviderForm";
+import { KeyPlace } from "../models/KeyPlace";
+import { ProviderForm } from "../models/ProviderForm";
 import { Button } from "../ui/Button";
 import { Card } from "../ui/Card";
 import { Notice } from "../ui/Notice";
@@ -27,7 +27,7 @@ export function WelcomeScreen({ setup, folder, onDone }: { setup: Setup; folder?
         {saved ? (
           <>
             <Notice tone="ok" title="Saved.">
-              <KeyPlace setup={setup} provider={saved} />
+              <KeyPlace setup={setup} account={saved.accounts[0]} />
             </Notice>
             <div className="welcome-actions">
               <Button variant="main" autoFocus onClick={onDone}>

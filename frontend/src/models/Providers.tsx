@@ -3,7 +3,7 @@ import type { Provider, Setup } from "../api/types";
 import { Button } from "../ui/Button";
 import { Card } from "../ui/Card";
 import { Dialog, DialogActions } from "../ui/Dialog";
-import { KeyPlace } from "./KeyPlace";
+import { ProviderEntry } from "./ProviderEntry";
 import { ProviderForm } from "./ProviderForm";
 
 export function Providers({ setup }: { setup: Setup }) {
@@ -19,19 +19,12 @@ export function Providers({ setup }: { setup: Setup }) {
         </p>
       )}
       {setup.providers.map((provider) => (
-        <div key={provider.name} className="row provider">
-          <div className="grow">
-            <p>
-              <b>{provider.name}</b> <span className="dim">{provider.base_url}</span>
-            </p>
-            <small>
-              <KeyPlace setup={setup} provider={provider} />
-            </small>
-          </div>
-          <Button aria-label={`Change ${provider.name}`} onClick={() => setForm({ saved: provider })}>
-            Change
-          </Button>
-        </div>
+        <ProviderEntry
+          key={provider.name + provider.base_url}
+          setup={setup}
+          provider={provider}
+          onChange={() => setForm({ saved: provider })}
+        />
       ))}
       {form && (
         <Dialog title={form.saved ? `Change ${form.saved.name}` : "Add a provider"} onClose={close}>

@@ -2,16 +2,18 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, type SubmitEvent, useState } from "react";
 import { api } from "../api/client";
 import { useSettingsAction } from "../api/queries";
-import type { Connection, Provider, Setup } from "../api/types";
+import type { Connection, Preset, Provider, Setup } from "../api/types";
 import { Button } from "../ui/Button";
 import { Choices } from "../ui/Choices";
 import { Field, literal } from "../ui/Field";
-import { plural } from "../ui/format";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { Suggest } from "../ui/Suggest";
-import "./settings.css";
+import { suggestionOf } from "./describe";
+import { TestResult } from "./TestResult";
+import { WireField } from "./WireField";
+import "./models.css";
 
-const other = { name: "", label: "Other", base_url: "", needs_key: false };
+const other: Preset = { name: "", label: "Other", base_url: "", wire: "chat", needs_key: false };
 
 interface Props {
   setup: Setup;
@@ -25,7 +27,7 @@ interface Props {
 export function ProviderForm({ setup, saved, onSaved, actions }: Props) {
   const presets = [...setup.presets, other];
   const [preset, setPreset] = useState(saved ? other : (presets[0] ?? other));
-  const start = ({ name, base_url }: Provider) => ({ name: name || "custom", base_url, key: "" });
+  const start = ({ name, base_url, wire }: Provider | Preset) => ({ name: name || "custom", base_url, wire, key: "" });
   const [connection, setConnection] = useState(start(saved ?? preset));
   const [model, setModel] = useState("");
 
@@ -37,7 +39,7 @@ export function ProviderForm({ setup, saved, onSaved, actions }: Props) {
     save.reset();
     setConnection({ ...connection, ...part });
   };
-  const bind = (field: keyof Connection) => ({
+  const bind = (field: "name" | "base_url" | "key") => ({
     ...literal,
     className: "input",
     value: connection[field],
@@ -58,7 +60,7 @@ export function ProviderForm({ setup, saved, onSaved, actions }: Props) {
   const savedKeyHint =
     connection.base_url === saved?.base_url
       ? "Leave it empty to keep the saved key."
-      : "The saved key is not sent to a new address. Enter the key for this one.";
+      : "Saved keys are not sent to a new address, and saving forgets them. Enter the key for this one.";
   const keyHint = preset.needs_key ? undefined : "Leave it empty if the server needs none.";
   return (
     <form className="stack" onSubmit={submit}>
@@ -71,14 +73,20 @@ export function ProviderForm({ setup, saved, onSaved, actions }: Props) {
         />
       )}
       <div className="provider-address">
-        <Field label="Base URL" hint="Any server that speaks OpenAI’s Chat Completions.">
+        <Field label="Base URL">
           {(control) => <input {...control} {...bind("base_url")} placeholder="https://example.com/v1" />}
         </Field>
         {!saved && preset === other && (
           <Field label="Name">{(control) => <input {...control} {...bind("name")} />}</Field>
         )}
       </div>
-      <Field label="API key" hint={saved?.key_place ? savedKeyHint : keyHint}>
+      {(preset === other || connection.base_url !== preset.base_url) && (
+        <WireField value={connection.wire} onChange={(wire) => change({ wire })} />
+      )}
+      <Field
+        label={saved && saved.accounts.length > 1 ? `API key of ${saved.accounts[0]?.name}` : "API key"}
+        hint={saved?.accounts.some(({ key_place }) => key_place) ? savedKeyHint : keyHint}
+      >
         {(control) => (
           <div className="row">
             <input {...control} {...bind("key")} type="password" />
@@ -88,12 +96,7 @@ export function ProviderForm({ setup, saved, onSaved, actions }: Props) {
           </div>
         )}
       </Field>
-      <ErrorNotice error={test.error} />
-      {test.data && (
-        <Notice tone="ok" title="Connected.">
-          The server lists {plural(test.data.models.length, "model")}.
-        </Notice>
-      )}
+      <TestResult test={test} />
       <Field
         label="Model"
         hint={setup.model ? "If you choose one, it becomes the default." : "It becomes the default."}
@@ -103,7 +106,7 @@ export function ProviderForm({ setup, saved, onSaved, actions }: Props) {
             {...control}
             required={!setup.model}
             placeholder={test.data ? "Pick a model, or type to filter" : "Test to list the models, or type a name"}
-            options={test.data?.models ?? []}
+            options={test.data?.models.map(suggestionOf) ?? []}
             empty={test.data ? "Not in the list. It will be used as typed." : "Press Test to list the models."}
             value={model}
             onChange={setModel}

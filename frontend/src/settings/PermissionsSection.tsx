@@ -1,0 +1,26 @@
+import { api } from "../api/client";
+import { useSettingsAction } from "../api/queries";
+import type { Setup } from "../api/types";
+import { Card } from "../ui/Card";
+import { ErrorNotice } from "../ui/Notice";
+import { ModeChoices } from "./ModeChoices";
+import { WithSettings } from "./WithSettings";
+
+export function PermissionsSection() {
+  return <WithSettings>{(setup) => <DefaultMode setup={setup} />}</WithSettings>;
+}
+
+function DefaultMode({ setup }: { setup: Setup }) {
+  const save = useSettingsAction(api.setDefaults);
+  return (
+    <Card title="New goals and chats">
+      <ModeChoices
+        label="Default permissions"
+        setup={setup}
+        value={(save.isPending && save.variables.permissions) || setup.permissions}
+        onChange={(permissions) => save.mutate({ permissions })}
+      />
+      <ErrorNotice error={save.error} />
+    </Card>
+  );
+}

@@ -1,0 +1,23 @@
+import type { ComponentType } from "react";
+import { StorageCard } from "../checkpoints/StorageCard";
+import { MemoryCard } from "../memory/MemoryCard";
+import { ModelsSection } from "../models/ModelsSection";
+import { DiagnosticsSection } from "./DiagnosticsSection";
+import { PermissionsSection } from "./PermissionsSection";
+import { ReasonixCard } from "./ReasonixCard";
+
+interface Section {
+  id: string;
+  label: string;
+  /** It fetches what it needs, so that a broken settings file closes only the sections that read it. */
+  Panel: ComponentType;
+}
+
+export const sections: [Section, ...Section[]] = [
+  { id: "models", label: "Models", Panel: ModelsSection },
+  { id: "permissions", label: "Permissions", Panel: PermissionsSection },
+  { id: "memory", label: "Memory", Panel: MemoryCard },
+  { id: "storage", label: "Storage", Panel: StorageCard },
+  { id: "import", label: "Import", Panel: ReasonixCard },
+  { id: "diagnostics", label: "Diagnostics", Panel: DiagnosticsSection },
+];
