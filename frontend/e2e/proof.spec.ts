@@ -81,6 +81,8 @@ for (const [reason, checks] of Object.entries({
     belay.write("../marker", "here");
     await openFinishedGoal(page, belay, [fix, claim], { checks });
     await expect(region(page, "Result")).toContainText(new RegExp(`Complete, but unproven.*${reason}`));
+    const bar = page.getByRole("option", { name: /completed the goal, which is not proven/ }).locator("i");
+    await expect(bar).toHaveCSS("background-color", "rgb(104, 101, 94)");
     await expectAccessible(page);
   });
 }

@@ -2,7 +2,19 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { key } from "./belay";
-import { activity, button, claim, expectAccessible, fix, openChat, region, status, test, textbox } from "./fixtures";
+import {
+  activity,
+  button,
+  claim,
+  expectAccessible,
+  fix,
+  openChat,
+  openSettings,
+  region,
+  status,
+  test,
+  textbox,
+} from "./fixtures";
 
 test("the first run refuses a wrong key, saves the right one and says where", async ({ page, belay }) => {
   await belay.serve();
@@ -38,6 +50,7 @@ test("the demo has a false done refused, then completes", async ({ page, belay }
   await expect(region(page, "Checks")).toContainText("fails, as it should");
   await expect(page.getByRole("option", { name: /Round 1: .*refused/ })).toBeVisible();
   await expect(page.getByRole("option", { name: /Round 2: .*completed/ })).toBeVisible();
+  await expect(page.locator("[data-kind=completed]")).toHaveCSS("background-color", "rgb(116, 205, 150)");
   await expectAccessible(page);
 
   await page.getByRole("tab", { name: "Activity" }).click();
@@ -114,14 +127,16 @@ test("a drop in a browser opens the chooser and says why", async ({ page, belay 
 
 test("defaults are saved, and a broken settings file leaves sessions open", async ({ page, belay }) => {
   await openChat(page, belay, [{ say: "Still here." }]);
-  await page.getByRole("link", { name: "Settings" }).click();
+  await openSettings(page, "Permissions");
   await page.getByRole("radio", { name: "Read-only" }).click();
   await expect(page.getByRole("radio", { name: "Read-only" })).toBeChecked();
+  await openSettings(page, "Models");
   await page.getByRole("combobox", { name: "Default model" }).fill("bigger");
   await page.keyboard.press("Tab");
   await button(page, "Save").click();
-  await expect(page.getByRole("combobox", { name: "Default model" })).toHaveValue("local:bigger");
+  await expect(page.getByText("Saved.")).toBeVisible();
   await button(page, "New goal").click();
+  await expect(page.getByRole("combobox", { name: "Model" })).toHaveValue(/bigger$/);
   await expect(page.getByRole("radio", { name: "Read-only" })).toBeChecked();
 
   writeFileSync(belay.configFile, "modle = 1");

@@ -17,8 +17,10 @@ const endings: Record<Bar["kind"], string> = {
   completed: ", completed the goal",
 };
 
-const describe = ({ number, steps, kind, checkpoint }: Bar) =>
-  `Round ${number}: ${plural(steps, "step")}${endings[kind]}${checkpoint ? `, checkpoint “${checkpoint}”` : ""}`;
+function describe({ number, steps, kind, checkpoint }: Bar, proven: boolean) {
+  const ending = endings[kind] + (kind === "completed" && !proven ? ", which is not proven" : "");
+  return `Round ${number}: ${plural(steps, "step")}${ending}${checkpoint ? `, checkpoint “${checkpoint}”` : ""}`;
+}
 
 interface Props {
   session: Session;
@@ -33,6 +35,7 @@ export function Timeline({ session, goal, lastVisit, range, onSelect }: Props) {
   const [width, ref] = useWidth();
   const { data: nodes = [] } = useQuery(treeQuery(session.session_id));
   const working = session.running && goal.phase === "active";
+  const proven = goal.phase === "complete" && !goal.reason;
   const marks = marksOf(session, nodes, lastVisit);
   const { bars, pitch } = layOut(session.rounds, goal.budget.rounds_limit, working, width, marks);
   const used = bars.filter(({ kind }) => kind !== "unused").map(({ number }) => number);
@@ -53,6 +56,7 @@ export function Timeline({ session, goal, lastVisit, range, onSelect }: Props) {
     <div
       ref={ref}
       className="timeline"
+      data-proven={proven || undefined}
       role="listbox"
       aria-label="Rounds"
       aria-description="Select a round to see its changes. Hold Shift for a range."
@@ -75,10 +79,10 @@ export function Timeline({ session, goal, lastVisit, range, onSelect }: Props) {
             id={prefix + bar.number}
             className="timeline-round"
             role="option"
-            aria-label={describe(bar)}
+            aria-label={describe(bar, proven)}
             aria-selected={range !== undefined && covers(range, bar.number)}
             data-active={bar.number === range?.focus || undefined}
-            title={`${describe(bar)}\nClick for its changes, Shift-click for a range`}
+            title={`${describe(bar, proven)}\nClick for its changes, Shift-click for a range`}
             style={{ width: pitch }}
             onClick={(event) => select(bar.number, event.shiftKey)}
           >

@@ -8,6 +8,7 @@ import { useFolderPicker } from "../folder/useFolderPicker";
 import { hrefOf, navigate, openFolder, type Route } from "../shell/route";
 import { Button } from "../ui/Button";
 import { StatusShape, statuses } from "../ui/status";
+import { withLocalClock } from "./detail";
 import { groupSessions } from "./groups";
 import "./Sidebar.css";
 
@@ -69,7 +70,7 @@ const SessionLink = memo(function SessionLink({ session, open }: { session: Summ
       <span className="sidebar-title">{session.title}</span>
       <small>
         <span className="clip">{session.workspace.name}</span>
-        <span className="sidebar-detail"> · {session.detail}</span>
+        <span className="sidebar-detail"> · {withLocalClock(session.detail)}</span>
       </small>
     </a>
   );
