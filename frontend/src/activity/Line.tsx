@@ -59,6 +59,13 @@ export const Line = memo(function Line({ item, onRemember }: { item: Item; onRem
         </p>
       );
     case "context":
+      if (item.summary) {
+        return (
+          <Disclosure summary={<span className="clip">{item.text}</span>}>
+            <Output>{item.summary}</Output>
+          </Disclosure>
+        );
+      }
       return (
         <p className="remark dim">
           <BookOpen />

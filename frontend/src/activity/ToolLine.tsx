@@ -1,11 +1,12 @@
-import { X } from "lucide-react";
+import { ImageIcon, X } from "lucide-react";
 import type { ToolResult } from "../api/types";
 import { Disclosure } from "../ui/Disclosure";
+import { plural } from "../ui/format";
 import { Diff, Output } from "../ui/Output";
 import { labelOf, trouble } from "./tools";
 
 export function ToolLine({ result }: { result: ToolResult }) {
-  const { tool, subject, change, output } = result;
+  const { tool, subject, change, output, images = [] } = result;
   const problem = trouble(result);
   const summary = (
     <>
@@ -15,6 +16,12 @@ export function ToolLine({ result }: { result: ToolResult }) {
         <span className="outcome">
           <span className="ok">+{change.added}</span>
           <span className="bad">−{change.removed}</span>
+        </span>
+      )}
+      {images.length > 0 && (
+        <span className="outcome">
+          <ImageIcon />
+          {plural(images.length, "image")}
         </span>
       )}
       {problem && (

@@ -4,6 +4,7 @@ import {
   Diamond,
   FileDiff,
   Flag,
+  FoldVertical,
   GitFork,
   type LucideIcon,
   Undo2,
@@ -85,6 +86,7 @@ const icons: Record<Node["kind"], LucideIcon> = {
   files: FileDiff,
   decision: UserCheck,
   claim: Flag,
+  compaction: FoldVertical,
 };
 
 function Line({ node }: { node: Node }) {

@@ -65,7 +65,13 @@ export function treeRows(nodes: Node[], session: string): TreeRow[] {
   return rows.toSpliced(end < 0 ? rows.length : end, 0, { kind: "now", key: "now", depth });
 }
 
-const nouns = { files: "file change", decision: "decision", claim: "claim", checkpoint: "undo point" };
+const nouns = {
+  files: "file change",
+  decision: "decision",
+  claim: "claim",
+  compaction: "compaction",
+  checkpoint: "undo point",
+};
 
 export function describeFold(nodes: Node[]): string {
   return Object.entries(nouns)

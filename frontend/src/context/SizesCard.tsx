@@ -1,11 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { sizesQuery } from "../api/context";
-import type { Context } from "../api/types";
+import type { Context, Session } from "../api/types";
 import { Button } from "../ui/Button";
 import { Card } from "../ui/Card";
 import { compact, exact } from "../ui/format";
 import { ErrorNotice } from "../ui/Notice";
+import { Compaction } from "./Compaction";
 import { RequestDialog } from "./RequestDialog";
 
 const parts = [
@@ -15,7 +16,8 @@ const parts = [
   { part: "conversation", label: "Conversation" },
 ] as const;
 
-export function SizesCard({ id }: { id: string }) {
+export function SizesCard({ session }: { session: Session }) {
+  const id = session.session_id;
   const { data: sizes, error } = useQuery(sizesQuery(id));
   const [reading, setReading] = useState(false);
   const aside = (
@@ -31,6 +33,7 @@ export function SizesCard({ id }: { id: string }) {
   return (
     <Card title="What the model receives" aside={aside}>
       {sizes ? <Sizes sizes={sizes} /> : <ErrorNotice error={error} />}
+      {sizes && <Compaction session={session} limit={sizes.limit} />}
       {reading && <RequestDialog id={id} onClose={() => setReading(false)} />}
     </Card>
   );

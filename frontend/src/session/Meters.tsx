@@ -1,7 +1,7 @@
 import type { Session } from "../api/types";
 import { gaugesOf } from "../goal/gauges";
 import { modes } from "../settings/modes";
-import { compact, duration, plural } from "../ui/format";
+import { compact, dollars, duration, plural } from "../ui/format";
 
 function modeWords({ permissions, sandboxed }: Session): string {
   const { label } = modes[permissions];
@@ -34,14 +34,25 @@ export function Meters({ session }: { session: Session }) {
           Worked <b>{duration(session.worked_seconds)}</b>
         </span>
       )}
+      {!goal && usage.input + usage.output > 0 && (
+        <span>
+          Cost <b>{session.cost === undefined ? "unknown" : dollars(session.cost)}</b>
+        </span>
+      )}
       {session.context_tokens > 0 && (
         <span>
-          Context <b>{compact(session.context_tokens)}</b> tokens
+          Context <b>{compact(session.context_tokens)}</b>
+          {session.context_window > 0 ? ` of ${compact(session.context_window)}` : " tokens"}
         </span>
       )}
       {usage.cached > 0 && (
         <span>
           Cache hits <b>{Math.round((100 * usage.cached) / usage.input)}%</b>
+        </span>
+      )}
+      {session.answering && session.answering !== session.model && (
+        <span className="clip" title={`${session.answering} is answering for ${session.model}`}>
+          Answering <b>{session.answering}</b>
         </span>
       )}
       {session.jobs > 0 && <span>{plural(session.jobs, "background command")}</span>}

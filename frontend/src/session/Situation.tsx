@@ -1,5 +1,6 @@
 import type { Session, Work } from "../api/types";
 import { isDisputed } from "../goal/controls";
+import { openSettings } from "../shell/route";
 import { Button } from "../ui/Button";
 import { Notice } from "../ui/Notice";
 import { ReasonText } from "../ui/ReasonText";
@@ -19,13 +20,16 @@ export function Situation({ session, work, onOverview }: Props) {
   const { status, goal, retry, wait, failure, controls } = session;
   const reason = goal?.reason && <ReasonText reason={goal.reason} />;
   const button = controls.includes("resume") ? "Resume" : "Continue";
+  const toSettings = (goal?.reason?.code === "provider" || failure?.code === "provider") && (
+    <Button onClick={() => openSettings("models")}>Open model settings</Button>
+  );
 
   if (wait && status === "waiting") return <Waiting key={wait.until} wait={wait} />;
   if (retry) return <Retrying key={retry.until} retry={retry} />;
   if (failure && !session.running) {
     const canRetry = controls.includes("resume") || controls.includes("continue");
     return (
-      <Explained tone="bad" title="The work stopped on an error." reason={failure.message}>
+      <Explained tone="bad" title="The work stopped on an error." reason={failure.message} actions={toSettings}>
         {canRetry ? `Once that is put right, press ${button}.` : "Once that is put right, send a message."}
       </Explained>
     );
@@ -49,7 +53,7 @@ export function Situation({ session, work, onOverview }: Props) {
         return <HandOver session={session} work={work} reason={goal.reason} />;
       }
       return (
-        <Explained tone="dim" title="Paused." reason={reason}>
+        <Explained tone="dim" title="Paused." reason={reason} actions={toSettings}>
           Resume goes on with the goal. A message gets an answer, and leaves it paused.
         </Explained>
       );
