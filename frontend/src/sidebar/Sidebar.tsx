@@ -70,7 +70,7 @@ const SessionLink = memo(function SessionLink({ session, open }: { session: Summ
       <span className="sidebar-title">{session.title}</span>
       <small>
         <span className="clip">{session.workspace.name}</span>
-        <span className="sidebar-detail"> · {withLocalClock(session.detail)}</span>
+        <span> · {withLocalClock(session.detail)}</span>
       </small>
     </a>
   );
