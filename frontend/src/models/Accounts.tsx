@@ -12,7 +12,7 @@ import { KeyPlace } from "./KeyPlace";
 
 const policies: { value: Provider["account_policy"]; label: string; hint: string }[] = [
   { value: "ordered", label: "Fall back", hint: "The next account takes over." },
-  { value: "fixed", label: "Fixed", hint: "Only the first is used, even so." },
+  { value: "fixed", label: "Fixed", hint: "Belay stays with the first account." },
 ];
 
 const nameOf = ({ name }: Account) => name;
