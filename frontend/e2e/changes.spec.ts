@@ -98,7 +98,7 @@ test("of a thousand files changed since the last visit, only those in sight are 
 
   const loaded: string[] = [];
   page.on("request", (request) => request.url().includes("/diff?") && loaded.push(request.url()));
-  await page.goBack();
+  await page.getByRole("navigation", { name: "Sessions" }).getByRole("link").click();
   await tab(page, "Changes").click();
   await scope(page).selectOption("Since your last visit");
   await expect(page.getByText("1,000 files changed")).toBeVisible();
