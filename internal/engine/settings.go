@@ -81,7 +81,9 @@ func (o Settings) SetDefaults(ctx context.Context, d Defaults) (Setup, error) {
 		edits = append(edits, config.SetPermissions(d.Permissions))
 	}
 	if d.Model != "" {
-		edits = append(edits, config.SetDefaultModel(d.Model))
+		cfg, _ := o.load()               // saving reports a broken file
+		choice, _ := cfg.Choose(d.Model) // and a name that stands for nothing
+		edits = append(edits, config.SetDefaultModel(cmp.Or(choice.Name, d.Model)))
 	}
 	return o.save(ctx, edits...)
 }

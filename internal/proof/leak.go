@@ -134,7 +134,7 @@ func (s *survey) confine(policy *sandbox.Policy, copyDir string) *sandbox.Policy
 	if policy == nil {
 		return nil
 	}
-	confined := sandbox.Policy{Workspace: copyDir, Hidden: slices.Clone(policy.Hidden)}
+	confined := sandbox.Policy{Workspace: copyDir, Hidden: slices.Clone(policy.Hidden), Offline: policy.Offline, Writable: policy.Writable}
 	entries, _ := os.ReadDir(s.dir)
 	for _, entry := range entries {
 		if name := entry.Name(); name != ".git" && entry.Type() != fs.ModeSymlink && !isDependency(s.dir, name) {

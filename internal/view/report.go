@@ -27,6 +27,8 @@ type Receipt struct {
 	ExitCode *int          `json:"exit_code,omitempty"`
 	Path     string        `json:"path,omitempty" doc:"The file that was read or written."`
 	Hash     string        `json:"sha256,omitempty" doc:"Of that file afterwards."`
+
+	Permission string `json:"permission,omitempty" doc:"Why it was allowed or refused."`
 }
 
 // Add takes in the next event of a log.
@@ -35,7 +37,7 @@ func (l *Ledger) Add(e event.Event) {
 	case event.TurnStart:
 		l.round = data.Round
 	case event.ToolResult:
-		l.Receipts = append(l.Receipts, Receipt{e.Seq, e.Time, l.round, data.Tool, data.Subject, data.Outcome, data.ExitCode, data.Path, data.Hash})
+		l.Receipts = append(l.Receipts, Receipt{e.Seq, e.Time, l.round, data.Tool, data.Subject, data.Outcome, data.ExitCode, data.Path, data.Hash, data.Permission})
 	}
 }
 

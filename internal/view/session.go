@@ -14,6 +14,7 @@ import (
 	"belay/internal/legacy"
 	"belay/internal/llm"
 	"belay/internal/permission"
+	"belay/internal/prompt"
 	"belay/internal/question"
 	"belay/internal/session"
 	"belay/internal/tool"
@@ -141,7 +142,7 @@ func OfSession(s session.State, live Live) Session {
 		Text:  legacy.HideEvidence(s.Text), Plan: orEmpty(s.Plan), Questions: OpenQuestions(s), Queue: orEmpty(s.Queue),
 		Failure: s.Run.Error, Jobs: live.Jobs,
 		Model: s.Run.Model, Answering: s.Answering(), Scripted: s.Run.Scripted, Permissions: live.Mode, Sandboxed: live.Sandboxed,
-		Usage: s.Usage, ContextTokens: s.Room.Tokens + llm.Tokens(s.Room.Added), ContextWindow: int(s.Window()), WorkedSeconds: int(s.Worked.Seconds()),
+		Usage: s.Usage, ContextTokens: s.Room.Used(llm.Tokens(len(prompt.Base(s)) + prompt.Kit{}.ToolBytes() + s.Room.Added)), ContextWindow: int(s.Window()), WorkedSeconds: int(s.Worked.Seconds()),
 	}
 	v.Moment, v.Files = session.MomentAt(s.ID, s.Files.Moment), Files{s.Files.Latest.ID, s.Files.Latest.SinceStart, s.Files.Problem}
 	if from := s.Origin; from.Kind != "" {

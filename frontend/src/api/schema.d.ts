@@ -157,6 +157,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/extensions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List hooks, skills, MCP servers and a project's settings */
+        get: operations["listExtensions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/extensions/servers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start the MCP servers and see how that goes */
+        post: operations["startServers"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/extensions/trust": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Approve exact definitions, or take that back */
+        post: operations["setTrust"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/folder": {
         parameters: {
             query?: never;
@@ -358,6 +409,40 @@ export interface paths {
         put?: never;
         /** End every cooldown */
         post: operations["retryModels"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/permissions/rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add, move or remove a permission rule */
+        post: operations["setRule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/permissions/sandbox": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Replace the sandbox's settings */
+        post: operations["setSandbox"];
         delete?: never;
         options?: never;
         head?: never;
@@ -758,6 +843,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/goal/plan": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a goal of a read-only session's plan */
+        post: operations["adoptPlan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/goal/report": {
         parameters: {
             query?: never;
@@ -1072,6 +1174,41 @@ export interface components {
              */
             last: number;
         };
+        Adoption: {
+            /** @description Replaces the checks, and drops any that the model proposed. */
+            checks?: string[];
+            /**
+             * @description Sets the round limit to 10, 20 or 40. Default: judged from the objective.
+             * @enum {string}
+             */
+            class?: "simple" | "write" | "research";
+            /**
+             * Format: double
+             * @description In US dollars. For this and the next two, 0 is no limit.
+             */
+            max_cost?: number;
+            /**
+             * Format: double
+             * @description Of working time.
+             */
+            max_seconds?: number;
+            /** Format: int64 */
+            max_tokens?: number;
+            model?: string;
+            objective?: string;
+            /**
+             * @description Default: the one in the settings or, if that is read-only, ask.
+             * @enum {string}
+             */
+            permissions?: "ask" | "auto" | "full";
+            protect?: string[];
+            /**
+             * Format: int64
+             * @description The round limit. It overrides the class.
+             */
+            rounds?: number;
+            tests_may_change?: boolean;
+        };
         Allotment: {
             /** Format: double */
             cost?: number;
@@ -1084,16 +1221,25 @@ export interface components {
         };
         Answer: {
             /** @enum {string} */
-            decision: "once" | "session" | "deny";
+            decision: "once" | "session" | "always" | "deny";
             /** @description Told to the model with a denial. */
             reason?: string;
         };
         Approval: {
+            /** @description The JSON of a call that has no other subject than its tool. */
+            arguments?: string;
+            by_hook?: boolean;
             call_id: string;
             diff?: string;
             /** @enum {string} */
-            effect: "write" | "execute";
-            /** @description The path, or the command. */
+            effect: "read" | "note" | "write" | "execute" | "fetch" | "call";
+            /** @description The command would run outside the sandbox. */
+            outside?: boolean;
+            /** @description Why the user is asked. */
+            reason?: string;
+            /** @description The allow rules that session and always add. With none, they are the same as once. */
+            remember?: string[];
+            /** @description The path, the command, the URL, or the MCP tool. */
             subject: string;
             tool: string;
         };
@@ -1371,6 +1517,28 @@ export interface components {
             /** @description To append. */
             text: string;
         };
+        Extensions: {
+            /** @description In the order in which they run. */
+            hooks: components["schemas"]["HookRow"][];
+            /** @description Where the user's own hooks go. */
+            hooks_file: string;
+            problems: components["schemas"]["FileProblem"][];
+            servers: components["schemas"]["ServerRow"][];
+            servers_file: string;
+            /** @description Those of the project's own that have an effect. */
+            settings: components["schemas"]["SettingRow"][];
+            /** @description Without their bodies. */
+            skills: components["schemas"]["Skill"][];
+            /**
+             * Format: int64
+             * @description How many of the project's own await approval.
+             */
+            waiting: number;
+        };
+        ExtensionsQuery: {
+            /** @description Default: none, which leaves what is in the user's home. */
+            workspace?: string;
+        };
         FileDiff: {
             binary: boolean;
             hunks: components["schemas"]["DiffHunk"][];
@@ -1378,6 +1546,10 @@ export interface components {
             /** @description Such as -rwxr-xr-x; absent if there was no file. */
             old_mode?: string;
             path: string;
+        };
+        FileProblem: {
+            file: string;
+            message: string;
         };
         Files: {
             /**
@@ -1402,7 +1574,7 @@ export interface components {
         Folder: {
             /** @description The Git branch when the session began. */
             branch?: string;
-            /** @description The model that the project prefers. */
+            /** @description The model that the project prefers, if the user has approved that. */
             model?: string;
             name: string;
             parent?: string;
@@ -1488,6 +1660,64 @@ export interface components {
             text: string;
             /** @enum {string} */
             tone: "good" | "bad" | "neutral";
+        };
+        Hook: {
+            /** @description With any, the command is a program, and no shell is used. */
+            args?: string[];
+            /** @description Nothing waits for it, and it decides nothing. */
+            async?: boolean;
+            /** @description It is told of edits as Codex tells them. */
+            codex?: boolean;
+            command: string;
+            event: string;
+            /** @description A permission rule that the call must match. */
+            if?: string;
+            matcher?: string;
+            /** @description Why it never runs. */
+            problem?: string;
+            /** Format: double */
+            timeout?: number;
+        };
+        HookRow: {
+            approved: boolean;
+            /** @description With any, the command is a program, and no shell is used. */
+            args?: string[];
+            /** @description Nothing waits for it, and it decides nothing. */
+            async?: boolean;
+            /** @description It is told of edits as Codex tells them. */
+            codex?: boolean;
+            command: string;
+            event: string;
+            file: string;
+            /** @description Of this exact definition; absent if it needs no approval, or cannot be used. */
+            id?: string;
+            /** @description A permission rule that the call must match. */
+            if?: string;
+            matcher?: string;
+            /** @description Why it never runs. */
+            problem?: string;
+            /** @description Files of the workspace whose content is part of the approval. */
+            scripts?: string[];
+            /** @description It applies once this has been used. */
+            skill?: string;
+            /**
+             * @description Imported: in another agent's settings.
+             * @enum {string}
+             */
+            source: "user" | "project" | "imported" | "skill";
+            /** Format: double */
+            timeout?: number;
+        };
+        HookRun: {
+            command: string;
+            effect?: string;
+            event: string;
+            failure?: string;
+            message?: string;
+            /** Format: int64 */
+            millis: number;
+            source: string;
+            tell?: string;
         };
         IgnoredFile: {
             /** @description Relative to the workspace, as in an error's file. */
@@ -1592,11 +1822,12 @@ export interface components {
             final?: boolean;
             /** @description As it is after the action; absent after clear. */
             goal?: components["schemas"]["Goal"];
+            hook?: components["schemas"]["HookRun"];
             /**
              * @description A notice is what Belay told the model.
              * @enum {string}
              */
-            kind: "user" | "assistant" | "tool" | "round" | "notice" | "goal" | "checks" | "decision" | "problem" | "context" | "files" | "runtime";
+            kind: "user" | "assistant" | "tool" | "round" | "notice" | "goal" | "checks" | "decision" | "problem" | "context" | "files" | "runtime" | "hook";
             reasoning?: string;
             /** Format: int64 */
             seq: number;
@@ -1971,6 +2202,8 @@ export interface components {
             outcome: "ok" | "failed" | "refused" | "interrupted";
             /** @description The file that was read or written. */
             path?: string;
+            /** @description Why it was allowed or refused. */
+            permission?: string;
             /** Format: int64 */
             round?: number;
             /** Format: int64 */
@@ -1999,7 +2232,7 @@ export interface components {
             /** Format: int64 */
             context_window: number;
             /** @description The operations that make sense now. */
-            controls: ("pause" | "resume" | "stop" | "continue" | "accept" | "verify")[];
+            controls: ("pause" | "resume" | "stop" | "continue" | "accept" | "verify" | "plan")[];
             /**
              * Format: double
              * @description In US dollars; absent if any request had no price.
@@ -2056,6 +2289,8 @@ export interface components {
             title: string;
             usage: components["schemas"]["Usage"];
             wait?: components["schemas"]["Wait"];
+            /** @description What the user should look at before using the workspace. */
+            warnings: string[];
             /** Format: int64 */
             worked_seconds: number;
             workspace: components["schemas"]["Workspace"];
@@ -2174,12 +2409,60 @@ export interface components {
             /** @description The small model that decides. */
             judge: string;
         };
+        RuleChange: {
+            /**
+             * @description Absent to remove the rule.
+             * @enum {string}
+             */
+            list?: "allow" | "ask" | "deny";
+            /** @description The folder that it holds in. Default: all. */
+            project?: string;
+            rule: string;
+        };
+        RuleSet: {
+            allow: string[];
+            ask: string[];
+            deny: string[];
+            /** @description Its folder; absent for all. */
+            project?: string;
+        };
+        Sandbox: {
+            /** @description Confined commands can reach it. */
+            network: boolean;
+            /** @description Further folders that they can write to. */
+            writable: string[];
+        };
         Seen: {
             /**
              * Format: int64
              * @description If given, and the goal has changed since, nothing is done.
              */
             revision?: number;
+        };
+        ServerRow: {
+            approved: boolean;
+            error?: string;
+            file: string;
+            /** @description Its variables and headers. Values are shown only for a project's, where they are part of what is approved. */
+            given?: {
+                [key: string]: string;
+            };
+            /** @description Of this exact definition; absent if it needs no approval, or cannot be used. */
+            id?: string;
+            name: string;
+            notes?: string[];
+            /** @description Its command line or URL. */
+            runs: string;
+            /** @description Files of the workspace whose content is part of the approval. */
+            scripts?: string[];
+            /**
+             * @description Imported: in another agent's settings.
+             * @enum {string}
+             */
+            source: "user" | "project" | "imported" | "skill";
+            /** @enum {string} */
+            state: "unapproved" | "unusable" | "shadowed" | "stopped" | "starting" | "ready" | "failed";
+            tools?: string[];
         };
         Session: {
             /** @description Which of its members, or of the router's cheap model, last answered. */
@@ -2192,7 +2475,7 @@ export interface components {
             /** Format: int64 */
             context_window: number;
             /** @description The operations that make sense now. */
-            controls: ("pause" | "resume" | "stop" | "continue" | "accept" | "verify")[];
+            controls: ("pause" | "resume" | "stop" | "continue" | "accept" | "verify" | "plan")[];
             /**
              * Format: double
              * @description In US dollars; absent if any request had no price.
@@ -2248,6 +2531,8 @@ export interface components {
             title: string;
             usage: components["schemas"]["Usage"];
             wait?: components["schemas"]["Wait"];
+            /** @description What the user should look at before using the workspace. */
+            warnings: string[];
             /** Format: int64 */
             worked_seconds: number;
             workspace: components["schemas"]["Workspace"];
@@ -2256,6 +2541,22 @@ export interface components {
         SessionList: {
             /** @description Newest first. */
             sessions: components["schemas"]["Summary"][];
+        };
+        SettingRow: {
+            approved: boolean;
+            file: string;
+            /** @description Of this exact definition; absent if it needs no approval, or cannot be used. */
+            id?: string;
+            /** @enum {string} */
+            name: "model" | "worktree.setup";
+            /** @description Files of the workspace whose content is part of the approval. */
+            scripts?: string[];
+            /**
+             * @description Imported: in another agent's settings.
+             * @enum {string}
+             */
+            source: "user" | "project" | "imported" | "skill";
+            value: string;
         };
         Setup: {
             config_file: string;
@@ -2275,6 +2576,11 @@ export interface components {
             presets: components["schemas"]["Preset"][];
             providers: components["schemas"]["Provider"][];
             router: components["schemas"]["Router"];
+            /** @description The first is for all projects. */
+            rules: components["schemas"]["RuleSet"][];
+            sandbox: components["schemas"]["Sandbox"];
+            /** @description What this system enforces, and what it does not. */
+            sandbox_facts: string[];
         };
         SidecarImport: {
             /** @description Of a Reasonix goal-state file. */
@@ -2287,6 +2593,21 @@ export interface components {
             class: "simple" | "write" | "research";
             /** Format: int64 */
             rounds: number;
+        };
+        Skill: {
+            body?: string;
+            description: string;
+            /** @description Its folder, with links resolved. */
+            dir: string;
+            hooks?: components["schemas"]["Hook"][];
+            model_only?: boolean;
+            name: string;
+            /** @description Why it is not used: it is invalid, or shadowed. */
+            problem?: string;
+            /** @description It came with the repository, and is not from the user's home. */
+            project: boolean;
+            /** @description The model is not told of it; /name invokes it. */
+            user_only?: boolean;
         };
         SnapshotConflict: {
             path: string;
@@ -2366,13 +2687,21 @@ export interface components {
             outcome: "ok" | "failed" | "refused" | "interrupted";
             output: string;
             path?: string;
+            permission?: string;
             scopes?: string[];
+            skill?: string;
             subject?: string;
             tool: string;
         };
         Tree: {
             /** @description In the order to draw them: a branch follows the node that it was made from. */
             nodes: components["schemas"]["Node"][];
+        };
+        TrustChange: {
+            approved: boolean;
+            ids: string[];
+            /** @description Default: none, which leaves what is in the user's home. */
+            workspace?: string;
         };
         Update: {
             deleted?: boolean;
@@ -2435,6 +2764,7 @@ export interface components {
 export type Account = components['schemas']['Account'];
 export type AccountOrder = components['schemas']['AccountOrder'];
 export type Activity = components['schemas']['Activity'];
+export type Adoption = components['schemas']['Adoption'];
 export type Allotment = components['schemas']['Allotment'];
 export type Answer = components['schemas']['Answer'];
 export type Approval = components['schemas']['Approval'];
@@ -2464,7 +2794,10 @@ export type DiffLine = components['schemas']['DiffLine'];
 export type Digest = components['schemas']['Digest'];
 export type Doing = components['schemas']['Doing'];
 export type DraftUpdate = components['schemas']['DraftUpdate'];
+export type Extensions = components['schemas']['Extensions'];
+export type ExtensionsQuery = components['schemas']['ExtensionsQuery'];
 export type FileDiff = components['schemas']['FileDiff'];
+export type FileProblem = components['schemas']['FileProblem'];
 export type Files = components['schemas']['Files'];
 export type Finding = components['schemas']['Finding'];
 export type Folder = components['schemas']['Folder'];
@@ -2474,6 +2807,9 @@ export type Goal = components['schemas']['Goal'];
 export type GoalEdit = components['schemas']['GoalEdit'];
 export type Health = components['schemas']['Health'];
 export type Highlight = components['schemas']['Highlight'];
+export type Hook = components['schemas']['Hook'];
+export type HookRow = components['schemas']['HookRow'];
+export type HookRun = components['schemas']['HookRun'];
 export type IgnoredFile = components['schemas']['IgnoredFile'];
 export type Image = components['schemas']['Image'];
 export type Imported = components['schemas']['Imported'];
@@ -2530,12 +2866,18 @@ export type Review = components['schemas']['Review'];
 export type Revision = components['schemas']['Revision'];
 export type Round = components['schemas']['Round'];
 export type Router = components['schemas']['Router'];
+export type RuleChange = components['schemas']['RuleChange'];
+export type RuleSet = components['schemas']['RuleSet'];
+export type Sandbox = components['schemas']['Sandbox'];
 export type Seen = components['schemas']['Seen'];
+export type ServerRow = components['schemas']['ServerRow'];
 export type Session = components['schemas']['Session'];
 export type SessionList = components['schemas']['SessionList'];
+export type SettingRow = components['schemas']['SettingRow'];
 export type Setup = components['schemas']['Setup'];
 export type SidecarImport = components['schemas']['SidecarImport'];
 export type Size = components['schemas']['Size'];
+export type Skill = components['schemas']['Skill'];
 export type SnapshotConflict = components['schemas']['SnapshotConflict'];
 export type SnapshotFileChange = components['schemas']['SnapshotFileChange'];
 export type SnapshotLeft = components['schemas']['SnapshotLeft'];
@@ -2545,6 +2887,7 @@ export type Summary = components['schemas']['Summary'];
 export type Todo = components['schemas']['Todo'];
 export type ToolResult = components['schemas']['ToolResult'];
 export type Tree = components['schemas']['Tree'];
+export type TrustChange = components['schemas']['TrustChange'];
 export type Update = components['schemas']['Update'];
 export type Usage = components['schemas']['Usage'];
 export type Verification = components['schemas']['Verification'];
@@ -2830,6 +3173,104 @@ export interface operations {
                 };
                 content: {
                     "text/event-stream": components["schemas"]["Batch"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listExtensions: {
+        parameters: {
+            query?: {
+                /** @description Default: none, which leaves what is in the user's home. */
+                workspace?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Extensions"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    startServers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExtensionsQuery"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Extensions"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    setTrust: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TrustChange"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Extensions"];
                 };
             };
             /** @description Error */
@@ -3328,6 +3769,72 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Health"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    setRule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RuleChange"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Setup"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    setSandbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Sandbox"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Setup"];
                 };
             };
             /** @description Error */
@@ -4181,6 +4688,41 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["Seen"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    adoptPlan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Adoption"];
             };
         };
         responses: {
