@@ -230,6 +230,7 @@ func TestAWorktreesWorkIsAppliedWithConflictsShown(t *testing.T) {
 	w.commit()
 	w.put("uncommitted", "draft, ")
 	w.remember("For this project.")
+	w.approveAll()
 	head := w.git("rev-parse", "HEAD")
 
 	id := w.startApart(permission.Auto).SessionID
@@ -256,10 +257,10 @@ func TestAWorktreesWorkIsAppliedWithConflictsShown(t *testing.T) {
 	assert.Equal(t, "agent\n", w.in(w.fork(tree.Nodes[len(tree.Nodes)-1].ID, checkpoint.Request{}).Workspace).file("b"))
 }
 
-func TestARepositorysSetupCommandIsNotRunInAModeThatAsks(t *testing.T) {
+func TestARepositorysSetupCommandIsNotRunUnlessApproved(t *testing.T) {
 	w := newWorld(t, claim)
 	w.put(".belay/config.toml", "[worktree]\nsetup = 'touch ran'\n")
-	v := w.settle(w.startApart(permission.Ask).SessionID)
+	v := w.settle(w.startApart(permission.Full).SessionID)
 	assert.NoFileExists(t, filepath.Join(v.Workspace.Path, "ran"))
 	assert.Contains(t, w.sent(), "has not been run")
 }

@@ -150,6 +150,7 @@ func TestProjectSettingsSuggestButGrantNothing(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"make check"}, folder.SuggestedChecks)
 
+	w.approveAll()
 	id := w.chat("", "Go")
 	w.question(id)
 	assert.Equal(t, "preferred", w.model.Requests()[0].Model)

@@ -143,9 +143,14 @@ func TestEachCallStatesItsEffectAndSubject(t *testing.T) {
 		{"update_goal", `{"status": "complete"}`, permission.Note, "complete"},
 	} {
 		call := llm.Call{Name: c.name, Arguments: c.arguments}
-		action, err := NewBox(nil, nil).Prepare(call, nil) // so it can touch nothing
+		b := newBench(t, nil)
+		action, err := b.Prepare(call, b)
 		require.NoError(t, err, c.name)
-		assert.Equal(t, permission.Request{Effect: c.effect, Subject: c.subject}, action.Request)
+		want := permission.Request{Tool: c.name, Effect: c.effect, Subject: c.subject}
+		if c.name == "search" {
+			want.Subject = "."
+		}
+		assert.Equal(t, want, action.Request)
 		assert.Equal(t, c.effect == permission.Write, action.Preview != nil)
 		assert.Equal(t, c.subject, Subject(call))
 	}
@@ -177,7 +182,8 @@ func TestABrokenCallIsToldWhatToMend(t *testing.T) {
 		{"update_goal", `{"status": "done"}`, "continue, complete or blocked"},
 		{"update_goal", `{"status": "blocked"}`, "needs a reason"},
 	} {
-		_, err := NewBox(nil, nil).Prepare(llm.Call{Name: c[0], Arguments: c[1]}, nil)
+		b := newBench(t, nil)
+		_, err := b.Prepare(llm.Call{Name: c[0], Arguments: c[1]}, b)
 		assert.ErrorContains(t, err, c[2])
 	}
 }

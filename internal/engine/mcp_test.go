@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"belay/internal/event"
+	"belay/internal/llm/llmtest"
+	"belay/internal/mcp"
+	"belay/internal/permission"
+	"belay/internal/question"
+)
+
+// referenceServer defines one of the protocol's own servers, as package mcp's tests install them.
+func referenceServer(t *testing.T, name string, arguments ...string) args {
+	t.Helper()
+	script, err := filepath.Abs("../mcp/testdata/node_modules/@modelcontextprotocol/server-" + name + "/dist/index.js")
+	require.NoError(t, err)
+	if _, err := os.Stat(script); err != nil {
+		t.Skip("The reference servers are not installed. Run `go run ./build test go`.")
+	}
+	return args{"command": "node", "args": append([]string{script}, arguments...)}
+}
+
+func serversJSON(servers args) string {
+	data, _ := json.Marshal(args{"mcpServers": servers})
+	return string(data)
+}
+
+func (w *world) serverStates() (states []mcp.State) {
+	for _, server := range w.extensions().Servers {
+		states = append(states, server.State)
+	}
+	return states
+}
+
+func TestAProjectsServersJoinASessionOnceApprovedAndLeaveOnceRevoked(t *testing.T) {
+	w := newWorld(t, llmtest.Say("Hi."))
+	w.put(".mcp.json", serversJSON(args{"files": referenceServer(t, "filesystem", "."), "all": referenceServer(t, "everything")}))
+	w.put("a.txt", "from the server")
+	id := w.chat(permission.Ask, "Hello")
+	w.settle(id)
+	builtIn := w.model.Requests()[0].Tools
+	assert.Equal(t, []mcp.State{"unapproved", "unapproved"}, w.serverStates())
+	assert.Contains(t, logged[event.Caution](w, id)[0].Text, "until you approve them")
+
+	w.approveAll()
+	w.until(func() bool { return slices.Equal(w.serverStates(), []mcp.State{mcp.Ready, mcp.Ready}) })
+	w.model.ExpectNewPrefix()
+	w.model.Add(llmtest.Call("mcp__files__read_text_file", args{"path": filepath.Join(w.dir, "a.txt")}), llmtest.Call("mcp__files__write_file", args{"path": filepath.Join(w.dir, "b.txt"), "content": "b"}),
+		llmtest.Call("mcp__all__echo", `{"message": "cut`), llmtest.Say("Done."))
+	w.send(id, "Use them")
+	assert.Contains(t, w.decide(id, question.Once).Arguments, "b.txt", "only the call that changes something asks")
+	assert.Contains(t, w.settle(id).Text, "Done.")
+	offered := w.model.Requests()[1].Tools
+	assert.Equal(t, builtIn, offered[:len(builtIn)])
+	assert.True(t, slices.IsSorted(offered[len(builtIn):]))
+	assert.Equal(t, "from the server", w.told()[2])
+	assert.Equal(t, "b", w.file("b.txt"))
+	assert.Contains(t, w.told()[4], "not a whole JSON object")
+
+	for approved := range w.extensions().Files() {
+		require.NoError(t, w.setTrust(false, approved))
+	}
+	w.model.ExpectNewPrefix()
+	w.say(id, "And now?")
+	assert.Equal(t, builtIn, w.model.Requests()[5].Tools)
+	assert.Equal(t, event.ToolsChanged, logged[event.PrefixStart](w, id)[2].Cause)
+}
+
+func TestABrokenOrHangingServerDoesNotHoldUpASession(t *testing.T) {
+	w := newWorld(t, llmtest.Say("Hi."))
+	w.own("mcp.json", serversJSON(args{"hangs": args{"command": "sleep", "args": []string{"600"}}, "missing": args{"command": "no-such-program"}}))
+	id := w.chat(permission.Auto, "Hello")
+	assert.Equal(t, "Hi.", w.settle(id).Text)
+	w.until(func() bool { return slices.Equal(w.serverStates(), []mcp.State{mcp.Starting, mcp.Failed}) })
+	w.say(id, "Again")
+	assert.Contains(t, logged[event.Caution](w, id)[0].Text, "missing is not working")
+}
