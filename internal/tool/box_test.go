@@ -119,8 +119,8 @@ func TestSpecsAreSmallPlainAndInOrder(t *testing.T) {
 		assert.Contains(t, string(spec.Schema), `"properties":{`)
 		assert.NotContains(t, string(spec.Schema), `"null"`)
 	}
-	assert.Equal(t, []string{"read_file", "write_file", "edit_file", "search", "list_files", "shell", "job", "wait", "todo", "create_goal", "get_goal", "update_goal"}, names)
-	assert.Less(t, size, 4500)
+	assert.Equal(t, []string{"read_file", "write_file", "edit_file", "search", "list_files", "shell", "job", "wait", "todo", "create_goal", "get_goal", "update_goal", "web_fetch", "skill"}, names)
+	assert.Less(t, size, 6000)
 }
 
 func TestEachCallStatesItsEffectAndSubject(t *testing.T) {

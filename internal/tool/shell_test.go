@@ -44,7 +44,7 @@ func TestARefusalInTheSandboxIsExplained(t *testing.T) {
 	}
 	b, hidden := newBench(t, nil), t.TempDir()
 	b.shell = process.NewLauncher(process.Options{Dir: b.dir, Sandbox: &sandbox.Policy{Workspace: b.dir, Hidden: []string{hidden}}})
-	assert.Contains(t, b.call("shell", args{"command": "LC_ALL=C touch " + hidden + "/file"}).Output, "sandbox may be the reason")
+	assert.Contains(t, b.call("shell", args{"command": "LC_ALL=C touch " + hidden + "/file"}).Output, "run it again with unsandboxed")
 }
 
 func (b *bench) startJob(command string) string {
