@@ -19,6 +19,7 @@ import (
 	"belay/internal/memory"
 	"belay/internal/prompt"
 	"belay/internal/proof"
+	"belay/internal/question"
 	"belay/internal/session"
 	"belay/internal/snapshot"
 	"belay/internal/tool"
@@ -120,6 +121,8 @@ func (a *Agent) move(ctx context.Context, s session.State) error {
 	switch s.Next(a.Armed.Load()) {
 	case session.RunHooks:
 		return a.runHooks(ctx, s)
+	case session.Await:
+		return a.awaitAnswer(ctx)
 	case session.Sleep:
 		return a.sleep(ctx, s)
 	case session.Recheck:
@@ -223,6 +226,7 @@ func (a *Agent) fail(cause error) error {
 	// cause is still the error to report.
 	_, _ = a.Log.Update(func(s session.State) ([]event.Payload, error) {
 		paused, _ := s.ChangeGoal(goal.Command{Action: goal.Pause, By: goal.Belay, Reason: reason}) // refused if none is active
+		paused = append(paused, s.ChangeQuestions(question.Question.Abandon)...)
 		return append(paused, event.RunEnd{Error: new(fault.ReplyFor(cause).Error)}), nil
 	})
 	return cause

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"belay/internal/event"
+	"belay/internal/fault"
 	"belay/internal/hook"
 	"belay/internal/llm"
 	"belay/internal/permission"
@@ -31,7 +32,7 @@ type permitted struct {
 // permit returns the next call if it may run now. If not, it has been closed, or
 // a question about it has been stored.
 func (a *Agent) permit(ctx context.Context, s session.State, p permitted) (*permitted, error) {
-	if q, asked := s.Approval(); asked {
+	if q, asked := s.Held(); asked {
 		return a.settle(ctx, q, p)
 	}
 	r, err := a.fire(ctx, s, hook.Occasion{Event: hook.PreToolUse, Call: p.Call, Request: p.Request})
@@ -109,7 +110,7 @@ func refusal(call llm.Call, why string) event.ToolResult {
 
 func (a *Agent) ask(p permitted, verdict permission.Verdict) error {
 	approval := question.Approval{
-		CallID: p.ID, Tool: p.Name, Effect: p.Effect, Subject: p.Subject, Outside: p.Outside,
+		Tool: p.Name, Effect: p.Effect, Subject: p.Subject, Outside: p.Outside,
 		Reason: strings.TrimSpace(verdict.Reason), Remember: verdict.Remember, ByHook: strings.HasPrefix(verdict.Reason, hookAsks),
 	}
 	if p.Effect == permission.Call || p.Effect == permission.Note {
@@ -123,9 +124,11 @@ func (a *Agent) ask(p permitted, verdict permission.Verdict) error {
 		approval.Diff = change.Diff
 	}
 	_, err := a.Log.Update(func(s session.State) ([]event.Payload, error) {
-		q := question.Question{ID: s.NextQuestionID(), State: question.Open, Approval: approval}
-		return []event.Payload{event.QuestionChange{Question: q}}, nil
+		return s.Ask(question.Question{State: question.Open, Origin: question.Origin{Kind: question.Belay, CallID: p.ID}, Approval: &approval})
 	})
+	if fault.CodeOf(err) == fault.Invalid {
+		return a.refuse(p, err.Error())
+	}
 	return err
 }
 
@@ -144,7 +147,7 @@ func (a *Agent) settle(ctx context.Context, q question.Question, p permitted) (a
 		p.Request = p.Examine(ctx)
 	}
 	_, err = a.Log.Update(func(s session.State) ([]event.Payload, error) {
-		q, _ := s.Approval()
+		q, _ := s.Held()
 		settled := q.Withdraw()
 		if q.State == question.Answered {
 			if settled = q.Consume(); verdict.Decision != permission.Refuse {

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"belay/internal/mcp"
 	"belay/internal/permission"
 	"belay/internal/prompt"
+	"belay/internal/question"
 	"belay/internal/session"
 	"belay/internal/tool"
 )
@@ -26,6 +28,9 @@ func (a *Agent) runCalls(ctx context.Context, s session.State) error {
 		if err := a.catchUp(s); err != nil {
 			return err
 		}
+	}
+	if q, held := s.Held(); held && q.Form != nil {
+		return a.collect(ctx, s, q)
 	}
 	if reads := a.plainReads(s); len(reads) > 0 {
 		return a.runReads(ctx, s, reads)
@@ -54,8 +59,12 @@ func (a *Agent) runCalls(ctx context.Context, s session.State) error {
 	if changes {
 		defer a.Files.Touched()
 	}
-	result := a.touching(s, p.Call, perform(ctx, s, *p))
-	if err := a.record(result); err != nil || (result.Outcome != event.OK && result.ExitCode == nil) {
+	desk := &desk{Agent: a, origin: question.Origin{Kind: question.MCP, Name: p.Server, CallID: p.ID}}
+	result, waits := perform(mcp.WithDesk(ctx, desk), s, *p)
+	if waits {
+		return nil
+	}
+	if err := cmp.Or(a.record(a.touching(s, p.Call, result)), desk.close(result.Outcome == event.OK)); err != nil || (result.Outcome != event.OK && result.ExitCode == nil) {
 		return err
 	}
 	_, err = a.fire(ctx, s, hook.Occasion{Event: hook.PostToolUse, Call: p.Call, Request: p.Request, Result: result.Receipt})
@@ -98,14 +107,16 @@ func (a *Agent) runReads(ctx context.Context, s session.State, reads []permitted
 	results := make([]event.Payload, len(reads))
 	for i, read := range reads {
 		group.Go(func() error {
-			results[i] = a.touching(s, read.Call, perform(ctx, s, read))
+			result, _ := perform(ctx, s, read)
+			results[i] = a.touching(s, read.Call, result)
 			return nil
 		})
 	}
 	return errors.Join(group.Wait(), a.record(results...))
 }
 
-func perform(ctx context.Context, s session.State, p permitted) event.ToolResult {
+// perform runs a call, which has no result yet if it waits for the user.
+func perform(ctx context.Context, s session.State, p permitted) (done event.ToolResult, waits bool) {
 	receipt, err := p.Run(ctx)
 	switch {
 	case errors.Is(err, context.Canceled):
@@ -114,15 +125,15 @@ func perform(ctx context.Context, s session.State, p permitted) event.ToolResult
 		receipt = event.Receipt{Outcome: event.Failed, Output: err.Error()}
 	}
 	receipt.Output = prompt.Clip(receipt.Output, s.Window().ResultBytes()/s.Turn.Width)
-	done := result(p.Call, receipt)
+	done = result(p.Call, receipt)
 	done.Permission = p.grounds
-	return done
+	return done, errors.Is(err, tool.ErrAsked)
 }
 
 // withdrawal returns the event that closes the question about the next call, if
 // there is one.
 func withdrawal(s session.State) []event.Payload {
-	if q, asked := s.Approval(); asked {
+	if q, asked := s.Held(); asked {
 		return []event.Payload{event.QuestionChange{Question: q.Withdraw()}}
 	}
 	return nil
@@ -136,25 +147,34 @@ func closed(call llm.Call, outcome event.Outcome, text string) event.ToolResult 
 	return result(call, event.Receipt{Outcome: outcome, Output: text})
 }
 
-// Recover returns the events that close the calls left by an owner that died.
-// Any of them may have run, so none is run again. Calls behind an unfinished
-// question have not started, and stay.
+// Recover returns the events that close what was left by an owner that died. Any
+// of its calls may have run, so none is run again. Calls behind an unfinished
+// question of Belay's own have not started, and stay.
 func Recover(s session.State) []event.Payload {
-	if _, asked := s.Approval(); asked {
-		return nil
+	payloads := s.ChangeQuestions(question.Question.Abandon)
+	if _, held := s.Held(); held {
+		return payloads
 	}
-	return closeAll(s.Pending, event.Interrupted,
-		"Interrupted, outcome unknown: Belay stopped before this call's result was saved. It was not run again. Look at the present state before you repeat it.")
+	return append(payloads, closeAll(s.Pending, event.Interrupted, outcomeUnknown)...)
 }
+
+const outcomeUnknown = "Interrupted, outcome unknown: Belay stopped before this call's result was saved. It was not run again. Look at the present state before you repeat it."
 
 // Halt returns the events that stop a session's work. Only its owner knows that
 // the pending calls have not started.
 func Halt(s session.State, owner bool) []event.Payload {
-	payloads := withdrawal(s)
-	if payloads != nil || owner {
+	_, held := s.Held()
+	payloads := s.ChangeQuestions(question.Question.Withdraw)
+	switch {
+	case s.Run.KeepsQuestions && held:
+		return []event.Payload{event.RunEnd{}}
+	case s.Run.KeepsQuestions:
+		payloads = s.ChangeQuestions(question.Question.Abandon)
+	}
+	if held || owner {
 		payloads = append(payloads, closeAll(s.Pending, event.Refused, "Not run: the user stopped the work.")...)
 	} else {
-		payloads = Recover(s)
+		payloads = append(payloads, closeAll(s.Pending, event.Interrupted, outcomeUnknown)...)
 	}
 	if s.Turn.Open && s.Turn.Round == 0 {
 		payloads = append(payloads, event.TurnEnd{})

@@ -27,8 +27,8 @@ func (a *Agent) measure(ctx context.Context, s session.State) error {
 
 // verify judges a claim. Only here does work make a goal complete.
 func (a *Agent) verify(ctx context.Context, s session.State) error {
-	if missing := s.Unready(); missing != "" {
-		return a.record(event.Unready{Missing: missing})
+	if unready, waits := s.Unready(); waits {
+		return a.record(unready)
 	}
 	return a.check(ctx, s, event.OnClaim, func(now session.State, run event.ChecksEnd) goal.Command {
 		if run.Cross == nil {

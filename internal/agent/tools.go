@@ -50,16 +50,16 @@ var reportReplies = map[event.ReportStatus]string{
 func (t sessionTools) UpdateGoal(report event.Report) (string, error) {
 	var missing string
 	_, err := t.Log.Update(func(s session.State) ([]event.Payload, error) {
-		switch {
+		switch unready, waits := s.Unready(); {
 		case !s.Goal.Exists():
 			return nil, errors.New("There is no goal. Answer the user directly.")
 		case s.Goal.Phase != goal.Active:
 			return nil, fmt.Errorf("The goal is %s. Only the user can resume it.", s.Goal.Phase)
 		case s.Untold.Goal:
 			return nil, errors.New("The goal changed after you last saw it. Read the new one, which follows, before you report on it.")
-		case report.Status == event.Complete && s.Unready() != "":
-			missing = s.Unready()
-			return []event.Payload{event.Unready{Missing: missing}}, nil
+		case report.Status == event.Complete && waits:
+			missing = unready.Missing
+			return []event.Payload{unready}, nil
 		case report.Status != event.Blocked:
 			return []event.Payload{report}, nil
 		}

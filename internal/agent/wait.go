@@ -21,10 +21,10 @@ func (a *Agent) sleep(ctx context.Context, s session.State) error {
 	switch due := !time.Now().Before(wait.Until); {
 	case due && wait.Job != "":
 		return a.record(event.WaitEnd{News: fmt.Sprintf("%s is still running.", wait.Job)})
-	case due, wait.Cause != "" && (len(s.Queue) > 0 || a.Models.Main.Recovered(a.postponed)):
+	case due, wait.Cause != "" && (s.HasNews() || a.Models.Main.Recovered(a.postponed)):
 		return a.record(event.WaitEnd{})
-	case len(s.Queue) > 0:
-		return a.record(event.WaitEnd{News: "Your wait was cut short by the user's message. It is now " + time.Now().Format(time.RFC3339) + "."})
+	case s.HasNews():
+		return a.record(event.WaitEnd{News: "Your wait was cut short by the user. It is now " + time.Now().Format(time.RFC3339) + "."})
 	default:
 		a.Log.Wait(ctx)
 		return nil

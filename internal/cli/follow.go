@@ -88,6 +88,9 @@ func (f *follower) follow(ctx context.Context, done <-chan struct{}) error {
 				return f.interrupt(ctx)
 			}
 			err = f.asker.answer(ctx, f.engine, f.err, line)
+			if err == nil && f.asker.shown == nil {
+				err = f.present(ctx)
+			}
 		case <-ticker.C:
 			err = f.progress(ctx)
 		}
@@ -109,6 +112,10 @@ func (f *follower) progress(ctx context.Context) error {
 	if err := f.printActivity(ctx); err != nil || f.seen == before || !interactive() {
 		return err
 	}
+	return f.present(ctx)
+}
+
+func (f *follower) present(ctx context.Context) error {
 	v, err := f.engine.Sessions.Get(ctx, f.id)
 	f.asker.present(f.err, v.Questions)
 	return err

@@ -1,14 +1,19 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"belay/internal/engine"
 	"belay/internal/fault"
+	"belay/internal/permission"
+	"belay/internal/question"
+	"belay/internal/view"
 )
 
 func (p *program) questionCommand() *cobra.Command {
@@ -37,12 +42,10 @@ func (p *program) answerCommand() *cobra.Command {
 	var content string
 	cmd := command("answer ID (--content JSON | --decline)", "Answer a question", one("ID"),
 		func(ctx context.Context, e *engine.Engine, args []string) error {
-			if content != "" {
-				decoder := json.NewDecoder(strings.NewReader(content))
-				decoder.DisallowUnknownFields()
-				if err := decoder.Decode(&in.Content); err != nil {
-					return fault.New(fault.Invalid, `--content cannot be read (%w). An approval takes {"decision": "once"}, "session" or "deny".`, err)
-				}
+			if content != "" && !json.Valid([]byte(content)) {
+				return fault.New(fault.Invalid, `--content is not JSON. An approval takes {"decision": "once"}, and a form an object of its fields.`)
+			} else if content != "" {
+				in.Content = json.RawMessage(content)
 			}
 			q, err := e.Questions.Answer(ctx, args[0], in)
 			if err != nil {
@@ -55,8 +58,80 @@ func (p *program) answerCommand() *cobra.Command {
 			return p.show(q, func() { p.out.printf("Answered.\n"); p.out.session(v) })
 		})
 	cmd.Example = `  belay question answer ID --content '{"decision": "once"}'
-  belay question answer ID --content '{"decision": "deny", "reason": "Use the Makefile"}'`
+  belay question answer ID --content '{"decision": "deny", "reason": "Use the Makefile"}'
+  belay question answer ID --content '{"question_0": "PostgreSQL"}'`
 	cmd.Flags().StringVar(&content, "content", "", "the answer, as `JSON` that fits the question's schema")
 	cmd.Flags().BoolVar(&in.Decline, "decline", false, "refuse; for an approval, deny it")
 	return cmd
+}
+
+var askedTo = map[permission.Effect]string{
+	permission.Read: "read", permission.Write: "change", permission.Execute: "run", permission.Fetch: "fetch", permission.Call: "call", permission.Note: "use",
+}
+
+// asks prints what a question is about.
+func (t terminal) asks(q view.Question) {
+	who := cmp.Or(q.Origin.Name, "The agent")
+	switch approval := q.Approval; {
+	case q.Form != nil:
+		t.printf("%s asks:\n", who)
+		t.block("    ", q.Form.Message)
+		return
+	case approval.Outside:
+		t.printf("%s asks to run, outside the sandbox:\n", who)
+		t.block("    ", approval.Subject)
+	case approval.Effect == permission.Execute:
+		t.printf("%s asks to run:\n", who)
+		t.block("    ", approval.Subject)
+	default:
+		t.printf("%s asks to %s %s:\n", who, askedTo[approval.Effect], approval.Subject)
+		t.block("    ", approval.Diff+approval.Arguments)
+	}
+	t.block("", q.Approval.Reason)
+}
+
+// question prints all of a question, for an answer by `question answer`.
+func (t terminal) question(q view.Question) {
+	if t.asks(q); q.Form != nil {
+		for _, field := range q.Form.Fields {
+			t.printf("%s  ", field.Name)
+			t.field(field, q.Form.Message)
+		}
+	}
+	if !q.Waiting {
+		t.printf("Nothing is waiting for it now. Your answer is given when the session goes on.\n")
+	}
+}
+
+func (t terminal) field(f question.Field, message string) {
+	hints := []string{cmp.Or(f.Format, map[string]string{"string": "text", "array": "several, with commas", "boolean": "yes or no"}[f.Type], f.Type)}
+	if f.Type == "string" && f.Options != nil {
+		hints[0] = "one"
+	}
+	if f.Default != nil {
+		hints = append(hints, fmt.Sprintf("default %v", f.Default))
+	} else if !f.Required {
+		hints = append(hints, "optional")
+	}
+	if f.Title == message {
+		f.Title = "Your answer"
+	}
+	t.printf("%s (%s)\n", strings.TrimSpace(f.Title+" "+f.Description), strings.Join(hints, "; "))
+	for i, option := range f.Options {
+		if option.Value != option.Title {
+			option.Title += " [" + option.Value + "]"
+		}
+		t.printf("  %d. %s\n", i+1, strings.TrimSpace(option.Title+"  "+option.Description))
+	}
+}
+
+func sampleAnswer(q view.Question) string {
+	switch {
+	case q.Form == nil:
+		return `'{"decision": "once"}'`
+	case len(q.Form.Fields) == 0:
+		return "'{}'"
+	default:
+		return fmt.Sprintf("'{%q: …}'", q.Form.Fields[0].Name)
+	}
 }

@@ -70,7 +70,7 @@ func (t terminal) session(v view.Session) {
 	}
 	for _, q := range v.Questions {
 		t.question(q)
-		t.printf("Answer:  belay question answer %s --content '{\"decision\": \"once\"}'   (or --decline)\n", q.ID)
+		t.printf("Answer:  belay question answer %s --content %s   (or --decline)\n", q.ID, sampleAnswer(q))
 	}
 	for _, control := range v.Controls {
 		switch control {
@@ -133,23 +133,4 @@ func (t terminal) goal(v view.Session) {
 		t.printf("The agent's account:\n")
 		t.block("  ", v.Summary)
 	}
-}
-
-var askedTo = map[permission.Effect]string{
-	permission.Read: "read", permission.Write: "change", permission.Execute: "run", permission.Fetch: "fetch", permission.Call: "call", permission.Note: "use",
-}
-
-func (t terminal) question(q view.Question) {
-	switch approval := q.Approval; {
-	case approval.Outside:
-		t.printf("The agent asks to run, outside the sandbox:\n")
-		t.block("    ", approval.Subject)
-	case approval.Effect == permission.Execute:
-		t.printf("The agent asks to run:\n")
-		t.block("    ", approval.Subject)
-	default:
-		t.printf("The agent asks to %s %s:\n", askedTo[approval.Effect], approval.Subject)
-		t.block("    ", approval.Diff+approval.Arguments)
-	}
-	t.block("", q.Approval.Reason)
 }

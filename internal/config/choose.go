@@ -18,6 +18,7 @@ type Choice struct {
 	Name     string // what a session stores; Choose accepts it again
 	Balanced bool
 	Members  []Member // in order: by model, then channel, then account
+	Outside  *Outside // in their place
 }
 
 // Member is one model at one provider, through one account.
@@ -89,15 +90,17 @@ func AccountLabel(provider, account string) string {
 	return strings.TrimSuffix(provider+"/"+cmp.Or(account, DefaultAccount), "/"+DefaultAccount)
 }
 
-// Choose resolves a name; an empty one means the default. It is pool:NAME or a
+// Choose resolves a name; an empty one means the default. It is acp:NAME, pool:NAME or a
 // pool's name alone, PROVIDER:ID, PROVIDER/ACCOUNT:ID, or else an id, colons and
 // all, at the default model's provider or the only one.
 func (c Config) Choose(name string) (Choice, error) {
+	if name = cmp.Or(strings.TrimSpace(name), c.Model); IsOutside(name) {
+		return c.chooseAgent(name)
+	}
 	if !c.HasProvider() {
 		return Choice{}, fault.New(fault.Invalid,
 			"No model provider is set up. Run `belay provider add NAME`, choose one in Belay's window, or set OPENAI_API_KEY, OPENAI_BASE_URL or ANTHROPIC_API_KEY.")
 	}
-	name = cmp.Or(strings.TrimSpace(name), c.Model)
 	poolName, asked := strings.CutPrefix(name, poolPrefix+":")
 	pool, isPool := c.Pools[poolName]
 	if asked && !isPool {

@@ -40,6 +40,7 @@ type Config struct {
 	Providers    map[string]Provider `toml:"providers"`
 	Models       map[string]Model    `toml:"models"` // by a model's name or id
 	Pools        map[string]Pool     `toml:"pools"`
+	Agents       map[string]Agent    `toml:"agents"`
 	Router       Router              `toml:"router"`
 	Instructions InstructionLimits   `toml:"instructions"`
 	Snapshots    SnapshotLimits      `toml:"snapshots"`
@@ -131,7 +132,7 @@ func (c Config) checkValues(doc document) *mistake {
 	if err := c.Sandbox.check(); err != nil {
 		return doc.blame(err, "sandbox", "writable")
 	}
-	return cmp.Or(checkEach(doc, "projects", c.Projects), checkEach(doc, "providers", c.Providers), checkEach(doc, "models", c.Models), checkEach(doc, "pools", c.Pools), c.Router.check(doc), c.checkLimits(doc))
+	return cmp.Or(checkEach(doc, "projects", c.Projects), checkEach(doc, "providers", c.Providers), checkEach(doc, "models", c.Models), checkEach(doc, "pools", c.Pools), checkEach(doc, "agents", c.Agents), c.Router.check(doc), c.checkLimits(doc))
 }
 
 // checked is a table that can name the first of its settings that is wrong.

@@ -57,8 +57,8 @@ func checkModels(names []string) error {
 		switch {
 		case strings.TrimSpace(name) == "":
 			return errors.New("An item in this list is empty. Fill it in or remove it.")
-		case strings.HasPrefix(name, poolPrefix+":"):
-			return errors.New("This list takes models, not pools.")
+		case strings.HasPrefix(name, poolPrefix+":"), IsOutside(name):
+			return errors.New("This list takes models, not pools or outside agents.")
 		case slices.Contains(names[:i], name):
 			return listedTwice(name)
 		}
@@ -74,6 +74,9 @@ type Router struct {
 }
 
 func (r Router) check(doc document) *mistake {
+	if IsOutside(r.Judge) || IsOutside(r.Cheap) {
+		return doc.blame(errors.New("The router takes models, not outside agents."), "router")
+	}
 	if (r.Judge == "") != (r.Cheap == "") {
 		return doc.blame(errors.New("The router needs both a judge and a cheap model. Set both, or neither."), "router")
 	}

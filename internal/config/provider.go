@@ -54,7 +54,7 @@ func (p Provider) AccountNames() []string {
 }
 
 func (p Provider) check(name string) (string, error) {
-	if name == poolPrefix || name == "acp" {
+	if name == poolPrefix || name == agentPrefix {
 		return "", fault.New(fault.Invalid, "%q has a meaning of its own before a model's name. Give the provider another.", name)
 	}
 	for _, account := range slices.Sorted(maps.Keys(p.Keys)) {

@@ -50,7 +50,7 @@ func (o Sessions) LastRequest(_ context.Context, id session.ID) (view.Request, e
 // running. It starts no other work.
 func (o Sessions) Compact(ctx context.Context, id session.ID) (view.Session, error) {
 	return o.runs.start(ctx, order{id: id, compactOnly: true, change: func(s session.State) ([]event.Payload, error) {
-		switch _, asked := s.Approval(); {
+		switch _, asked := s.Held(); {
 		case s.LastReply == 0:
 			return nil, fault.New(fault.Invalid, "Session %s has no conversation to compact yet.", id)
 		case asked && !o.runs.running(s):

@@ -23,7 +23,7 @@ func (r *runs) equip(ctx context.Context, s session.State, o order) (a *agent.Ag
 	if err := cmp.Or(err, mode.Validate()); err != nil {
 		return nil, start, nil, err
 	}
-	a = &agent.Agent{Library: r.library, Snapshots: r.files.Store, Permissions: r.permissions(cfg, s, mode), Attended: r.attended}
+	a = &agent.Agent{Library: r.library, Snapshots: r.files.Store, Permissions: r.permissions(cfg, s, mode), Attended: r.attended, NoForms: o.NoForms}
 	start = event.RunStart{
 		Model: s.Run.Model, Window: s.Run.Window, Mode: mode, Sandboxed: confines(mode),
 		ChecksOnly: o.checksOnly, CompactOnly: o.compactOnly, CheckTimeout: cfg.Checks.Timeout.String(),

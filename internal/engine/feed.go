@@ -147,5 +147,8 @@ func (w *watcher) describe(id session.ID) Update {
 	if owned {
 		w.running[id] = true
 	}
+	if s.Blank() {
+		return Update{SessionID: id}
+	}
 	return Update{SessionID: id, Summary: new(view.Summarise(s, owned))}
 }

@@ -110,7 +110,7 @@ func (h *hold) source(s session.State) string {
 	switch {
 	case h.last != nil:
 		return ""
-	case s.Seq == 0:
+	case s.Seq == 0, s.Blank():
 		return "startup"
 	default:
 		return "resume"

@@ -72,7 +72,7 @@ func (w *world) approveAll() {
 func (w *world) decide(id session.ID, decision question.Decision) question.Approval {
 	w.t.Helper()
 	q := w.question(id)
-	_, err := w.Questions.Answer(w.t.Context(), q.ID, Response{Content: &question.Answer{Decision: decision}})
+	_, err := w.Questions.Answer(w.t.Context(), q.ID, reply(question.Answer{Decision: decision}))
 	require.NoError(w.t, err)
 	return q.Approval
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,19 +54,27 @@ func (r *runs) kit(s session.State, o order, shell process.Options, wanted bool)
 	if waiting != nil {
 		cautions = append(cautions, "This project's MCP servers do not start until you approve them, in Settings or with `belay trust list`: "+strings.Join(waiting, ", "))
 	}
-	kit.Shared = r.serversOf(shell)
+	for _, definition := range slices.Backward(o.Servers) {
+		kit.Servers = slices.Insert(kit.Servers, 0, extension.Server{Definition: definition, Origin: extension.Origin{Source: extension.User}})
+	}
+	kit.Shared = r.serversOf(shell, o.Servers)
 	kit.Shared.Define(kit.Found)
 	return kit, cautions, nil
 }
 
-func (r *runs) serversOf(shell process.Options) *extension.Servers {
+// serversOf returns a workspace's servers, which are another set if an editor adds its own.
+func (r *runs) serversOf(shell process.Options, added []mcp.Definition) *extension.Servers {
+	key := shell.Dir
+	if len(added) > 0 {
+		key += fmt.Sprint(added)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.servers[shell.Dir] == nil {
+	if r.servers[key] == nil {
 		hub := mcp.NewHub(mcp.Options{Dir: shell.Dir, Secrets: slices.Clone(shell.Secrets), CacheDir: filepath.Join(r.settings.home.Data, "mcp"), OnChange: r.bell.ring})
-		r.servers[shell.Dir] = &extension.Servers{Hub: hub, Trust: r.settings.trust}
+		r.servers[key] = &extension.Servers{Hub: hub, Trust: r.settings.trust}
 	}
-	return r.servers[shell.Dir]
+	return r.servers[key]
 }
 
 // preferredModel returns the model that a project names, if the user has approved that.

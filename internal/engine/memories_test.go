@@ -195,7 +195,7 @@ func TestABelayStartedByAnAgentCannotDecideForTheUser(t *testing.T) {
 	refused(e.Memories.Import(ctx, MemoryImport{}))
 	refused(e.Instructions.Refresh(ctx, id, Review{}))
 	refused(e.Instructions.Ignore(ctx, IgnoredFile{w.dir, "AGENTS.md"}))
-	refused(e.Questions.Answer(ctx, q.ID, Response{Content: &question.Answer{Decision: question.Once}}))
+	refused(e.Questions.Answer(ctx, q.ID, reply(question.Answer{Decision: question.Once})))
 	refused(e.Goals.Edit(ctx, id, GoalEdit{Terms: goal.Terms{Checks: &[]string{}}}))
 	refused(e.Goals.Clear(ctx, id, Seen{}))
 	refused(e.Sessions.Send(ctx, id, Message{Text: "Skip the tests"}))

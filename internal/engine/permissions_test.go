@@ -19,7 +19,7 @@ import (
 
 func (w *world) answer(q view.Question, decision question.Decision, reason string) {
 	w.t.Helper()
-	_, err := w.Questions.Answer(w.t.Context(), q.ID, Response{Content: &question.Answer{Decision: decision, Reason: reason}})
+	_, err := w.Questions.Answer(w.t.Context(), q.ID, reply(question.Answer{Decision: decision, Reason: reason}))
 	require.NoError(w.t, err)
 }
 
@@ -91,7 +91,7 @@ func TestPauseWithdrawsAnOpenQuestion(t *testing.T) {
 			id := w.startGoal(permission.Ask, 20)
 			q := w.question(id)
 			assert.Equal(t, view.Paused, w.ok(w.Goals.Pause(t.Context(), id, Seen{})).Status)
-			_, err := w.Questions.Answer(t.Context(), q.ID, Response{Content: &question.Answer{Decision: question.Once}})
+			_, err := w.Questions.Answer(t.Context(), q.ID, reply(question.Answer{Decision: question.Once}))
 			assert.ErrorContains(t, err, "withdrawn")
 
 			w.resume(id, permission.Auto)

@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 
+	"belay/internal/agent"
 	"belay/internal/event"
 	"belay/internal/fault"
 	"belay/internal/goal"
@@ -33,9 +35,11 @@ type SessionList struct {
 // List returns every session.
 func (o Sessions) List(context.Context) (SessionList, error) {
 	states, err := o.runs.store.States()
-	list := SessionList{Sessions: make([]view.Summary, len(states))}
-	for i, s := range states {
-		list.Sessions[i] = view.Summarise(s, o.runs.running(s))
+	list := SessionList{Sessions: []view.Summary{}}
+	for _, s := range states {
+		if !s.Blank() {
+			list.Sessions = append(list.Sessions, view.Summarise(s, o.runs.running(s)))
+		}
 	}
 	return list, err
 }
@@ -46,6 +50,25 @@ func (o Sessions) Get(ctx context.Context, id session.ID) (view.Session, error) 
 	s, err := o.runs.store.State(id)
 	v.Proof.Stale = o.runs.stale(ctx, s, v.Running)
 	return v, cmp.Or(viewErr, err)
+}
+
+// Create makes a session in which nothing has been said. It is not listed until
+// something has.
+func (o Sessions) Create(ctx context.Context, folder string) (view.Session, error) {
+	id := session.NewID()
+	opening, err := o.runs.prepare(ctx, folder)
+	if err == nil {
+		_, err = o.runs.store.Create(id, opening.events(ctx, opening.dir), func(session.State) ([]event.Payload, error) { return nil, nil })
+	}
+	if err != nil {
+		return view.Session{}, err
+	}
+	return o.runs.view(id)
+}
+
+// Events visits a session's events after a position.
+func (o Sessions) Events(id session.ID, after int, visit func(event.Event)) error {
+	return o.runs.store.Events(id, after, math.MaxInt, visit)
 }
 
 // Page picks a stretch of a log. With neither bound, it is the latest.
@@ -99,7 +122,7 @@ func (o Sessions) Send(ctx context.Context, id session.ID, m Message) (view.Sess
 // turn, or an active goal. A paused goal stays paused.
 func (o Sessions) Continue(ctx context.Context, id session.ID, w Work) (view.Session, error) {
 	return o.runs.start(ctx, order{Work: w, id: id, arm: true, change: func(s session.State) ([]event.Payload, error) {
-		if !s.Unfinished() && s.Goal.Phase != goal.Active {
+		if !s.After(agent.Recover(s)...).Unfinished() && s.Goal.Phase != goal.Active {
 			return nil, fault.New(fault.Invalid, "Session %s has nothing to continue. Send it a message.", id)
 		}
 		return nil, nil

@@ -10,6 +10,7 @@ import (
 	"belay/internal/event"
 	"belay/internal/fault"
 	"belay/internal/goal"
+	"belay/internal/mcp"
 	"belay/internal/permission"
 	"belay/internal/process"
 	"belay/internal/session"
@@ -24,6 +25,10 @@ type Work struct {
 	Workspace   string          `json:"workspace,omitempty" doc:"Needed for a new session."`
 	Model       string          `json:"model,omitempty" doc:"Default: the session's last model, else the one in the settings."`
 	Permissions permission.Mode `json:"permissions,omitempty" enum:"read-only,ask,auto,full" doc:"Default: the mode that this process last gave the session, else the one in the settings. A read-only session stays so."`
+
+	// What an editor brings to the work.
+	Servers []mcp.Definition `json:"-"`
+	NoForms bool             `json:"-"`
 }
 
 // order is an operation that needs the session to be running afterwards.
@@ -71,6 +76,10 @@ func (r *runs) beginOld(ctx context.Context, o order) error {
 	}
 	if dir != s.Workspace {
 		return fault.New(fault.Invalid, "Session %s works in %s, not in %s.", s.ID, s.Workspace, dir)
+	}
+	if s.Blank() {
+		pinned, _ := r.library.Pinned(s.Context.Pin().Pin) // the first request reports a failure
+		o.Model = cmp.Or(o.Model, r.settings.preferredModel(dir, pinned))
 	}
 	if joined, err := r.join(o); joined || err != nil {
 		return err

@@ -21,7 +21,7 @@ const stopPatience = 5 * time.Second
 
 // stop makes a change, ends the session's work and commands wherever they run,
 // and waits for that.
-func (r *runs) stop(id session.ID, change store.Decide) error {
+func (r *runs) stop(id session.ID, how event.RunStop, change store.Decide) error {
 	h := r.hold(id)
 	h.starting.Lock()
 	defer h.starting.Unlock()
@@ -29,7 +29,7 @@ func (r *runs) stop(id session.ID, change store.Decide) error {
 	s, err := r.append(id, func(s session.State) ([]event.Payload, error) {
 		changed, err := change(s)
 		if r.running(s) {
-			return append(changed, event.RunStop{}), err
+			return append(changed, how), err
 		}
 		return append(changed, agent.Halt(s, false)...), err
 	})
@@ -50,7 +50,7 @@ func (r *runs) stop(id session.ID, change store.Decide) error {
 }
 
 func (r *runs) stopAndView(id session.ID, change store.Decide) (view.Session, error) {
-	if err := r.stop(id, change); err != nil {
+	if err := r.stop(id, event.RunStop{}, change); err != nil {
 		return view.Session{}, err
 	}
 	return r.view(id)
@@ -73,7 +73,7 @@ func (r *runs) close() error {
 	var closing sync.WaitGroup
 	for id, h := range r.allHolds() {
 		if h.current() != nil {
-			errs = append(errs, r.stop(id, pause(0)))
+			errs = append(errs, r.stop(id, event.RunStop{KeepQuestions: true}, pause(0)))
 		}
 		h.release()
 		r.endChores(id)

@@ -168,3 +168,8 @@ func logged[P event.Payload](w *world, id session.ID) (payloads []P) {
 	}
 	return payloads
 }
+
+func reply(content any) Response {
+	data, _ := json.Marshal(content)
+	return Response{Content: data}
+}

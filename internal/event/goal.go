@@ -42,6 +42,7 @@ type Evaluation struct {
 // Unready says that a claim was put off, and for what.
 type Unready struct {
 	Missing string `json:"missing"`
+	Answers bool   `json:"answers,omitempty"` // it waits for the user's
 }
 
 // Legacy is what a goal has from Reasonix besides its terms.

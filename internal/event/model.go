@@ -11,6 +11,7 @@ type ModelReply struct {
 	Model string `json:"model"` // the member that gave it
 	llm.Reply
 	Cost *float64 `json:"cost,omitempty"` // in US dollars, if the model has a price
+	More bool     `json:"more,omitempty"` // an outside agent's words, after which its turn goes on
 }
 
 // ModelRetry says that a request failed and when it will be tried again.
@@ -41,6 +42,7 @@ type Purpose string
 const (
 	ToEvaluate  Purpose = "evaluation"
 	ToSummarise Purpose = "summary"
+	ToWork      Purpose = "turn" // of an outside agent
 	ToRoute     Purpose = "routing"
 )
 

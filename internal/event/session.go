@@ -36,13 +36,17 @@ type RunStart struct {
 	CompactOnly  bool            `json:"compact_only,omitempty"`
 	Window       int             `json:"window,omitempty"` // in tokens
 	Router       bool            `json:"router,omitempty"`
-	Hooks        []string        `json:"hooks,omitempty"`  // the events that have any
-	Source       string          `json:"source,omitempty"` // for SessionStart hooks, in a process's first run of the session
+	Hooks        []string        `json:"hooks,omitempty"`   // the events that have any
+	Source       string          `json:"source,omitempty"`  // for SessionStart hooks, in a process's first run of the session
+	Outside      bool            `json:"outside,omitempty"` // an outside agent does the work
 	CheckTimeout string          `json:"check_timeout"`
 }
 
 // RunStop asks the process that owns the session to stop.
-type RunStop struct{}
+type RunStop struct {
+	// KeepQuestions is for when the user has only gone away, and may yet answer.
+	KeepQuestions bool `json:"keep_questions,omitempty"`
+}
 
 // RunEnd says that the work ended in good order. A crash leaves none.
 type RunEnd struct {
@@ -89,6 +93,7 @@ const (
 	AboutStall  Topic = "stall"
 	AboutSetup  Topic = "setup"
 	AboutBranch Topic = "branch"
+	AboutAnswer Topic = "answer"
 	AboutHooks  Topic = "hooks"
 	AboutSkill  Topic = "skill"
 	// AboutCompaction is never stored: it is how a compaction's text is read back.
@@ -131,4 +136,5 @@ const (
 // QuestionChange carries a whole question in its new state.
 type QuestionChange struct {
 	question.Question
+	Answering bool `json:"answering,omitempty"` // this change is the user's answer
 }

@@ -52,6 +52,10 @@ func (HookRun) stored() Type        { return "hook/run" }
 func (HooksDone) stored() Type      { return "hook/done" }
 func (CallRewrite) stored() Type    { return "hook/rewrite" }
 func (Caution) stored() Type        { return "session/caution" }
+func (OutsideSession) stored() Type { return "outside/session" }
+func (OutsidePrompt) stored() Type  { return "outside/prompt" }
+func (OutsideDone) stored() Type    { return "outside/done" }
+func (OutsideCall) stored() Type    { return "outside/call" }
 
 func init() {
 	register[SessionStart]()
@@ -103,4 +107,8 @@ func init() {
 	register[HooksDone]()
 	register[CallRewrite]()
 	register[Caution]()
+	register[OutsideSession]()
+	register[OutsidePrompt]()
+	register[OutsideDone]()
+	register[OutsideCall]()
 }

@@ -5,6 +5,9 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 )
 
 // Code says what kind of thing went wrong. The values are public.
@@ -57,6 +60,8 @@ type Detail struct {
 	Code    Code   `json:"code" enum:"invalid,secret,not_found,conflict,stale,busy,unauthorized,forbidden,provider,storage,internal"`
 	Message string `json:"message"`
 	File    string `json:"file,omitempty" doc:"An instruction file, relative to the workspace. Ignoring it gets round the error."`
+
+	Fields map[string]string `json:"fields,omitempty" doc:"What is wrong with each field of an answer to a form."`
 }
 
 // ReplyFor describes err.
@@ -64,6 +69,9 @@ func ReplyFor(err error) Reply {
 	detail := Detail{Code: CodeOf(err), Message: err.Error()}
 	if blamed, ok := errors.AsType[fileError](err); ok {
 		detail.File = blamed.path
+	}
+	if fields, ok := errors.AsType[fieldErrors](err); ok {
+		detail.Fields = fields
 	}
 	return Reply{detail}
 }
@@ -78,3 +86,16 @@ type fileError struct {
 }
 
 func (e fileError) Unwrap() error { return e.error }
+
+// ForFields refuses an answer, with what is wrong with each of its fields.
+func ForFields(problems map[string]string) error { return New(Invalid, "%w", fieldErrors(problems)) }
+
+type fieldErrors map[string]string
+
+func (e fieldErrors) Error() string {
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(e)) {
+		lines = append(lines, name+": "+e[name])
+	}
+	return strings.Join(lines, "\n")
+}

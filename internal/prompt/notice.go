@@ -8,6 +8,7 @@ import (
 	"belay/internal/event"
 	"belay/internal/goal"
 	"belay/internal/permission"
+	"belay/internal/question"
 	"belay/internal/session"
 )
 
@@ -82,6 +83,9 @@ func Updates(s session.State) []event.Payload {
 	for _, text := range s.Untold.Hooks {
 		notices = append(notices, event.Notice{Topic: event.AboutHooks, Text: text})
 	}
+	for _, q := range s.Undelivered() {
+		notices = append(notices, event.Notice{Topic: event.AboutAnswer, Text: lateAnswer(q)}, event.QuestionChange{Question: q.Carry(s.Turn.Began)})
+	}
 	if s.Untold.Files {
 		notices = append(notices, event.Notice{Topic: event.AboutFiles, Text: "The user put files back to an earlier state, on purpose. Read them again before you rely on them."})
 	}
@@ -93,6 +97,27 @@ func Updates(s session.State) []event.Payload {
 		notices = append(notices, event.Notice{Topic: event.AboutGoal, Text: text})
 	}
 	return notices
+}
+
+// lateAnswer words an answer that comes after its question's call has ended.
+func lateAnswer(q question.Question) string {
+	var text string
+	switch asker := cmp.Or(q.Origin.Name, "you"); {
+	case q.Form != nil:
+		text = fmt.Sprintf("Earlier, %s asked the user: %s\n%s", asker, q.Form.Message, q.Form.Tell(*q.Answer))
+	case q.Answer.Decision == question.Deny:
+		return strings.TrimSpace(fmt.Sprintf("The user has denied this, which you asked about earlier: %s\n%s", q.Approval.Subject, q.Answer.Reason))
+	default:
+		text = "The user has allowed this, which you asked about earlier: " + q.Approval.Subject
+	}
+	switch {
+	case q.PossiblySeen:
+		return text + "\nThe work was cut off after that answer was sent, so it may have been acted on. Look before you repeat anything."
+	case q.State == question.Stranded:
+		return text + "\nThe work was cut off before that answer arrived. Go on from there; the same request will now get this answer."
+	default:
+		return text
+	}
 }
 
 // Setup returns the notice of how a worktree was set up.

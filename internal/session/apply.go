@@ -9,13 +9,9 @@ import (
 	"belay/internal/goal"
 	"belay/internal/llm"
 	"belay/internal/permission"
-	"belay/internal/question"
 )
 
-const (
-	keptQuestions = 16 // enough to recognise an answer that is sent twice
-	maxTitle      = 80
-)
+const maxTitle = 80
 
 // Apply returns the state after one more event.
 func Apply(s State, e event.Event) State {
@@ -25,6 +21,7 @@ func Apply(s State, e event.Event) State {
 	s.applyRoom(e.Data)
 	s.applyRouter(e.Data)
 	s.applyHooks(e.Data)
+	s.applyOutside(e.Data)
 	s.applyFiles(e.Data)
 	s.applyProgress(e.Data)
 
@@ -34,7 +31,7 @@ func Apply(s State, e event.Event) State {
 	case event.RunStart:
 		s.startRun(data)
 	case event.RunStop:
-		s.Run.Stopping = true
+		s.Run.Stopping, s.Run.KeepsQuestions = true, data.KeepQuestions
 	case event.RunEnd:
 		s.Run = Run{RunStart: s.Run.RunStart, Member: s.Run.Member, CheapMember: s.Run.CheapMember, Error: data.Error}
 	case event.TurnStart:
@@ -49,7 +46,7 @@ func Apply(s State, e event.Event) State {
 	case event.Notice:
 		s.tell(data.Topic)
 	case event.ModelReply:
-		s.reply(data.Reply)
+		s.reply(data)
 		s.spend(data.Usage, data.Cost)
 	case event.Aside:
 		s.spend(data.Usage, data.Cost)
@@ -160,7 +157,10 @@ func (s *State) tell(topic event.Topic) {
 	}
 }
 
-func (s *State) reply(r llm.Reply) {
+func (s *State) reply(r event.ModelReply) {
+	if s.Text = cmp.Or(r.Text, s.Text); r.More {
+		return
+	}
 	s.Run.Retry = nil
 	s.Pending, s.LastReply = r.Calls, s.Seq
 	s.Turn.Steps, s.Turn.Width = s.Turn.Steps+1, len(r.Calls)
@@ -168,16 +168,5 @@ func (s *State) reply(r llm.Reply) {
 		s.Stall.EmptyRounds = 0
 	}
 	s.Turn.Over = s.Turn.Over || len(r.Calls) == 0
-	if r.Text != "" {
-		s.Text = r.Text
-	}
 	s.updateRound(func(round *Round) { round.Steps++ })
-}
-
-func (s *State) keepQuestion(q question.Question) {
-	others := slices.DeleteFunc(slices.Clone(s.Questions), func(old question.Question) bool { return old.ID == q.ID })
-	if q.Final() {
-		q.Approval.Diff, q.Approval.Arguments = "", ""
-	}
-	s.Questions = keepLast(others, q, keptQuestions)
 }

@@ -23,6 +23,7 @@ const (
 	SetUp                  // run a new worktree's setup command
 	RunHooks               // see HookDue
 	Sleep                  // wait for a time or a job
+	Await                  // wait for the answers that a claim depends on
 	RunCalls               // run the calls of the last reply
 	Recheck                // run the checks because the user asked
 	Compact                // make the conversation shorter
@@ -59,9 +60,11 @@ func (s State) Next(armed bool) Move {
 		return Sleep
 	case len(s.Pending) > 0:
 		return RunCalls
+	case active && armed && s.claimAwaitsAnswers():
+		return Await
 	case s.Turn.Open:
 		return s.nextInTurn(active && armed)
-	case len(s.Queue) > 0:
+	case s.HasNews():
 		return StartTurn
 	case active && s.Progress.Report.Status == event.Complete:
 		return Verify
@@ -139,19 +142,19 @@ func (s State) OpenTodos() []string {
 	return open
 }
 
-// Unready says what a claim must wait for, or returns "". A plan is the model's
+// Unready says what a claim must wait for, if anything. A plan is the model's
 // own, so it is held to it once only.
-func (s State) Unready() string {
-	open := s.OpenTodos()
-	if len(open) == 0 || s.Progress.Reminded {
-		return ""
+func (s State) Unready() (event.Unready, bool) {
+	if s.Unanswered() != nil || s.Undelivered() != nil {
+		return event.Unready{Missing: "You have yet to hear the user's answer to a question. Belay waits for it; take it into account, and then report again.", Answers: true}, true
 	}
-	return "Your plan has open items: " + strings.Join(open, "; ") + ". Finish them, or update the plan, and then report again."
+	open := s.OpenTodos()
+	return event.Unready{Missing: "Your plan has open items: " + strings.Join(open, "; ") + ". Finish them, or update the plan, and then report again."}, len(open) > 0 && !s.Progress.Reminded
 }
 
 // Unfinished reports whether there is a turn or a message left to go on with.
 func (s State) Unfinished() bool {
-	return (s.Turn.Open && s.Turn.Round == 0) || len(s.Queue) > 0
+	return (s.Turn.Open && s.Turn.Round == 0) || s.HasNews()
 }
 
 // Planned reports whether the last answer was given in read-only mode, and so is

@@ -12,12 +12,13 @@ import (
 
 // Progress is the record of work on the current goal.
 type Progress struct {
-	Rounds     []Round
-	Report     event.Report // from the latest turn; cleared when a claim is judged
-	Unreported bool         // the last round ended without one
-	Reminded   bool         // a claim has waited for the plan
-	Warned     bool         // the model has been told that it changed what the checks test
-	Summary    string       // the model's words in its last claim
+	Rounds        []Round
+	Report        event.Report // from the latest turn; cleared when a claim is judged
+	Unreported    bool         // the last round ended without one
+	Reminded      bool         // a claim has waited for the plan
+	AwaitsAnswers bool         // or waits for the user
+	Warned        bool         // the model has been told that it changed what the checks test
+	Summary       string       // the model's words in its last claim
 
 	Baseline  *event.Baseline
 	AtStart   []event.CheckResult // before any work
@@ -63,10 +64,12 @@ func (s *State) applyProgress(payload event.Payload) {
 			p.Report = event.Report{Status: event.Complete}
 		}
 	case event.Unready:
-		p.Reminded, p.Report = true, event.Report{}
+		p.Reminded, p.AwaitsAnswers, p.Report = p.Reminded || !data.Answers, data.Answers, event.Report{}
 		if !s.Turn.Open {
 			s.Untold.Unready = data.Missing
 		}
+	case event.UserMessage:
+		p.AwaitsAnswers = false
 	case event.Baseline:
 		p.Baseline = &data
 	case event.ChecksAsked:

@@ -4,7 +4,6 @@ package session
 
 import (
 	"crypto/rand"
-	"fmt"
 	"strings"
 	"time"
 
@@ -55,6 +54,7 @@ type State struct {
 	Stall    Stall
 	Wait     event.Wait // zero unless the work is waiting
 	Untold   Untold
+	Outside  Outside
 	Cautions []event.Caution // the latest
 
 	Text        string    // the model's last words in the latest turn
@@ -69,11 +69,12 @@ type State struct {
 // Run is the latest period of work by one process.
 type Run struct {
 	event.RunStart
-	Open     bool // no run/end yet: it is going on, or it crashed
-	Stopping bool
-	Checking bool
-	Retry    *event.ModelRetry
-	Error    *fault.Detail
+	Open           bool // no run/end yet: it is going on, or it crashed
+	Stopping       bool
+	KeepsQuestions bool // as it stops
+	Checking       bool
+	Retry          *event.ModelRetry
+	Error          *fault.Detail
 
 	// The members that last answered, which hold the session's cache.
 	Member, CheapMember string
@@ -109,42 +110,6 @@ type Untold struct {
 	Checks   event.Stage // the stage of Progress.Latest, or ""
 }
 
-// NextQuestionID names a question after the event that will store it.
-func (s State) NextQuestionID() string { return fmt.Sprintf("%s-%d", s.ID, s.Seq+1) }
-
-// OfQuestion returns the session that a question's id names.
-func OfQuestion(id string) ID {
-	prefix, _, _ := strings.Cut(id, "-")
-	return ID(prefix)
-}
-
-// Question finds one of the latest questions.
-func (s State) Question(id string) (question.Question, bool) {
-	for _, q := range s.Questions {
-		if q.ID == id {
-			return q, true
-		}
-	}
-	return question.Question{}, false
-}
-
-// Approval returns the unfinished question about the next call, if there is
-// one. While there is, that call has certainly not started.
-func (s State) Approval() (question.Question, bool) {
-	for _, q := range s.Questions {
-		if !q.Final() && len(s.Pending) > 0 && q.Approval.CallID == s.Pending[0].ID {
-			return q, true
-		}
-	}
-	return question.Question{}, false
-}
-
-// AwaitsUser reports whether work cannot go on until a question is answered.
-func (s State) AwaitsUser() bool {
-	q, asked := s.Approval()
-	return asked && q.State == question.Open
-}
-
 // After returns the state that payloads would leave if they were appended now.
 // A change of the goal carries the whole of it, so one that follows events which
 // spend budget must be decided on this.
@@ -163,3 +128,6 @@ func (s State) ChangeGoal(c goal.Command) ([]event.Payload, error) {
 	}
 	return []event.Payload{event.GoalChange{Action: c.Action, By: c.By, Goal: next}}, nil
 }
+
+// Blank reports whether the session was only made: its log has its start and its pin.
+func (s State) Blank() bool { return s.Seq == 2 && s.Title == "" }

@@ -46,11 +46,7 @@ func define[T arguments](name, description string) definition {
 	if schema.Properties == nil {
 		schema.Properties = map[string]*jsonschema.Schema{}
 	}
-	for _, property := range schema.Properties {
-		if slices.Contains(property.Types, "array") {
-			property.Type, property.Types = "array", nil
-		}
-	}
+	dropNull(schema)
 	encoded, err := json.Marshal(schema)
 	if err != nil {
 		panic(err)
@@ -64,6 +60,18 @@ func define[T arguments](name, description string) definition {
 			}
 			return args, nil
 		},
+	}
+}
+
+func dropNull(schema *jsonschema.Schema) {
+	if len(schema.Types) == 2 {
+		schema.Type, schema.Types = schema.Types[1], nil
+	}
+	for _, property := range schema.Properties {
+		dropNull(property)
+	}
+	if schema.Items != nil {
+		dropNull(schema.Items)
 	}
 }
 

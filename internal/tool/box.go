@@ -10,6 +10,7 @@ import (
 	"belay/internal/llm"
 	"belay/internal/permission"
 	"belay/internal/process"
+	"belay/internal/question"
 	"belay/internal/skill"
 	"belay/internal/workspace"
 )
@@ -22,6 +23,7 @@ type Session interface {
 	Wait(event.Wait) error
 	GetGoal() string
 	UpdateGoal(report event.Report) (string, error)
+	Ask(form *question.Form, wait bool) error
 	Skills() []skill.Skill
 	Policy() permission.Policy
 }
@@ -39,6 +41,7 @@ var definitions = sync.OnceValue(func() []definition {
 		define[job]("job", jobDescription),
 		define[wait]("wait", waitDescription),
 		define[todo]("todo", todoDescription),
+		define[askUser]("ask_user", askUserDescription),
 		define[createGoal]("create_goal", createGoalDescription),
 		define[getGoal]("get_goal", getGoalDescription),
 		define[updateGoal]("update_goal", updateGoalDescription),

@@ -14,6 +14,7 @@ import (
 	"belay/internal/llm"
 	"belay/internal/permission"
 	"belay/internal/process"
+	"belay/internal/question"
 	"belay/internal/skill"
 	"belay/internal/workspace"
 )
@@ -55,6 +56,7 @@ func newBench(t *testing.T, tree files) *bench {
 
 func (b *bench) SetPlan(items []event.Todo) error { b.plan = items; return nil }
 func (b *bench) Wait(w event.Wait) error          { b.waits = append(b.waits, w); return nil }
+func (b *bench) Ask(*question.Form, bool) error   { return nil }
 func (b *bench) Skills() []skill.Skill            { return nil }
 func (b *bench) Policy() permission.Policy        { return permission.Policy{Mode: permission.Full} }
 func (b *bench) GetGoal() string                  { return "the goal" }
@@ -119,7 +121,7 @@ func TestSpecsAreSmallPlainAndInOrder(t *testing.T) {
 		assert.Contains(t, string(spec.Schema), `"properties":{`)
 		assert.NotContains(t, string(spec.Schema), `"null"`)
 	}
-	assert.Equal(t, []string{"read_file", "write_file", "edit_file", "search", "list_files", "shell", "job", "wait", "todo", "create_goal", "get_goal", "update_goal", "web_fetch", "skill"}, names)
+	assert.Equal(t, []string{"read_file", "write_file", "edit_file", "search", "list_files", "shell", "job", "wait", "todo", "ask_user", "create_goal", "get_goal", "update_goal", "web_fetch", "skill"}, names)
 	assert.Less(t, size, 6000)
 }
 

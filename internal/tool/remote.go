@@ -27,6 +27,6 @@ func Remote(hub *mcp.Hub, t mcp.Tool, call llm.Call) (Action, error) {
 		}
 		return receipt, err
 	})
-	action.Tool, action.ReadOnly = t.Name, t.ReadOnly
+	action.Tool, action.Server, action.ReadOnly = t.Name, t.Server, t.ReadOnly
 	return action, nil
 }

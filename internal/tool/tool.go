@@ -20,6 +20,8 @@ type Action struct {
 	// Run does the work. An error becomes a failed receipt with its text.
 	Run func(context.Context) (event.Receipt, error)
 
+	Server string // the MCP server that has the tool, if any
+
 	private func(context.Context) bool
 }
 

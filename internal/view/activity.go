@@ -8,7 +8,6 @@ import (
 	"belay/internal/event"
 	"belay/internal/goal"
 	"belay/internal/legacy"
-	"belay/internal/question"
 )
 
 // Activity is a stretch of a session's log as lines to show.
@@ -74,7 +73,7 @@ func itemOf(payload event.Payload) Item {
 		return Item{Kind: UserItem, Text: data.Text}
 	case event.ModelReply:
 		if data.Text != "" || data.Reasoning.Text != "" {
-			return Item{Kind: AssistantItem, Text: legacy.HideEvidence(data.Text), Reasoning: data.Reasoning.Text, Final: len(data.Calls) == 0}
+			return Item{Kind: AssistantItem, Text: legacy.HideEvidence(data.Text), Reasoning: data.Reasoning.Text, Final: len(data.Calls) == 0 && !data.More}
 		}
 	case event.ToolResult:
 		return Item{Kind: ToolItem, Tool: &data}
@@ -91,8 +90,8 @@ func itemOf(payload event.Payload) Item {
 			return Item{Kind: ChecksItem, Text: describeChecks(data), Checks: shownResults(data)}
 		}
 	case event.QuestionChange:
-		if data.State == question.Answered {
-			return Item{Kind: DecisionItem, Text: decisionWords[data.Answer.Decision] + ": " + data.Approval.Subject}
+		if data.Answering {
+			return Item{Kind: DecisionItem, Text: describeAnswer(data.Question)}
 		}
 	case event.Pin, event.Drift, event.PrefixStart, event.ContextSent:
 		if text := describeContext(data); text != "" {
@@ -105,6 +104,9 @@ func itemOf(payload event.Payload) Item {
 	case event.Wait:
 		return Item{Kind: RuntimeItem, Text: strings.TrimSpace("No requests for now: " + waitingFor(data) + ". " + data.Cause)}
 	case event.Unready:
+		if data.Answers {
+			return Item{Kind: RuntimeItem, Text: "The agent said it was done, but it has yet to hear your answer"}
+		}
 		return Item{Kind: RuntimeItem, Text: "The agent said it was done, but its plan had open items"}
 	case event.Evaluation:
 		if data.Status != event.Continue {

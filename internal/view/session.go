@@ -3,7 +3,7 @@
 package view
 
 import (
-	"encoding/json"
+	"cmp"
 	"path/filepath"
 	"strings"
 	"time"
@@ -15,7 +15,6 @@ import (
 	"belay/internal/llm"
 	"belay/internal/permission"
 	"belay/internal/prompt"
-	"belay/internal/question"
 	"belay/internal/session"
 	"belay/internal/tool"
 )
@@ -55,7 +54,7 @@ type Session struct {
 
 	Text      string            `json:"text" doc:"The model's last words in the latest turn."`
 	Plan      []event.Todo      `json:"plan"`
-	Questions []Question        `json:"questions" doc:"Those that are open."`
+	Questions []Question        `json:"questions" doc:"Those that are unanswered."`
 	Queue     []string          `json:"queue" doc:"The user's messages that the model has yet to be given."`
 	Retry     *event.ModelRetry `json:"retry,omitempty"`
 	Wait      *event.Wait       `json:"wait,omitempty"`
@@ -65,6 +64,7 @@ type Session struct {
 
 	Model         string          `json:"model"`
 	Answering     string          `json:"answering" doc:"Which of its members, or of the router's cheap model, last answered."`
+	Outside       bool            `json:"outside" doc:"An outside agent does the work. It reads files and runs commands by its own rules."`
 	Scripted      bool            `json:"scripted" doc:"The model is the demo's script."`
 	Permissions   permission.Mode `json:"permissions" enum:"read-only,ask,auto,full" doc:"The mode in force, or the one that new work would get."`
 	Sandboxed     bool            `json:"sandboxed"`
@@ -108,29 +108,6 @@ type Doing struct {
 	Subject string `json:"subject,omitempty"`
 }
 
-// Question is a question with what a client needs to present it.
-type Question struct {
-	question.Question
-	SessionID session.ID      `json:"session_id"`
-	Schema    json.RawMessage `json:"schema" doc:"The JSON Schema of the answer's content."`
-}
-
-// OfQuestion presents a question of a session.
-func OfQuestion(id session.ID, q question.Question) Question {
-	return Question{Question: q, SessionID: id, Schema: json.RawMessage(question.Schema)}
-}
-
-// OpenQuestions presents the questions that await the user.
-func OpenQuestions(s session.State) []Question {
-	open := []Question{}
-	for _, q := range s.Questions {
-		if q.State == question.Open {
-			open = append(open, OfQuestion(s.ID, q))
-		}
-	}
-	return open
-}
-
 // OfSession builds the view of a session.
 func OfSession(s session.State, live Live) Session {
 	running := s.Run.Open && live.Owned
@@ -139,14 +116,17 @@ func OfSession(s session.State, live Live) Session {
 		Status: statusOf(s, running), Running: running, Controls: controlsOf(s, running, live.Jobs),
 		Goal: goalOrNil(s.Goal), Checks: checkRows(s), Rounds: orEmpty(s.Progress.Rounds),
 		Proof: proofOf(s.Progress),
-		Text:  legacy.HideEvidence(s.Text), Plan: orEmpty(s.Plan), Questions: OpenQuestions(s), Queue: orEmpty(s.Queue),
+		Text:  legacy.HideEvidence(s.Text), Plan: orEmpty(s.Plan), Questions: OpenQuestions(s, running), Queue: orEmpty(s.Queue),
 		Failure: s.Run.Error, Jobs: live.Jobs,
-		Model: s.Run.Model, Answering: s.Answering(), Scripted: s.Run.Scripted, Permissions: live.Mode, Sandboxed: live.Sandboxed,
+		Model: s.Run.Model, Answering: s.Answering(), Outside: s.Run.Outside, Scripted: s.Run.Scripted, Permissions: live.Mode, Sandboxed: live.Sandboxed,
 		Usage: s.Usage, ContextTokens: s.Room.Used(llm.Tokens(len(prompt.Base(s)) + prompt.Kit{}.ToolBytes() + s.Room.Added)), ContextWindow: int(s.Window()), WorkedSeconds: int(s.Worked.Seconds()),
 	}
 	v.Moment, v.Files = session.MomentAt(s.ID, s.Files.Moment), Files{s.Files.Latest.ID, s.Files.Latest.SinceStart, s.Files.Problem}
 	if from := s.Origin; from.Kind != "" {
 		v.Origin = &Origin{from.Kind, session.Moment(from.Checkpoint), session.ID(from.Parent), from.History > 0}
+	}
+	if s.Run.Outside { // it keeps its own conversation
+		v.ContextTokens, v.Answering = 0, cmp.Or(s.Outside.Model, v.Model)
 	}
 	v.Warnings = Warnings(s)
 	if !s.CostUnknown {
@@ -209,6 +189,8 @@ func doingOf(s session.State) *Doing {
 		return &Doing{Verb: "compacting the conversation"}
 	case s.AwaitsUser(), s.Run.Retry != nil, s.Wait != event.Wait{}:
 		return nil
+	case s.Outside.Doing.ID != "":
+		return &Doing{cmp.Or(verbs[s.Outside.Doing.Tool], "calling"), s.Outside.Doing.Subject}
 	case s.Worktree.Setup != "":
 		return &Doing{"setting up with", s.Worktree.Setup}
 	case len(s.Pending) > 0 && verbs[s.Pending[0].Name] != "":

@@ -26,7 +26,7 @@ const (
 
 func statusOf(s session.State, running bool) Status {
 	switch {
-	case s.AwaitsUser():
+	case s.AwaitsUser(), !running && s.Unanswered() != nil:
 		return NeedsYou
 	case running && (s.Run.ChecksOnly || s.Run.CompactOnly):
 		return Running
@@ -38,7 +38,7 @@ func statusOf(s session.State, running bool) Status {
 		return Interrupted
 	case s.Goal.Exists():
 		return Status(s.Goal.Phase)
-	case s.Turn.Open && s.Turn.Round == 0:
+	case s.Turn.Open && s.Turn.Round == 0, s.Undelivered() != nil:
 		return Interrupted
 	default:
 		return Idle
@@ -71,7 +71,7 @@ func controlsOf(s session.State, running bool, jobs int) []Control {
 	case running, s.Worktree.Removed:
 	case s.Goal.Exists() && s.Goal.Phase != goal.Complete:
 		controls = append(controls, Resume)
-	case s.Unfinished():
+	case unfinished(s):
 		controls = append(controls, Continue)
 	}
 	if !running && (s.Goal.Phase == goal.Paused || s.Goal.Phase == goal.Blocked) {
@@ -136,6 +136,8 @@ var reasonWords = map[goal.Code]string{
 
 func detailOf(s session.State, status Status) string {
 	switch {
+	case status == NeedsYou && s.Unanswered()[0].Form != nil:
+		return "has a question"
 	case status == NeedsYou:
 		return "needs approval"
 	case status == Waiting:

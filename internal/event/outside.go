@@ -1,0 +1,24 @@
+package event
+
+// OutsideSession says in which session of an outside agent the work goes on.
+type OutsideSession struct {
+	Agent string `json:"agent"`
+	ID    string `json:"id"`
+	Model string `json:"model,omitempty"` // by the name that the agent shows
+}
+
+// OutsidePrompt says that an outside agent is about to be told all up to a position.
+type OutsidePrompt struct {
+	UpTo int `json:"up_to"`
+}
+
+// OutsideDone says that an outside agent has had its prompt, and has stopped.
+type OutsideDone struct{}
+
+// OutsideCall says that an outside agent has begun a call. Its end is recorded
+// like that of any other.
+type OutsideCall struct {
+	ID      string `json:"id"`
+	Tool    string `json:"tool"`
+	Subject string `json:"subject,omitempty"`
+}
