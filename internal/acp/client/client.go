@@ -1,0 +1,72 @@
+// Package client runs an outside agent over the Agent Client Protocol, version 1:
+// one process, one session, one prompt at a time. It knows no vendor beyond
+// Cursor's extra requests, and nothing of storage or permissions. It promises
+// that a prompt's events arrive in order, that a reply counts as sent only once
+// it was written, and that a saved session is never replaced by a new one.
+package client
+
+import (
+	"context"
+	"encoding/json"
+
+	"belay/internal/event"
+	"belay/internal/llm"
+	"belay/internal/process"
+	"belay/internal/question"
+)
+
+// Options say which agent to run, and what it is given.
+type Options struct {
+	Name    string // for messages
+	Program process.Program
+	Shell   process.Options // its Dir is the workspace
+	Forms   bool            // someone can show a form; if not, Listener.Ask is never called
+	Resume  string          // the id of a saved session
+	Tools   []Tool
+}
+
+// Tool is one of Belay's tools, which the agent reaches through the MCP server
+// named "belay". It runs only during a prompt, with a context derived from the
+// prompt's, and possibly while the Listener is being called.
+type Tool struct {
+	llm.ToolSpec
+	Run func(ctx context.Context, arguments string) (string, error)
+}
+
+// Choice is a model that the agent offers. Name is for showing, Value for sending.
+type Choice struct{ Value, Name, Description string }
+
+// Call is what is known so far of a tool call that the agent runs itself.
+type Call struct {
+	ID, Title string
+	Kind      string // the protocol's: read, edit, delete, move, search, execute, think, fetch, switch_mode or other
+	Input     json.RawMessage
+	Paths     []string
+	Command   string // of an execute, if its input has one
+	URL       string
+	Output    string // bounded
+	// Before and After are the texts of its first diff. A new file has no Before.
+	Before, After *string
+	Failed        bool
+}
+
+// Listener hears a prompt. Delta, Started, Finished and Plan are called one at a
+// time, in the order sent, and every Started gets one Finished. Ask and Permit
+// come after all that was sent before them, and may block while the rest goes
+// on. Their context's cause is question.ErrGone if the agent has died.
+type Listener interface {
+	question.Desk
+	Delta(llm.Delta)
+	Started(Call)
+	Finished(Call)
+	Plan([]event.Todo)
+	// Permit decides question.Once or question.Deny.
+	Permit(context.Context, Call) (question.Reply, error)
+}
+
+// End is how a prompt ended.
+type End struct {
+	Reason string    // the protocol's: end_turn, max_tokens, max_turn_requests, refusal or cancelled
+	Usage  llm.Usage // of this prompt, if reported
+	Cost   *float64  // of this prompt in US dollars, if reported
+}
