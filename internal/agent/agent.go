@@ -72,6 +72,7 @@ type Agent struct {
 	Library   Library
 	Files     Files
 	Draft     Draft
+	Outside   *Outside // in place of Models
 	Models    Models
 	Snapshots *snapshot.Store
 	Tools     *tool.Box
@@ -81,6 +82,7 @@ type Agent struct {
 	Permissions Permissions
 	Armed       atomic.Bool // the user licensed this run to carry the goal on
 	Attended    bool        // someone can answer a question, so wait for it
+	NoForms     bool        // they can give approvals, but cannot be shown a form
 
 	async      sync.WaitGroup // hooks that nothing waits for
 	history    *prompt.History

@@ -19,6 +19,9 @@ const (
 // evaluate asks, once and with no tools, what became of a round that made no
 // report. If that fails or is unclear, the goal goes on.
 func (a *Agent) evaluate(ctx context.Context, s session.State) error {
+	if a.Outside != nil { // there is no model to ask
+		return a.record(event.Evaluation{Status: event.Continue})
+	}
 	q := aside{
 		of: a.Models.Main, purpose: event.ToEvaluate, system: prompt.EvaluatorSystem, question: prompt.Evaluation(s),
 		time: evaluationTime, bytes: verdictBytes, request: relay.Request{Sticky: s.Run.Member, Attempts: 1},

@@ -52,6 +52,9 @@ func (a *Agent) request(ctx context.Context, s session.State) error {
 	if err := a.catchUp(s); err != nil {
 		return err
 	}
+	if a.Outside != nil {
+		return a.delegate(ctx, s)
+	}
 	if crowded, err := a.makeRoom(s); crowded || err != nil {
 		return err
 	}

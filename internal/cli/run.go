@@ -14,7 +14,7 @@ import (
 // workFlags adds the flags of every command that starts work.
 func workFlags(cmd *cobra.Command, w *engine.Work) {
 	cmd.Flags().StringVar(&w.Workspace, "workspace", "", "the `DIR` to work in (default: the current folder, or the session's own)")
-	cmd.Flags().StringVar(&w.Model, "model", "", "the model or pool, as `NAME`, PROVIDER:NAME or pool:NAME (default: the session's, or the settings')")
+	cmd.Flags().StringVar(&w.Model, "model", "", "the model or pool, as `NAME`, PROVIDER:NAME, pool:NAME or acp:AGENT (default: the session's, or the settings')")
 	cmd.Flags().StringVar((*string)(&w.Permissions), "permissions", "", "the `MODE`: read-only, ask, auto or full (default: the settings', else ask)")
 }
 

@@ -51,6 +51,8 @@ func (o Sessions) LastRequest(_ context.Context, id session.ID) (view.Request, e
 func (o Sessions) Compact(ctx context.Context, id session.ID) (view.Session, error) {
 	return o.runs.start(ctx, order{id: id, compactOnly: true, change: func(s session.State) ([]event.Payload, error) {
 		switch _, asked := s.Held(); {
+		case s.Run.Outside:
+			return nil, fault.New(fault.Invalid, "An outside agent keeps its own conversation, and compacts it itself.")
 		case s.LastReply == 0:
 			return nil, fault.New(fault.Invalid, "Session %s has no conversation to compact yet.", id)
 		case asked && !o.runs.running(s):

@@ -62,7 +62,7 @@ func Doctor(ctx context.Context, home config.Home) Diagnosis {
 func (o Settings) Doctor(ctx context.Context) (Diagnosis, error) { return Doctor(ctx, o.home), nil }
 
 func examineModels(ctx context.Context, cfg config.Config, kept secret.Keys) []Finding {
-	if _, err := cfg.Choose("any"); !cfg.HasProvider() {
+	if _, err := cfg.Choose("any"); !cfg.HasProvider() && !config.IsOutside(cfg.Model) {
 		return []Finding{{"providers", Problem, err.Error(), ""}}
 	}
 	accounts, keys := cfg.Accounts(), &relay.Keys{Kept: kept}
@@ -79,6 +79,13 @@ func examineModels(ctx context.Context, cfg config.Config, kept secret.Keys) []F
 	for _, use := range cfg.Uses() {
 		if use.Err != nil {
 			findings = append(findings, Finding{"models", Problem, fmt.Sprintf("%s, named as %s: %s", use.Model, use.By, use.Err), ""})
+		}
+		if use.Choice.Outside != nil {
+			finding := Finding{"models", Fine, use.Model + " starts, and opens a session.", ""}
+			if _, err := outsideModels(ctx, cfg, use.Model); err != nil {
+				finding.Status, finding.Message = Problem, err.Error()
+			}
+			findings = append(findings, finding)
 		}
 		choice := relay.Choose(use.Choice, "")
 		for _, m := range use.Choice.Members {

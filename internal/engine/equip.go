@@ -25,19 +25,30 @@ func (r *runs) equip(ctx context.Context, s session.State, o order) (a *agent.Ag
 	}
 	a = &agent.Agent{Library: r.library, Snapshots: r.files.Store, Permissions: r.permissions(cfg, s, mode), Attended: r.attended, NoForms: o.NoForms}
 	start = event.RunStart{
-		Model: s.Run.Model, Window: s.Run.Window, Mode: mode, Sandboxed: confines(mode),
+		Model: s.Run.Model, Window: s.Run.Window, Outside: s.Run.Outside, Mode: mode, Sandboxed: confines(mode),
 		ChecksOnly: o.checksOnly, CompactOnly: o.compactOnly, CheckTimeout: cfg.Checks.Timeout.String(),
 	}
-	if !o.checksOnly {
-		if a.Models, err = r.models(cfg, cmp.Or(o.Model, s.Run.Model), s.ID); err != nil {
-			return nil, start, nil, err
+	model := cmp.Or(o.Model, s.Run.Model, cfg.Model)
+	choice, chooseErr := cfg.Choose(model)
+	switch {
+	case o.checksOnly:
+	case config.IsOutside(model):
+		start.Model, start.Window, start.Outside, start.Sandboxed, err = choice.Name, 0, true, false, chooseErr
+	default:
+		if a.Models, err = r.models(cfg, model, s.ID); err == nil {
+			start.Model, start.Window, start.Outside, start.Router = a.Models.Main.Name, a.Models.Main.Window, false, a.Models.Judge != nil
 		}
-		start.Model, start.Window, start.Router = a.Models.Main.Name, a.Models.Main.Window, a.Models.Judge != nil
+	}
+	if err != nil {
+		return nil, start, nil, err
 	}
 	start.Scripted = isDemo(start.Model)
 
 	shell := process.Options{Dir: s.Workspace, Secrets: secrets(ctx, cfg, a.Models)}
-	if a.Kit, cautions, err = r.kit(s, o, shell, !o.checksOnly && !start.Scripted); err != nil {
+	if start.Outside && !o.checksOnly {
+		a.Outside = &agent.Outside{Options: outsideOptions(choice.Outside, shell, !o.NoForms), Model: choice.Outside.Model, Line: &r.hold(s.ID).line}
+	}
+	if a.Kit, cautions, err = r.kit(s, o, shell, start); err != nil {
 		return nil, start, nil, err
 	}
 	if mode != permission.Full {

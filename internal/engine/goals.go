@@ -118,7 +118,7 @@ func (o Goals) Edit(_ context.Context, id session.ID, in GoalEdit) (view.Session
 		changed, err := userCommand(goal.Edit, in.Seen, in.Terms)(s)
 		if err == nil && in.MaxCost != nil && s.Run.Model != "" {
 			models, _ := o.runs.models(cfg, s.Run.Model, id) // or a model that is gone
-			err = enforceable(s.After(changed...).Goal, models)
+			err = enforceable(s.After(changed...), models)
 		}
 		return changed, err
 	}); err != nil {

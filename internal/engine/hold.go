@@ -19,6 +19,7 @@ import (
 type hold struct {
 	// starting lets one operation at a time start, join or stop a run.
 	starting sync.Mutex
+	line     agent.Line
 	draft    draft
 	grants   atomic.Pointer[[]string] // allow rules for the rest of the session
 
@@ -91,7 +92,8 @@ func (h *hold) jobs() int {
 	return h.bench.tools.Jobs()
 }
 
-// farewell tells the hooks that this process has finished with the session.
+// farewell tells the hooks, and any outside agent, that this process has finished
+// with the session.
 func (h *hold) farewell(reason string) {
 	h.mu.Lock()
 	last := h.last
@@ -100,6 +102,7 @@ func (h *hold) farewell(reason string) {
 	if last != nil {
 		last.SayGoodbye(reason)
 	}
+	h.line.Close()
 }
 
 // source says how a run begins, as SessionStart hooks call it, or "" if they have

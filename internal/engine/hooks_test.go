@@ -74,7 +74,7 @@ func (w *world) decide(id session.ID, decision question.Decision) question.Appro
 	q := w.question(id)
 	_, err := w.Questions.Answer(w.t.Context(), q.ID, reply(question.Answer{Decision: decision}))
 	require.NoError(w.t, err)
-	return q.Approval
+	return *q.Approval
 }
 
 func specific(fields string) string { return `echo '{"hookSpecificOutput": {` + fields + `}}'` }

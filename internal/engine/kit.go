@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"belay/internal/event"
 	"belay/internal/extension"
 	"belay/internal/instructions"
 	"belay/internal/mcp"
@@ -25,10 +26,10 @@ func (o Settings) places(project, workspace string) extension.Places {
 
 // kit gathers a run's hooks and starts its servers, if it is to have any. Other
 // agents' files are read only if something in them has been approved.
-func (r *runs) kit(s session.State, o order, shell process.Options, wanted bool) (kit *extension.Kit, cautions []string, err error) {
+func (r *runs) kit(s session.State, o order, shell process.Options, start event.RunStart) (kit *extension.Kit, cautions []string, err error) {
 	places := r.settings.places(s.Project(), s.Workspace)
 	kit = &extension.Kit{Found: extension.Found{Places: places}, Trust: r.settings.trust, Shell: shell, Shared: &extension.Servers{Hub: mcp.NewHub(mcp.Options{})}}
-	if !wanted {
+	if start.ChecksOnly || start.Scripted {
 		return kit, nil, nil
 	}
 	approvals, err := r.settings.trust.Load()
@@ -44,6 +45,9 @@ func (r *runs) kit(s session.State, o order, shell process.Options, wanted bool)
 			return nil, nil, problem.Err // the user may be counting on a hook to guard this work
 		}
 		cautions = append(cautions, problem.Err.Error())
+	}
+	if start.Outside { // it has its own servers
+		return kit, cautions, nil
 	}
 	var waiting []string
 	for _, server := range kit.Servers {

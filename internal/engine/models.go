@@ -11,7 +11,6 @@ import (
 	"belay/internal/config"
 	"belay/internal/demo"
 	"belay/internal/fault"
-	"belay/internal/goal"
 	"belay/internal/llm"
 	"belay/internal/relay"
 	"belay/internal/route"
@@ -94,7 +93,7 @@ func (o Settings) Health(_ context.Context, q HealthQuery) (Health, error) {
 		if uses[i].Err != nil {
 			shown.Problem = uses[i].Err.Error()
 		}
-		if shown.Members, err = o.membersHealth(relay.Choose(uses[i].Choice, "")); !slices.ContainsFunc(health.Choices, func(c ChoiceHealth) bool { return c.Name == shown.Name }) {
+		if shown.Members, err = o.membersHealth(relay.Choose(uses[i].Choice, "")); uses[i].Choice.Outside == nil && !slices.ContainsFunc(health.Choices, func(c ChoiceHealth) bool { return c.Name == shown.Name }) {
 			health.Choices = append(health.Choices, shown)
 		}
 	}
@@ -167,7 +166,11 @@ func secrets(ctx context.Context, cfg config.Config, models agent.Models) (keys 
 }
 
 // enforceable refuses a limit on cost that could never be reached.
-func enforceable(g goal.Goal, models agent.Models) error {
+func enforceable(s session.State, models agent.Models) error {
+	g := s.Goal
+	if g.Budget.CostLimit > 0 && config.IsOutside(s.Run.Model) {
+		return fault.New(fault.Invalid, "The limit on cost cannot be enforced, because an outside agent need not say what it spends. Limit rounds or time instead.")
+	}
 	for _, r := range models.All() {
 		if name := r.Unpriced(); name != "" && g.Budget.CostLimit > 0 {
 			return fault.New(fault.Invalid, "The limit on cost cannot be enforced, because the price of %s is unknown. Set it in Settings or with `belay model set`, or limit tokens instead.", name)

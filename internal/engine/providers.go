@@ -53,7 +53,7 @@ func (o Settings) providers(cfg config.Config) ([]Provider, error) {
 
 // Connection names a server and the key to use with it.
 type Connection struct {
-	Name    string   `json:"name,omitempty" doc:"Default: the provider of the default model, or the one in the environment."`
+	Name    string   `json:"name,omitempty" doc:"Default: the provider of the default model, or the one in the environment. To list models, it can be acp:NAME."`
 	Account string   `json:"account,omitempty" doc:"Default: the provider's first."`
 	BaseURL string   `json:"base_url,omitempty" doc:"Default: the provider's saved address, or its preset's."`
 	Wire    llm.Wire `json:"wire,omitempty" enum:"chat,responses,anthropic" doc:"Default: likewise, else chat."`
@@ -77,7 +77,8 @@ func (c Connection) resolve(cfg config.Config) (llm.Endpoint, config.Account) {
 
 // ModelList is the reply of Settings.Models.
 type ModelList struct {
-	Models []llm.Listing `json:"models"`
+	Models  []llm.Listing `json:"models"`
+	Default string        `json:"default,omitempty" doc:"The id that an outside agent picks by itself."`
 }
 
 // Models tests a connection by asking it for its models. It saves nothing.
@@ -85,6 +86,12 @@ func (o Settings) Models(ctx context.Context, c Connection) (ModelList, error) {
 	cfg, err := o.load()
 	if err != nil {
 		return ModelList{}, err
+	}
+	if c.Name == "" && c.BaseURL == "" && config.IsOutside(cfg.Model) {
+		c.Name = cfg.Model
+	}
+	if config.IsOutside(c.Name) {
+		return outsideModels(ctx, cfg, c.Name)
 	}
 	endpoint, saved := c.resolve(cfg)
 	if c.Name == "" && c.BaseURL == "" {
@@ -101,7 +108,7 @@ func (o Settings) Models(ctx context.Context, c Connection) (ModelList, error) {
 		return ModelList{}, err
 	}
 	models, err := provider.Models(ctx, endpoint)
-	return ModelList{append([]llm.Listing{}, models...)}, err
+	return ModelList{Models: append([]llm.Listing{}, models...)}, err
 }
 
 // NewProvider is the input of Settings.AddProvider.

@@ -70,7 +70,7 @@ func (r *runs) launch(s session.State, a *agent.Agent, lock io.Closer) {
 	a.Log, a.Files, a.Draft = sessionLog{r.store, id, work.wake}, recorder, &h.draft
 	h.mu.Lock()
 	h.run, h.mode, h.failure = work, a.Permissions.Policy().Mode, nil
-	if a.Models.Main != nil {
+	if a.Models.Main != nil || a.Outside != nil {
 		h.last = a
 	}
 	h.mu.Unlock()

@@ -27,12 +27,13 @@ type Settings struct {
 
 // Setup is the user's settings as screens show them. It never holds a key.
 type Setup struct {
-	HasProvider  bool            `json:"has_provider" doc:"One is configured, or set in the environment."`
+	HasProvider  bool            `json:"has_provider" doc:"One is configured, or set in the environment, or the default is an outside agent."`
 	Model        string          `json:"model" doc:"The default model or pool; empty if there is none."`
 	Permissions  permission.Mode `json:"permissions" enum:"read-only,ask,auto,full"`
 	Providers    []Provider      `json:"providers"`
 	Presets      []config.Preset `json:"presets"`
 	Models       []ModelSettings `json:"models" doc:"Those for which the user has set something."`
+	Agents       []OutsideAgent  `json:"agents"`
 	Pools        []NamedPool     `json:"pools"`
 	Router       config.Router   `json:"router"`
 	Rules        []RuleSet       `json:"rules" doc:"The first is for all projects."`
@@ -50,7 +51,7 @@ func (o Settings) Get(context.Context) (Setup, error) {
 		return Setup{}, err
 	}
 	setup := Setup{
-		HasProvider: cfg.HasProvider(), Model: cfg.Model, Permissions: cfg.Permissions.Mode, Presets: config.Presets,
+		HasProvider: cfg.HasProvider() || config.IsOutside(cfg.Model), Agents: outsideAgents(cfg), Model: cfg.Model, Permissions: cfg.Permissions.Mode, Presets: config.Presets,
 		Models: []ModelSettings{}, Pools: []NamedPool{}, Router: cfg.Router, ConfigFile: o.home.File(), KeyFile: o.keys.Path(),
 	}
 	setup.Rules, setup.SandboxFacts = ruleSets(cfg), append([]string{}, sandbox.Describe()...)

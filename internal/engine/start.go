@@ -104,7 +104,7 @@ func (r *runs) join(o order) (joined bool, err error) {
 		}
 		changed, err := o.change(s)
 		if err == nil && o.arm {
-			err = enforceable(s.After(changed...).Goal, here.agent.Models)
+			err = enforceable(s.After(changed...), here.agent.Models)
 		}
 		if err == nil && o.arm {
 			here.agent.Armed.Store(true)
@@ -136,7 +136,7 @@ func (r *runs) open(ctx context.Context, o order, s session.State, commit func(s
 			}
 		}
 		if err == nil && o.arm {
-			err = enforceable(s.After(payloads...).Goal, a.Models)
+			err = enforceable(s.After(payloads...), a.Models)
 		}
 		return payloads, err
 	})

@@ -22,3 +22,11 @@ type OutsideCall struct {
 	Tool    string `json:"tool"`
 	Subject string `json:"subject,omitempty"`
 }
+
+// OutsideVerdict is Belay's answer to an outside agent's request for permission,
+// where the user was not asked.
+type OutsideVerdict struct {
+	Subject string `json:"subject"`
+	Allowed bool   `json:"allowed"`
+	Reason  string `json:"reason"`
+}

@@ -56,8 +56,10 @@ func (OutsideSession) stored() Type { return "outside/session" }
 func (OutsidePrompt) stored() Type  { return "outside/prompt" }
 func (OutsideDone) stored() Type    { return "outside/done" }
 func (OutsideCall) stored() Type    { return "outside/call" }
+func (OutsideVerdict) stored() Type { return "outside/verdict" }
 
 func init() {
+	register[OutsideVerdict]()
 	register[SessionStart]()
 	register[RunStart]()
 	register[RunStop]()

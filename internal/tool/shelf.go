@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"path/filepath"
 
 	"belay/internal/sandbox"
@@ -63,4 +64,16 @@ func within[T any](b *Box, p place, use func(*workspace.Folder) (T, error)) (non
 		return none, err
 	}
 	return use(folder)
+}
+
+// Resolve returns a file's name as permissions see it.
+func (b *Box) Resolve(name string) string {
+	if path, err := b.files.Locate(name); err == nil {
+		return string(path)
+	}
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(b.files.Dir(), name)
+	}
+	target, _ := sandbox.RealPath(name) // if it fails, the name will do
+	return filepath.ToSlash(cmp.Or(target, name))
 }

@@ -8,6 +8,7 @@ import (
 	"belay/internal/event"
 	"belay/internal/goal"
 	"belay/internal/legacy"
+	"belay/internal/session"
 )
 
 // Activity is a stretch of a session's log as lines to show.
@@ -126,6 +127,10 @@ func itemOf(payload event.Payload) Item {
 		return Item{Kind: ProblemItem, Text: data.Text}
 	case event.ToolsChange:
 		return Item{Kind: ContextItem, Text: fmt.Sprintf("Tools from MCP servers: %d", data.Count)}
+	case event.OutsideVerdict:
+		if !data.Allowed {
+			return Item{Kind: RuntimeItem, Text: fmt.Sprintf("Refused: %s. %s", session.TitleOf(data.Subject), data.Reason)}
+		}
 	case event.Shortfall:
 		return Item{Kind: ProblemItem, Text: fmt.Sprintf(shortfallWords, data.Counted, data.Sent)}
 	case event.RunEnd:

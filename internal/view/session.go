@@ -118,7 +118,7 @@ func OfSession(s session.State, live Live) Session {
 		Proof: proofOf(s.Progress),
 		Text:  legacy.HideEvidence(s.Text), Plan: orEmpty(s.Plan), Questions: OpenQuestions(s, running), Queue: orEmpty(s.Queue),
 		Failure: s.Run.Error, Jobs: live.Jobs,
-		Model: s.Run.Model, Answering: s.Answering(), Outside: s.Run.Outside, Scripted: s.Run.Scripted, Permissions: live.Mode, Sandboxed: live.Sandboxed,
+		Model: s.Run.Model, Answering: s.Answering(), Outside: s.Run.Outside, Scripted: s.Run.Scripted, Permissions: live.Mode, Sandboxed: live.Sandboxed && !s.Run.Outside,
 		Usage: s.Usage, ContextTokens: s.Room.Used(llm.Tokens(len(prompt.Base(s)) + prompt.Kit{}.ToolBytes() + s.Room.Added)), ContextWindow: int(s.Window()), WorkedSeconds: int(s.Worked.Seconds()),
 	}
 	v.Moment, v.Files = session.MomentAt(s.ID, s.Files.Moment), Files{s.Files.Latest.ID, s.Files.Latest.SinceStart, s.Files.Problem}

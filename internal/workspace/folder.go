@@ -61,6 +61,9 @@ func Open(dir string, hidden []string) (*Folder, error) {
 // Beside opens another folder, with the same ones hidden.
 func (f *Folder) Beside(dir string) (*Folder, error) { return Open(dir, f.homes) }
 
+// Dir returns the folder's resolved path.
+func (f *Folder) Dir() string { return f.dir }
+
 // Close releases the folder.
 func (f *Folder) Close() error { return f.root.Close() }
 

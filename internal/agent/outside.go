@@ -1,0 +1,236 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"belay/internal/acp/client"
+	"belay/internal/diff"
+	"belay/internal/event"
+	"belay/internal/fault"
+	"belay/internal/hook"
+	"belay/internal/llm"
+	"belay/internal/permission"
+	"belay/internal/question"
+	"belay/internal/session"
+)
+
+var errOverrun = errors.New("the turn has run past a limit")
+
+// delegate has an outside agent take the rest of the turn. What it does is
+// recorded as Belay's own steps are, so budgets, stalls and proof work alike.
+func (a *Agent) delegate(ctx context.Context, s session.State) error {
+	agent, connected, err := a.connect(ctx, s)
+	if err != nil || connected != nil {
+		return cmp.Or(err, a.record(connected...))
+	}
+	if _, err := a.freeze(ctx); err != nil { // it may change files at once
+		return err
+	}
+	if err := a.record(event.OutsidePrompt{UpTo: s.Seq}); err != nil {
+		return err
+	}
+	prompting, interrupt := context.WithCancelCause(ctx)
+	defer interrupt(nil)
+	defer a.Draft.Clear()
+	defer a.Files.Touched()
+	turn := &outsideTurn{desk: desk{Agent: a, origin: question.Origin{Kind: question.Agent, Name: a.Outside.Options.Name}}, start: s, interrupt: interrupt}
+	a.Outside.caller.Store(a)
+	end, err := agent.Prompt(prompting, a.history.ForOutside(s), turn)
+	if cause := context.Cause(prompting); ctx.Err() == nil && cause != nil {
+		err = cause
+	}
+	return cmp.Or(turn.close(err == nil), turn.end(end, err))
+}
+
+// outsideTurn records what an outside agent does.
+type outsideTurn struct {
+	desk
+	start     session.State
+	interrupt context.CancelCauseFunc
+
+	text, reasoning strings.Builder // since the last event
+}
+
+func (t *outsideTurn) Delta(delta llm.Delta) {
+	const most = 8 << 20
+	if t.text.Len()+t.reasoning.Len() < most {
+		t.text.WriteString(delta.Text)
+		t.reasoning.WriteString(delta.Reasoning)
+		t.Draft.Add(delta)
+	}
+}
+
+func (t *outsideTurn) reply(calls ...llm.Call) event.ModelReply {
+	// What a turn costs is known only at its end.
+	reply := event.ModelReply{Model: t.start.Run.Model, Cost: new(0.0), Reply: llm.Reply{Text: t.text.String(), Reasoning: llm.Reasoning{Text: t.reasoning.String()}, Calls: calls}}
+	t.text.Reset()
+	t.reasoning.Reset()
+	return reply
+}
+
+// words returns the event for what has been said so far, if anything has.
+func (t *outsideTurn) words() []event.Payload {
+	if t.text.Len()+t.reasoning.Len() == 0 {
+		return nil
+	}
+	reply := t.reply()
+	reply.More = true
+	return []event.Payload{reply}
+}
+
+// note appends, and ends the prompt if that fails or the turn has gone too far.
+func (t *outsideTurn) note(payloads ...event.Payload) {
+	s, err := t.Log.Update(func(session.State) ([]event.Payload, error) { return payloads, nil })
+	if t.Draft.Clear(); err != nil {
+		t.interrupt(err)
+	} else if s.Overrun(t.Armed.Load()) {
+		t.interrupt(errOverrun)
+	}
+}
+
+func (t *outsideTurn) Started(call client.Call) {
+	r := t.request(call)
+	t.note(append(t.words(), event.OutsideCall{ID: call.ID, Tool: r.Tool, Subject: cmp.Or(r.Subject, call.Title)})...)
+}
+
+func (t *outsideTurn) Finished(call client.Call) {
+	r := t.request(call)
+	result := event.ToolResult{CallID: call.ID, Tool: r.Tool, Subject: cmp.Or(r.Subject, call.Title), Receipt: event.Receipt{Outcome: event.OK, Output: call.Output, Change: changeOf(call)}}
+	if call.Failed {
+		result.Outcome = event.Failed
+	}
+	if r.Effect != permission.Read {
+		t.Files.Touched()
+	}
+	// Without its input, the title is all that tells one call from another.
+	arguments := cmp.Or(string(call.Input), fmt.Sprintf(`{"title":%q}`, result.Subject))
+	t.note(t.reply(llm.Call{ID: call.ID, Name: r.Tool, Arguments: arguments}), result)
+}
+
+func (t *outsideTurn) Plan(items []event.Todo) {
+	t.note(append(t.words(), event.Plan{Items: items})...)
+}
+
+func changeOf(call client.Call) diff.Change {
+	if call.After == nil {
+		return diff.Change{}
+	}
+	return diff.Unified(*cmp.Or(call.Before, new("")), *call.After)
+}
+
+// request puts an outside agent's call in the terms of Belay's own tools.
+func (t *outsideTurn) request(call client.Call) permission.Request {
+	var path string
+	if len(call.Paths) > 0 {
+		path = t.Tools.Resolve(call.Paths[0])
+	}
+	own := slices.IndexFunc(goalTools, func(name string) bool {
+		return strings.Contains(call.Title, "belay") && strings.Contains(call.Title, name)
+	})
+	switch {
+	case call.Kind == "execute":
+		return permission.Request{Tool: "shell", Effect: permission.Execute, Subject: cmp.Or(call.Command, call.Title)}
+	case path != "" && (call.Kind == "edit" || call.Kind == "delete" || call.Kind == "move"):
+		return permission.Request{Tool: "edit_file", Effect: permission.Write, Subject: path}
+	case path != "" && call.Kind == "read":
+		return permission.Request{Tool: "read_file", Effect: permission.Read, Subject: path}
+	case call.Kind == "fetch" && call.URL != "":
+		return permission.Request{Tool: "web_fetch", Effect: permission.Fetch, Subject: call.URL}
+	case own >= 0 && (call.Kind == "other" || call.Kind == ""):
+		return permission.Request{Tool: goalTools[own], Effect: permission.Note}
+	default:
+		return permission.Request{Tool: cmp.Or(call.Kind, "other"), Effect: permission.Call, Subject: call.Title}
+	}
+}
+
+// judge rules on a call that the agent asks about. Nothing confines what it then
+// does, so only a rule or the full mode lets it go beyond the workspace's files.
+func (t *outsideTurn) judge(call client.Call) permission.Verdict {
+	policy := t.Permissions.Policy()
+	policy.Sandboxed = false
+	verdict := permission.Verdict{Decision: permission.Allow}
+	for i := range max(1, len(call.Paths)) {
+		one := call
+		one.Paths = call.Paths[min(i, len(call.Paths)):]
+		r := t.request(one)
+		v := policy.Decide(r)
+		beyond := r.Effect == permission.Call || r.Effect == permission.Fetch || (r.Effect != permission.Execute && r.Effect != permission.Note && !filepath.IsLocal(r.Subject))
+		if beyond && v.Decision == permission.Allow && !v.ByRule && policy.Mode != permission.Full {
+			v = permission.Verdict{Decision: permission.AskUser, Reason: "Belay cannot confine what an outside agent does."}
+		}
+		if r.Effect == permission.Call {
+			v.Remember = nil // a rule for its kind would cover far more than this call
+		}
+		if v.Decision <= verdict.Decision {
+			verdict = v
+		}
+	}
+	return verdict
+}
+
+func (t *outsideTurn) Permit(ctx context.Context, call client.Call) (question.Reply, error) {
+	r, verdict := t.request(call), t.judge(call)
+	reply := question.Reply{Decision: question.Deny, Sent: func() {}}
+	if verdict.Decision == permission.AskUser {
+		ruled, err := t.fire(ctx, t.start, hook.Occasion{Event: hook.PermissionRequest, Call: llm.Call{ID: call.ID, Name: r.Tool, Arguments: string(call.Input)}, Request: r})
+		if err != nil || ruled.decision == hook.Block {
+			return reply, err
+		}
+		if ruled.decision == hook.Allow {
+			verdict = permission.Verdict{Decision: permission.Allow, Reason: "A hook approved this."}
+		}
+	}
+	if verdict.Decision != permission.AskUser {
+		if verdict.Decision == permission.Allow {
+			reply.Decision = question.Once
+		}
+		return reply, t.record(event.OutsideVerdict{Subject: cmp.Or(r.Subject, call.Title), Allowed: verdict.Decision == permission.Allow, Reason: verdict.Reason})
+	}
+	approval := &question.Approval{Tool: r.Tool, Effect: r.Effect, Subject: r.Subject, Diff: changeOf(call).Diff, Reason: verdict.Reason, Remember: verdict.Remember}
+	if r.Effect == permission.Call || len(call.Paths) > 1 {
+		approval.Arguments = string(call.Input)
+	}
+	q := question.Question{Origin: t.origin, Approval: approval}
+	q.Origin.CallID = call.ID
+	answer, sent, err := t.put(ctx, q)
+	if reply.Sent = sent; err == nil && answer.Decision != question.Deny {
+		reply.Decision = question.Once
+	}
+	if answer.Decision == question.Session {
+		t.Permissions.Grant(verdict.Remember)
+	}
+	return reply, err
+}
+
+// end records how the prompt ended. One that failed stays unheard, to be sent again.
+func (t *outsideTurn) end(end client.End, cause error) error {
+	var payloads []event.Payload
+	switch stopped := errors.Is(cause, context.Canceled) || errors.Is(cause, errOverrun); {
+	case cause == nil && end.Reason == "refusal":
+		payloads, cause = append(t.words(), event.OutsideDone{}), fault.New(fault.Provider, "%s refused to go on.", t.origin.Name)
+	case cause == nil:
+		payloads = []event.Payload{t.reply(), event.OutsideDone{}}
+	case stopped:
+		payloads, cause = append(t.words(), event.OutsideDone{}), nil
+	default:
+		payloads = t.words()
+	}
+	payloads = append([]event.Payload{event.Aside{Purpose: event.ToWork, Model: t.start.Run.Model, Usage: end.Usage, Cost: end.Cost}}, payloads...)
+	s, err := t.Log.Update(func(s session.State) ([]event.Payload, error) {
+		const uncounted = "This agent reports no tokens, so the limit on them cannot be enforced."
+		if s.Goal.Budget.TokensLimit > 0 && end.Reason == "end_turn" && end.Usage == (llm.Usage{}) && !s.Cautioned(uncounted) {
+			return append(payloads, event.Caution{Text: uncounted}), nil
+		}
+		return payloads, nil
+	})
+	t.Outside.mu.Lock()
+	defer t.Outside.mu.Unlock()
+	t.Outside.heard = s.Outside.Heard
+	return cmp.Or(cause, err)
+}

@@ -1,0 +1,116 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"belay/internal/acp/client"
+	"belay/internal/event"
+	"belay/internal/llm"
+	"belay/internal/session"
+	"belay/internal/tool"
+)
+
+// goalTools are those of Belay's that an outside agent is handed.
+var goalTools = []string{"create_goal", "get_goal", "update_goal"}
+
+// Outside is the outside agent that does a run's work.
+type Outside struct {
+	Options client.Options
+	Model   string // its own value for one, or ""
+	*Line
+}
+
+// Line is a session's connection to an outside agent. It outlasts a run, since
+// an agent is slow to start and not every one can resume a session.
+type Line struct {
+	caller atomic.Pointer[Agent] // whose prompt is running
+
+	mu      sync.Mutex
+	agent   *client.Agent
+	options client.Options
+	heard   int // State.Outside.Heard, as this connection last left it
+}
+
+// Close ends the outside agent, if it runs.
+func (l *Line) Close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.agent != nil {
+		l.agent.Close()
+		l.agent = nil
+	}
+}
+
+// connect returns the agent, in the session that the log names and with the model
+// that was chosen, and the events that record that.
+func (a *Agent) connect(ctx context.Context, s session.State) (*client.Agent, []event.Payload, error) {
+	o, options := a.Outside, a.Outside.Options
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if s.Outside.Agent == options.Name {
+		options.Resume = s.Outside.ID
+	}
+	// Another process may have taken the session further meanwhile.
+	if o.agent != nil && (!o.agent.Alive() || o.heard != s.Outside.Heard || o.agent.Session() != options.Resume || !reflect.DeepEqual(o.options, o.Options)) {
+		o.agent.Close()
+		o.agent = nil
+	}
+	if o.agent == nil {
+		if s.Outside.Heard+s.Outside.Sending == 0 { // it has been told nothing, and may not have kept the session
+			options.Resume = ""
+		}
+		options.Tools = o.tools()
+		agent, err := client.Connect(ctx, options)
+		if err != nil {
+			return nil, nil, err
+		}
+		o.agent, o.options, o.heard = agent, o.Options, s.Outside.Heard
+	}
+	payloads, err := o.chooseModel(ctx, s)
+	return o.agent, payloads, err
+}
+
+func (o *Outside) chooseModel(ctx context.Context, s session.State) (payloads []event.Payload, err error) {
+	choices, current := o.agent.Models()
+	offered := func(value string) int {
+		return slices.IndexFunc(choices, func(c client.Choice) bool { return c.Value == value })
+	}
+	switch stale := fmt.Sprintf("%s does not offer the model %q, so it uses its own choice.", o.Options.Name, o.Model); {
+	case o.Model == "" || o.Model == current:
+	case offered(o.Model) >= 0:
+		current, err = o.Model, o.agent.SetModel(ctx, o.Model)
+	case !s.Cautioned(stale):
+		payloads = append(payloads, event.Caution{Text: stale})
+	}
+	now := event.OutsideSession{Agent: o.Options.Name, ID: o.agent.Session(), Model: current}
+	if i := offered(current); i >= 0 {
+		now.Model = cmp.Or(choices[i].Name, current)
+	}
+	if now != s.Outside.OutsideSession {
+		payloads = append(payloads, now)
+	}
+	return payloads, err
+}
+
+func (l *Line) tools() (tools []client.Tool) {
+	for _, spec := range tool.Specs() {
+		if slices.Contains(goalTools, spec.Name) {
+			tools = append(tools, client.Tool{ToolSpec: spec, Run: func(ctx context.Context, arguments string) (string, error) {
+				a := l.caller.Load()
+				action, err := a.Tools.Prepare(llm.Call{Name: spec.Name, Arguments: arguments}, sessionTools{a})
+				if err != nil {
+					return "", err
+				}
+				receipt, err := action.Run(ctx)
+				return receipt.Output, err
+			}})
+		}
+	}
+	return tools
+}
