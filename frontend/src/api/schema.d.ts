@@ -1219,30 +1219,6 @@ export interface components {
             /** Format: int64 */
             tokens?: number;
         };
-        Answer: {
-            /** @enum {string} */
-            decision: "once" | "session" | "always" | "deny";
-            /** @description Told to the model with a denial. */
-            reason?: string;
-        };
-        Approval: {
-            /** @description The JSON of a call that has no other subject than its tool. */
-            arguments?: string;
-            by_hook?: boolean;
-            call_id: string;
-            diff?: string;
-            /** @enum {string} */
-            effect: "read" | "note" | "write" | "execute" | "fetch" | "call";
-            /** @description The command would run outside the sandbox. */
-            outside?: boolean;
-            /** @description Why the user is asked. */
-            reason?: string;
-            /** @description The allow rules that session and always add. With none, they are the same as once. */
-            remember?: string[];
-            /** @description The path, the command, the URL, or the MCP tool. */
-            subject: string;
-            tool: string;
-        };
         Batch: {
             first?: boolean;
             /** @description Workspaces whose instructions have changed on disk, of those whose sessions' instructions were lately fetched. */
@@ -1396,7 +1372,7 @@ export interface components {
             base_url?: string;
             /** @description Default: the saved key, which is only ever sent to the saved address. */
             key?: string;
-            /** @description Default: the provider of the default model, or the one in the environment. */
+            /** @description Default: the provider of the default model, or the one in the environment. To list models, it can be acp:NAME. */
             name?: string;
             /**
              * @description Default: likewise, else chat.
@@ -1447,6 +1423,10 @@ export interface components {
         Detail: {
             /** @enum {string} */
             code: "invalid" | "secret" | "not_found" | "conflict" | "stale" | "busy" | "unauthorized" | "forbidden" | "provider" | "storage" | "internal";
+            /** @description What is wrong with each field of an answer to a form. */
+            fields?: {
+                [key: string]: string;
+            };
             /** @description An instruction file, relative to the workspace. Ignoring it gets round the error. */
             file?: string;
             message: string;
@@ -1966,6 +1946,8 @@ export interface components {
             workspace?: string;
         };
         ModelList: {
+            /** @description The id that an outside agent picks by itself. */
+            default?: string;
             models: components["schemas"]["Listing"][];
         };
         ModelRetry: {
@@ -2081,7 +2063,7 @@ export interface components {
             key?: string;
             /** @description Becomes the default model. */
             model?: string;
-            /** @description Default: the provider of the default model, or the one in the environment. */
+            /** @description Default: the provider of the default model, or the one in the environment. To list models, it can be acp:NAME. */
             name?: string;
             /**
              * @description Default: likewise, else chat.
@@ -2128,6 +2110,13 @@ export interface components {
             /** @enum {string} */
             kind: "fork" | "resume";
             session_id: string;
+        };
+        OutsideAgent: {
+            command: string;
+            /** @description It is in the user's settings, and not only a preset. */
+            configured: boolean;
+            /** @description As acp:NAME. */
+            name: string;
         };
         Preset: {
             base_url: string;
@@ -2179,17 +2168,99 @@ export interface components {
             wire: "chat" | "responses" | "anthropic";
         };
         Question: {
-            answer?: components["schemas"]["Answer"];
-            approval: components["schemas"]["Approval"];
+            answer?: components["schemas"]["QuestionAnswer"];
+            approval?: components["schemas"]["QuestionApproval"];
+            /** @description If not, an answer keeps until the session is continued. */
+            asker_waiting: boolean;
+            /**
+             * Format: int64
+             * @description The turn in which the same question, asked again, gets this answer once.
+             */
+            carried_in?: number;
+            form?: components["schemas"]["QuestionForm"];
             id: string;
+            origin: components["schemas"]["QuestionOrigin"];
+            /** @description Its asker died after the answer was written to it. */
+            possibly_seen?: boolean;
             /** @description The JSON Schema of the answer's content. */
             schema: unknown;
             session_id: string;
             /** @enum {string} */
-            state: "open" | "answered" | "consumed" | "withdrawn";
+            state: "open" | "orphaned" | "answered" | "sent" | "stranded" | "consumed" | "continued" | "withdrawn";
+        };
+        QuestionAnswer: {
+            /** @description The fields of an accepted form. */
+            content?: unknown;
+            /** @enum {string} */
+            decision: "once" | "session" | "always" | "deny" | "accept" | "decline" | "cancel";
+            /** @description Told to the model with a denial. */
+            reason?: string;
+        };
+        QuestionApproval: {
+            /** @description The JSON of a call that has no other subject than its tool. */
+            arguments?: string;
+            by_hook?: boolean;
+            diff?: string;
+            /** @enum {string} */
+            effect: "read" | "note" | "write" | "execute" | "fetch" | "call";
+            /** @description The command would run outside the sandbox. */
+            outside?: boolean;
+            /** @description Why the user is asked. */
+            reason?: string;
+            /** @description The allow rules that session and always add. With none, they are the same as once. */
+            remember?: string[];
+            /** @description The path, the command, the URL, or the MCP tool. */
+            subject: string;
+            tool: string;
+        };
+        QuestionField: {
+            default?: unknown;
+            description?: string;
+            /** @enum {string} */
+            format?: "email" | "uri" | "date" | "date-time";
+            /** Format: double */
+            max?: number;
+            /**
+             * Format: double
+             * @description Of a number, of a text's characters, or of the options chosen.
+             */
+            min?: number;
+            name: string;
+            options?: components["schemas"]["QuestionOption"][];
+            pattern?: string;
+            required: boolean;
+            title: string;
+            /**
+             * @description An array is a choice of several options.
+             * @enum {string}
+             */
+            type: "string" | "number" | "integer" | "boolean" | "array";
+        };
+        QuestionForm: {
+            /** @description In the asker's order. */
+            fields: components["schemas"]["QuestionField"][];
+            message: string;
+            /** @description As the asker sent it. */
+            schema: unknown;
         };
         QuestionList: {
             questions: components["schemas"]["Question"][];
+        };
+        QuestionOption: {
+            description?: string;
+            title: string;
+            value: string;
+        };
+        QuestionOrigin: {
+            /** @description The work goes on meanwhile. */
+            background?: boolean;
+            call_id?: string;
+            /** @enum {string} */
+            kind: "belay" | "mcp" | "agent";
+            /** @description The asker's own _meta. */
+            meta?: unknown;
+            /** @description Of the MCP server or the outside agent. */
+            name?: string;
         };
         Reason: {
             code: string;
@@ -2254,6 +2325,8 @@ export interface components {
             /** @description Names this position, to compare files with later. */
             moment: string;
             origin?: components["schemas"]["Origin"];
+            /** @description An outside agent does the work. It reads files and runs commands by its own rules. */
+            outside: boolean;
             /**
              * @description The mode in force, or the one that new work would get.
              * @enum {string}
@@ -2263,7 +2336,7 @@ export interface components {
             /** @description The folder whose memory it is told. */
             project: string;
             proof: components["schemas"]["Proof"];
-            /** @description Those that are open. */
+            /** @description Those that are unanswered. */
             questions: components["schemas"]["Question"][];
             /** @description The user's messages that the model has yet to be given. */
             queue: string[];
@@ -2314,8 +2387,11 @@ export interface components {
             schema: unknown;
         };
         Response: {
-            content?: components["schemas"]["Answer"];
-            /** @description For an approval, the same as denying it. */
+            /** @description Dismiss it without a decision. That too denies an approval. */
+            cancel?: boolean;
+            /** @description An object that fits the question's schema. */
+            content?: unknown;
+            /** @description Say no. For an approval, the same as denying it. */
             decline?: boolean;
         };
         Restoration: {
@@ -2496,6 +2572,8 @@ export interface components {
             /** @description Names this position, to compare files with later. */
             moment: string;
             origin?: components["schemas"]["Origin"];
+            /** @description An outside agent does the work. It reads files and runs commands by its own rules. */
+            outside: boolean;
             /**
              * @description The mode in force, or the one that new work would get.
              * @enum {string}
@@ -2505,7 +2583,7 @@ export interface components {
             /** @description The folder whose memory it is told. */
             project: string;
             proof: components["schemas"]["Proof"];
-            /** @description Those that are open. */
+            /** @description Those that are unanswered. */
             questions: components["schemas"]["Question"][];
             /** @description The user's messages that the model has yet to be given. */
             queue: string[];
@@ -2559,8 +2637,9 @@ export interface components {
             value: string;
         };
         Setup: {
+            agents: components["schemas"]["OutsideAgent"][];
             config_file: string;
-            /** @description One is configured, or set in the environment. */
+            /** @description One is configured, or set in the environment, or the default is an outside agent. */
             has_provider: boolean;
             /** @description Where keys go when there is no keyring. */
             key_file: string;
@@ -2766,8 +2845,6 @@ export type AccountOrder = components['schemas']['AccountOrder'];
 export type Activity = components['schemas']['Activity'];
 export type Adoption = components['schemas']['Adoption'];
 export type Allotment = components['schemas']['Allotment'];
-export type Answer = components['schemas']['Answer'];
-export type Approval = components['schemas']['Approval'];
 export type Batch = components['schemas']['Batch'];
 export type Branch = components['schemas']['Branch'];
 export type Budget = components['schemas']['Budget'];
@@ -2840,6 +2917,7 @@ export type NewProvider = components['schemas']['NewProvider'];
 export type Node = components['schemas']['Node'];
 export type Objective = components['schemas']['Objective'];
 export type Origin = components['schemas']['Origin'];
+export type OutsideAgent = components['schemas']['OutsideAgent'];
 export type Preset = components['schemas']['Preset'];
 export type Price = components['schemas']['Price'];
 export type Problem = components['schemas']['Problem'];
@@ -2848,7 +2926,13 @@ export type ProjectWorktreeStruct = components['schemas']['ProjectWorktreeStruct
 export type Proof = components['schemas']['Proof'];
 export type Provider = components['schemas']['Provider'];
 export type Question = components['schemas']['Question'];
+export type QuestionAnswer = components['schemas']['QuestionAnswer'];
+export type QuestionApproval = components['schemas']['QuestionApproval'];
+export type QuestionField = components['schemas']['QuestionField'];
+export type QuestionForm = components['schemas']['QuestionForm'];
 export type QuestionList = components['schemas']['QuestionList'];
+export type QuestionOption = components['schemas']['QuestionOption'];
+export type QuestionOrigin = components['schemas']['QuestionOrigin'];
 export type Reason = components['schemas']['Reason'];
 export type Receipt = components['schemas']['Receipt'];
 export type Remark = components['schemas']['Remark'];
