@@ -19,18 +19,22 @@ var notSources = []string{"node_modules", "test-results", "playwright-report", "
 // npm runs one of the frontend's scripts, installing its packages first if the
 // lock file has changed.
 func npm(ctx context.Context, script string, env ...string) error {
-	if find("npm") == "" {
-		return errors.New("npm is not on PATH. Install Node.js 20.19 or later.")
-	}
-	stamp := filepath.Join(frontendDir, "node_modules", ".belay-stamp")
-	err := whenChanged(filepath.Join(frontendDir, "package-lock.json"), stamp, func() error {
-		say("Installing the frontend's packages with npm")
-		return cmd("npm", "ci", "--no-audit", "--no-fund").in(frontendDir).run(ctx)
-	})
-	if err != nil {
+	if err := installPackages(ctx, frontendDir, "the frontend's packages"); err != nil {
 		return err
 	}
 	return cmd("npm", "run", "--silent", script).in(frontendDir).with(env...).run(ctx)
+}
+
+// installPackages installs what the lock file in dir names, if that has changed.
+func installPackages(ctx context.Context, dir, what string) error {
+	if find("npm") == "" {
+		return errors.New("npm is not on PATH. Install Node.js 20.19 or later.")
+	}
+	stamp := filepath.Join(dir, "node_modules", ".belay-stamp")
+	return whenChanged(filepath.Join(dir, "package-lock.json"), stamp, func() error {
+		say("Installing %s with npm", what)
+		return cmd("npm", "ci", "--no-audit", "--no-fund").in(dir).run(ctx)
+	})
 }
 
 // buildFrontend fills frontend/dist. That is part of the fingerprint, so

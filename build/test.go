@@ -29,7 +29,7 @@ func stages(linter func() (string, error)) []stage {
 		{"frontend", nil, func(ctx context.Context) error {
 			return errors.Join(npm(ctx, "typecheck"), npm(ctx, "test"))
 		}},
-		{"go", []need{needGit, needPython, needMake}, cmd("go", "test", "-race", "./...").run},
+		{"go", []need{needGit, needPython, needMake}, testGo},
 		{"lint", window, func(ctx context.Context) error {
 			path, err := linter()
 			if err != nil {
@@ -52,6 +52,13 @@ func stageNames() string {
 		names = append(names, s.name)
 	}
 	return strings.Join(names, ", ")
+}
+
+func testGo(ctx context.Context) error {
+	if err := installPackages(ctx, "internal/mcp/testdata", "the MCP servers that tests use"); err != nil {
+		return err
+	}
+	return cmd("go", "test", "-race", "./...").with("BELAY_TEST_MCP=required").run(ctx)
 }
 
 func testBrowser(ctx context.Context) error {
