@@ -14,7 +14,7 @@ import (
 const (
 	maxNesting = 12
 	maxSpan    = 20
-	maxCells   = 50
+	maxCells   = 200_000 // of all tables
 	maxLinks   = 2 << 20 // bytes of all absolute URLs
 )
 
@@ -29,10 +29,10 @@ type pruner struct {
 	title      string
 	hasHeading bool
 	links      int
+	cells      int
 }
 
 func (p *pruner) prune(parent *html.Node, depth int) {
-	cells := 0
 	for _, n := range slices.Collect(parent.ChildNodes()) {
 		if n.Type != html.ElementNode {
 			continue
@@ -43,11 +43,6 @@ func (p *pruner) prune(parent *html.Node, depth int) {
 		}
 		p.note(n)
 		p.rewriteAttributes(n)
-		if n.Data == "td" || n.Data == "th" {
-			if cells++; cells > maxCells {
-				n.Data = "span"
-			}
-		}
 		below := depth
 		if slices.Contains(nesting, n.Data) {
 			if below++; below > maxNesting {
@@ -55,6 +50,11 @@ func (p *pruner) prune(parent *html.Node, depth int) {
 			}
 		}
 		p.prune(n, below)
+		if n.Data == "table" {
+			if p.cells += cells(n); p.cells > maxCells {
+				n.Data = "div"
+			}
+		}
 	}
 }
 
@@ -100,6 +100,25 @@ func (p *pruner) absolute(reference string) string {
 	link := u.String()
 	p.links += len(link)
 	return link
+}
+
+// cells is the most that a table can come to once it is filled in.
+func cells(table *html.Node) int {
+	span := func(cell *html.Node, name string) int {
+		n, _ := strconv.Atoi(attribute(cell, name)) // most cells have none
+		return max(n, 1)
+	}
+	rows, widest := 0, 0
+	for row := range table.Descendants() {
+		if row.Type == html.ElementNode && row.Data == "tr" {
+			width := 0
+			for cell := range row.ChildNodes() {
+				width += span(cell, "colspan") * span(cell, "rowspan")
+			}
+			rows, widest = rows+1, max(widest, width)
+		}
+	}
+	return rows * widest
 }
 
 func attribute(n *html.Node, name string) string {
