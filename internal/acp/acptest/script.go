@@ -66,7 +66,7 @@ type Step struct {
 
 	WaitFor string `json:"wait_for,omitempty"` // a file, relative to the workspace, that the test creates
 	Hang    bool   `json:"hang,omitempty"`     // until session/cancel
-	Freeze  bool   `json:"freeze,omitempty"`   // for good
+	Freeze  bool   `json:"freeze,omitempty"`   // for good; its whole prompt ignores session/cancel
 	Exit    int    `json:"exit,omitempty"`     // with this code, which is not 0
 
 	End  json.RawMessage `json:"end,omitempty"`  // the prompt's result, in place of end_turn

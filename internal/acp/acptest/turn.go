@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 )
 
@@ -17,6 +18,9 @@ type turn struct {
 }
 
 func (t *turn) play(ctx context.Context, steps []Step) (any, *Error) {
+	if slices.ContainsFunc(steps, func(s Step) bool { return s.Freeze }) {
+		ctx = context.WithoutCancel(ctx)
+	}
 	for _, step := range steps {
 		switch {
 		case step.End != nil:
