@@ -60,11 +60,11 @@ func (a *Agent) runCalls(ctx context.Context, s session.State) error {
 		defer a.Files.Touched()
 	}
 	desk := &desk{Agent: a, origin: question.Origin{Kind: question.MCP, Name: p.Server, CallID: p.ID}}
-	result, waits := perform(mcp.WithDesk(ctx, desk), s, *p)
-	if waits {
+	result, failure := perform(mcp.WithDesk(ctx, desk), s, *p)
+	if errors.Is(failure, tool.ErrAsked) { // its result is yet to come
 		return nil
 	}
-	if err := cmp.Or(a.record(a.touching(s, p.Call, result)), desk.close(result.Outcome == event.OK)); err != nil || (result.Outcome != event.OK && result.ExitCode == nil) {
+	if err := cmp.Or(a.record(a.touching(s, p.Call, result)), desk.close(failure == nil)); err != nil || (result.Outcome != event.OK && result.ExitCode == nil) {
 		return err
 	}
 	_, err = a.fire(ctx, s, hook.Occasion{Event: hook.PostToolUse, Call: p.Call, Request: p.Request, Result: result.Receipt})
@@ -115,8 +115,8 @@ func (a *Agent) runReads(ctx context.Context, s session.State, reads []permitted
 	return errors.Join(group.Wait(), a.record(results...))
 }
 
-// perform runs a call, which has no result yet if it waits for the user.
-func perform(ctx context.Context, s session.State, p permitted) (done event.ToolResult, waits bool) {
+// perform runs a call. Any error is in the result too.
+func perform(ctx context.Context, s session.State, p permitted) (event.ToolResult, error) {
 	receipt, err := p.Run(ctx)
 	switch {
 	case errors.Is(err, context.Canceled):
@@ -125,9 +125,9 @@ func perform(ctx context.Context, s session.State, p permitted) (done event.Tool
 		receipt = event.Receipt{Outcome: event.Failed, Output: err.Error()}
 	}
 	receipt.Output = prompt.Clip(receipt.Output, s.Window().ResultBytes()/s.Turn.Width)
-	done = result(p.Call, receipt)
+	done := result(p.Call, receipt)
 	done.Permission = p.grounds
-	return done, errors.Is(err, tool.ErrAsked)
+	return done, err
 }
 
 // withdrawal returns the event that closes the question about the next call, if

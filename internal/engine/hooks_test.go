@@ -245,7 +245,7 @@ func TestABrokenHookDecidesNothingAndAHangingOneDoesNotHoldUpAPause(t *testing.T
 
 	w.own("hooks.json", `{"hooks": `)
 	_, err := w.Goals.Resume(t.Context(), id, Resumption{})
-	assert.ErrorContains(t, err, "hooks.json is not valid JSON")
+	assert.ErrorContains(t, err, "hooks.json, line 2, column 1: this is not valid JSON")
 }
 
 func TestAHookCanStopTheWork(t *testing.T) {

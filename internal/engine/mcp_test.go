@@ -22,7 +22,7 @@ func referenceServer(t *testing.T, name string, arguments ...string) args {
 	t.Helper()
 	script, err := filepath.Abs("../mcp/testdata/node_modules/@modelcontextprotocol/server-" + name + "/dist/index.js")
 	require.NoError(t, err)
-	if _, err := os.Stat(script); err != nil {
+	if _, err := os.Stat(script); err != nil && os.Getenv("BELAY_TEST_MCP") == "" {
 		t.Skip("The reference servers are not installed. Run `go run ./build test go`.")
 	}
 	return args{"command": "node", "args": append([]string{script}, arguments...)}
@@ -82,4 +82,34 @@ func TestABrokenOrHangingServerDoesNotHoldUpASession(t *testing.T) {
 	w.until(func() bool { return slices.Equal(w.serverStates(), []mcp.State{mcp.Starting, mcp.Failed}) })
 	w.say(id, "Again")
 	assert.Contains(t, logged[event.Caution](w, id)[0].Text, "missing is not working")
+}
+
+func TestAServersFormReachesTheUserInOrderAndAnAnswerGivenLaterIsCarriedBack(t *testing.T) {
+	elicit := llmtest.Call("mcp__all__trigger-elicitation-request", nil)
+	w := newWorld(t, elicit, llmtest.Say("Done."))
+	w.own("mcp.json", serversJSON(args{"all": referenceServer(t, "everything")}))
+	_, err := w.Extensions.StartServers(t.Context(), ExtensionsQuery{w.dir})
+	require.NoError(t, err)
+	w.until(func() bool {
+		return slices.Contains(w.extensions().Servers[0].Tools, "mcp__all__trigger-elicitation-request")
+	})
+	id := w.chat(permission.Auto, "Go")
+	q := w.question(id)
+	assert.Equal(t, []string{"all", "name", "check", "firstLine"}, []string{q.Origin.Name, q.Form.Fields[0].Name, q.Form.Fields[1].Name, q.Form.Fields[2].Name})
+	w.fill(q.ID, args{"name": "Ada"})
+	w.settle(id)
+	assert.Contains(t, w.told()[1], "Name: Ada")
+	assert.Equal(t, []question.State{question.Open, question.Answered, question.Sent, question.Consumed}, w.states(id))
+
+	w = w.process(false)
+	w.model.Add(elicit)
+	w.send(id, "Again, with nobody there")
+	q = w.settle(id).Questions[0]
+	assert.Equal(t, question.Orphaned, q.State)
+	assert.Equal(t, question.Stranded, w.fill(q.ID, args{"name": "Grace"}).State)
+	w.model.Add(elicit, llmtest.Say("Done."))
+	w.ok(w.Sessions.Continue(t.Context(), id, Work{}))
+	assert.Empty(t, w.settle(id).Questions)
+	assert.Regexp(t, "(?s)all asked the user.*Grace", w.told()[3])
+	assert.Contains(t, w.told()[4], "Name: Grace")
 }

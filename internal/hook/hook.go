@@ -16,8 +16,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"belay/internal/fault"
 	"belay/internal/permission"
 	"belay/internal/userfile"
@@ -127,18 +125,14 @@ func readTable(path string) (Table, error) {
 }
 
 func readTOML(path string) (Table, error) {
-	text, err := userfile.Text(path, maxFile)
-	if err != nil {
+	var file struct{ Hooks map[string]any }
+	if err := userfile.TOML(path, maxFile, &file); err != nil {
 		return nil, err
 	}
-	var file struct{ Hooks map[string]any }
+	delete(file.Hooks, "state") // Codex's own approvals
 	var table Table
-	if err = toml.Unmarshal([]byte(text), &file); err == nil {
-		delete(file.Hooks, "state")            // Codex's own approvals
-		encoded, _ := json.Marshal(file.Hooks) // it was decoded just now
-		err = json.Unmarshal(encoded, &table)
-	}
-	if err != nil {
+	encoded, _ := json.Marshal(file.Hooks) // it was decoded just now
+	if err := json.Unmarshal(encoded, &table); err != nil {
 		return nil, fault.New(fault.Invalid, "%s has no hooks that Belay can read: %w.", path, err)
 	}
 	return table, nil

@@ -36,7 +36,7 @@ func TestHooksReadTheSameHoweverTheyAreSaved(t *testing.T) {
 func TestAMistakeIsNamed(t *testing.T) {
 	for text, says := range map[string]string{
 		"{\n\"hooks\": {\"Stop\": {}}}": "line 2: ",
-		"{\n\n\"hooks\" 1}":             "is not valid JSON: line 3",
+		"{\n\n\"hooks\" 1}":             "line 3, column",
 		`{"Stop": []}`:                  "events at its top level",
 		"{\"caf\xe9\": 1}":              "Save it as UTF-8",
 		strings.Repeat(" ", 2<<20):      "the limit is 1024 KiB",

@@ -86,8 +86,11 @@ func (h *Hub) owner(name string) (_ *server, tool string) {
 
 func (t target) call(ctx context.Context, arguments json.RawMessage) (Result, error) {
 	name, limit := t.server.definition.Name, cmp.Or(t.server.definition.Timeout, defaultTimeout)
-	calling, cancel := context.WithTimeout(ctx, limit)
+	calling, cancel := context.WithCancel(ctx)
 	defer cancel()
+	clock := time.AfterFunc(limit, cancel)
+	defer clock.Stop()
+	defer t.link.enquiries.join(ctx, clock, limit)()
 	defer context.AfterFunc(t.link.life, cancel)()
 	answer, err := t.link.session.CallTool(calling, &sdk.CallToolParams{Name: t.tool, Arguments: arguments})
 	if err == nil {

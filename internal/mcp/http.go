@@ -22,20 +22,21 @@ const streamPatience = 3 * time.Second
 // remote is a server that Belay reaches by HTTP. It sends nothing to any origin
 // but the configured one, and bounds what the SDK would read whole.
 type remote struct {
-	address *url.URL
-	headers map[string]string
-	base    *http.Transport
-	life    context.Context
-	end     context.CancelFunc
-	refused atomic.Bool // the last answer was 401 or 403
+	address  *url.URL
+	headers  map[string]string
+	overhear func([]byte)
+	base     *http.Transport
+	life     context.Context
+	end      context.CancelFunc
+	refused  atomic.Bool // the last answer was 401 or 403
 }
 
-func newRemote(d Definition) (*remote, error) {
+func newRemote(d Definition, overhear func([]byte)) (*remote, error) {
 	address, err := url.Parse(d.URL)
 	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return nil, errors.New("its url is not an http or https address")
 	}
-	r := &remote{address: address, headers: d.Headers}
+	r := &remote{address: address, headers: d.Headers, overhear: overhear}
 	r.base = &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, IdleConnTimeout: time.Minute}
 	r.life, r.end = context.WithCancel(context.Background())
 	return r, nil
@@ -73,7 +74,7 @@ func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	r.refused.Store(response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden)
 	kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
-	response.Body = &body{ReadCloser: response.Body, release: release, endless: kind == "text/event-stream" && response.StatusCode == http.StatusOK}
+	response.Body = &body{ReadCloser: response.Body, tap: lineTap{see: r.overhear}, release: release, endless: kind == "text/event-stream" && response.StatusCode == http.StatusOK}
 	return response, nil
 }
 
@@ -96,6 +97,7 @@ func (r *remote) explain(cause error) (reason, output string) {
 
 type body struct {
 	io.ReadCloser
+	tap     lineTap
 	release func()
 	endless bool // a stream of events, each of which the SDK bounds
 	size    int
@@ -107,6 +109,7 @@ func (b *body) Read(data []byte) (int, error) {
 	}
 	n, err := b.ReadCloser.Read(data)
 	b.size += n
+	b.tap.pass(data[:n])
 	return n, err
 }
 

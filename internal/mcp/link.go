@@ -44,15 +44,17 @@ type link struct {
 	// failure says why.
 	gone    chan struct{}
 	failure string
+
+	enquiries enquiries
 }
 
 func newLink(ctx context.Context, d Definition, o Options) (*link, error) {
 	l := &link{stale: make(chan struct{}, 1), gone: make(chan struct{})}
 	var err error
 	if d.Transport == HTTP {
-		l.carrier, err = newRemote(d)
+		l.carrier, err = newRemote(d, l.enquiries.overhear)
 	} else {
-		l.carrier, err = startProgram(d, o)
+		l.carrier, err = startProgram(d, o, l.enquiries.overhear)
 	}
 	if err != nil {
 		return nil, err
@@ -64,6 +66,7 @@ func newLink(ctx context.Context, d Definition, o Options) (*link, error) {
 // greet does the handshake. An empty version is the newest.
 func (l *link) greet(ctx context.Context, dir, version string) error {
 	client := sdk.NewClient(&sdk.Implementation{Name: "belay", Title: "Belay", Version: "1"}, &sdk.ClientOptions{
+		ElicitationHandler: l.elicit,
 		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) {
 			select {
 			case l.stale <- struct{}{}:

@@ -33,6 +33,7 @@ type program struct {
 	launcher   *process.Launcher
 	peer       *process.Peer
 	lines      *bufio.Scanner
+	overhear   func([]byte)
 	outgoing   chan []byte
 	unanswered atomic.Int32
 	closed     chan struct{}
@@ -40,7 +41,7 @@ type program struct {
 	exited     bool // by itself; set by Close
 }
 
-func startProgram(d Definition, o Options) (*program, error) {
+func startProgram(d Definition, o Options, overhear func([]byte)) (*program, error) {
 	dir := d.Dir
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(o.Dir, dir)
@@ -59,7 +60,7 @@ func startProgram(d Definition, o Options) (*program, error) {
 		return nil, err
 	}
 	p := &program{
-		launcher: launcher, peer: peer, lines: bufio.NewScanner(peer.Out),
+		overhear: overhear, launcher: launcher, peer: peer, lines: bufio.NewScanner(peer.Out),
 		outgoing: make(chan []byte), closed: make(chan struct{}),
 	}
 	p.lines.Buffer(nil, maxMessage)
@@ -74,6 +75,7 @@ func (p *program) SessionID() string { return "" }
 // Read skips what is not a message, and the notifications that Belay has no use for.
 func (p *program) Read(context.Context) (jsonrpc.Message, error) {
 	for junk := 0; p.lines.Scan(); {
+		p.overhear(p.lines.Bytes())
 		message := decodeLine(p.lines.Bytes())
 		request, isRequest := message.(*jsonrpc.Request)
 		switch {
@@ -88,7 +90,7 @@ func (p *program) Read(context.Context) (jsonrpc.Message, error) {
 				return nil, errors.New("it floods Belay with requests")
 			}
 			return message, nil
-		case request.Method == "notifications/tools/list_changed":
+		case request.Method == "notifications/tools/list_changed", request.Method == "notifications/cancelled":
 			return message, nil
 		}
 	}

@@ -7,18 +7,27 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"strings"
 	"syscall"
 
+	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"belay/internal/fault"
+)
+
+const (
+	// maxLenient bounds JSON with comments, whose parser needs far more memory.
+	maxLenient = 1 << 20
+	// maxBrackets bounds how deep the parsers that recurse can be led.
+	maxBrackets = 10_000
 )
 
 // Text returns a file as UTF-8 with plain line ends, or "" if there is none.
@@ -52,14 +61,44 @@ func JSON(path string, maxBytes int64, into any) error {
 	if err != nil || strings.TrimSpace(text) == "" {
 		return err
 	}
-	standard, err := hujson.Standardize([]byte(text + "\n"))
-	if err != nil {
-		return fault.New(fault.Invalid, "%s is not valid JSON: %s.", path, strings.TrimPrefix(err.Error(), "hujson: "))
+	data := []byte(text + "\n") // a last comment needs its line end
+	lineAt := func(offset int64) int { return 1 + bytes.Count(data[:min(int(offset), len(text))], []byte("\n")) }
+	err = json.Unmarshal(data, into)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		if len(data) > maxLenient || !shallow(text) {
+			return fault.New(fault.Invalid, "%s, line %d: this is not valid JSON (%w).", path, lineAt(syntax.Offset-1), err)
+		}
+		if data, err = hujson.Standardize(data); err != nil { // comments become blanks, so offsets hold
+			place, cause, _ := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), ": ")
+			return fault.New(fault.Invalid, "%s, %s: this is not valid JSON (%.200s).", path, place, cause)
+		}
+		err = json.Unmarshal(data, into)
 	}
-	err = json.Unmarshal(standard, into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		line := 1 + bytes.Count(standard[:wrong.Offset], []byte("\n"))
-		return fault.New(fault.Invalid, "%s, line %d: %s cannot be a JSON %s.", path, line, cmp.Or(wrong.Field, "the whole file"), wrong.Value)
+		return fault.New(fault.Invalid, "%s, line %d: %s cannot be a JSON %s.", path, lineAt(wrong.Offset), cmp.Or(wrong.Field, "the whole file"), wrong.Value)
 	}
 	return err
+}
+
+// TOML decodes a file. A missing one leaves into as it is.
+func TOML(path string, maxBytes int64, into any) error {
+	text, err := Text(path, maxBytes)
+	if err != nil {
+		return err
+	}
+	if !shallow(text) {
+		return fault.New(fault.Invalid, "%s has more than %d tables and lists. Shorten it.", path, maxBrackets)
+	}
+	if err = toml.Unmarshal([]byte(text), into); err == nil {
+		return nil
+	}
+	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := located.Position()
+		path += fmt.Sprintf(", line %d", line)
+	}
+	return fault.New(fault.Invalid, "%s: this is not valid TOML (%.200s).", path, strings.TrimPrefix(err.Error(), "toml: "))
+}
+
+func shallow(text string) bool {
+	return strings.Count(text, "[")+strings.Count(text, "{") <= maxBrackets
 }
