@@ -35,6 +35,7 @@ type program struct {
 	lines      *bufio.Scanner
 	outgoing   chan []byte
 	unanswered atomic.Int32
+	fault      atomic.Pointer[error] // why Belay stopped reading
 	closed     chan struct{}
 	closing    sync.Once
 	exited     bool // by itself; set by Close
@@ -71,8 +72,21 @@ func (p *program) Connect(context.Context) (sdk.Connection, error) { return p, n
 
 func (p *program) SessionID() string { return "" }
 
-// Read skips what is not a message, and the notifications that Belay has no use for.
+// Read ends the program when it fails, since the SDK would first wait for writes
+// that the program may never read.
 func (p *program) Read(context.Context) (jsonrpc.Message, error) {
+	message, err := p.next()
+	if err != nil {
+		if !errors.Is(err, io.EOF) {
+			p.fault.Store(&err)
+		}
+		_ = p.Close()
+	}
+	return message, err
+}
+
+// next skips what is not a message, and the notifications that Belay has no use for.
+func (p *program) next() (jsonrpc.Message, error) {
 	for junk := 0; p.lines.Scan(); {
 		message := decodeLine(p.lines.Bytes())
 		request, isRequest := message.(*jsonrpc.Request)
@@ -158,6 +172,9 @@ func (p *program) Close() error {
 
 // explain comes after Close.
 func (p *program) explain(cause error) (reason, output string) {
+	if fault := p.fault.Load(); fault != nil {
+		cause = *fault
+	}
 	reason = cause.Error()
 	if p.exited && (errors.Is(cause, io.EOF) || errors.Is(cause, sdk.ErrConnectionClosed)) {
 		reason = fmt.Sprintf("it exited with code %d", p.peer.Wait())
