@@ -36,10 +36,6 @@ type toolCall struct {
 
 func present(value json.RawMessage) bool { return len(value) > 0 && string(value) != "null" }
 
-func (c *toolCall) hasInput() bool {
-	return present(c.state.RawInput) && string(c.state.RawInput) != "{}"
-}
-
 func (c *toolCall) merge(change callChange) {
 	s := &c.state
 	s.Title, s.Kind = cmp.Or(change.Title, s.Title), cmp.Or(change.Kind, s.Kind)

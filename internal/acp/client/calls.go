@@ -27,7 +27,7 @@ func (cs *calls) update(change callChange, fresh bool) Call {
 	}
 	c.merge(change)
 	call := c.call()
-	if slices.Contains(cs.held, c) && (c.hasInput() || change.Status != "" && change.Status != "pending") {
+	if slices.Contains(cs.held, c) && (hasInput(call) || change.Status != "" && change.Status != "pending") {
 		cs.announce(c)
 	}
 	if change.Status == "completed" || change.Status == "failed" || change.Status == "cancelled" {
@@ -59,4 +59,12 @@ func (cs *calls) abandon() {
 		call.Failed = true
 		cs.listener.Finished(call)
 	}
+}
+
+// hasInput asks more of a command, whose early input may be only its folder.
+func hasInput(call Call) bool {
+	if call.Kind == "execute" {
+		return call.Command != ""
+	}
+	return present(call.Input) && string(call.Input) != "{}"
 }

@@ -38,7 +38,8 @@ func TestUpdatesAreMergedIntoTheirCall(t *testing.T) {
 	r := playing(t, steps{
 		{Update: raw(`{"sessionUpdate":"tool_call","toolCallId":"e","title":"Edit","kind":"edit","locations":[{"path":"/a"}],
 			"content":[{"type":"diff","path":"/b","oldText":null,"newText":"new"}]}`)},
-		{Update: raw(`{"sessionUpdate":"tool_call","toolCallId":"x","kind":"execute","rawInput":{"command":["sh","-c","a; b"]}}`)},
+		{Update: raw(`{"sessionUpdate":"tool_call","toolCallId":"x","kind":"execute","rawInput":{"cwd":"/"}}`)},
+		{Update: raw(`{"sessionUpdate":"tool_call_update","toolCallId":"x","rawInput":{"command":["sh","-c","a; b"]}}`)},
 		{Update: raw(`{"sessionUpdate":"tool_call_update","toolCallId":"e","status":"completed","title":null,"content":[],
 			"rawOutput":{"output":"` + strings.Repeat("é", 1<<20) + `"}}`), Repeat: 2},
 		{Update: raw(`{"sessionUpdate":"tool_call_update","toolCallId":"unknown","status":"completed"}`)},
@@ -52,7 +53,7 @@ func TestUpdatesAreMergedIntoTheirCall(t *testing.T) {
 	assert.Less(t, len(edit.Output), 33<<10)
 	edit.Output = ""
 	assert.Equal(t, client.Call{ID: "e", Title: "Edit", Kind: "edit", Paths: []string{"/a", "/b"}, After: new("new")}, edit)
-	assert.Equal(t, "sh -c 'a; b'", r.finished[1].Command)
+	assert.Equal(t, "sh -c 'a; b'", r.started[1].Command)
 }
 
 func TestAFloodWaitsForTheListener(t *testing.T) {
