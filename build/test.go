@@ -58,7 +58,10 @@ func testGo(ctx context.Context) error {
 	if err := installPackages(ctx, "internal/mcp/testdata", "the MCP servers that tests use"); err != nil {
 		return err
 	}
-	return cmd("go", "test", "-race", "./...").with("BELAY_TEST_MCP=required").run(ctx)
+	if err := installPackages(ctx, "internal/engine/testdata/opencode", "the outside agent that a test drives"); err != nil {
+		return err
+	}
+	return cmd("go", "test", "-race", "./...").with("BELAY_TEST_NPM=required").run(ctx)
 }
 
 func testBrowser(ctx context.Context) error {

@@ -55,6 +55,7 @@ type outsideTurn struct {
 	interrupt context.CancelCauseFunc
 
 	text, reasoning strings.Builder // since the last event
+	callIDs         map[string]bool
 }
 
 func (t *outsideTurn) Delta(delta llm.Delta) {
@@ -101,6 +102,7 @@ func (t *outsideTurn) Started(call client.Call) {
 
 func (t *outsideTurn) Finished(call client.Call) {
 	r := t.request(call)
+	call.ID = t.unique(call.ID)
 	result := event.ToolResult{CallID: call.ID, Tool: r.Tool, Subject: cmp.Or(r.Subject, call.Title), Receipt: event.Receipt{Outcome: event.OK, Output: call.Output, Change: changeOf(call)}}
 	if call.Failed {
 		result.Outcome = event.Failed
@@ -115,6 +117,22 @@ func (t *outsideTurn) Finished(call client.Call) {
 
 func (t *outsideTurn) Plan(items []event.Todo) {
 	t.note(append(t.words(), event.Plan{Items: items})...)
+}
+
+// unique renames a call whose id the agent has used before. A provider that takes
+// the conversation over would refuse it.
+func (t *outsideTurn) unique(id string) string {
+	if t.callIDs == nil {
+		t.callIDs = map[string]bool{}
+		for _, entry := range t.history.Entries {
+			t.callIDs[entry.CallID] = true
+		}
+	}
+	for given, n := id, 2; t.callIDs[id]; n++ {
+		id = fmt.Sprint(given, "-", n)
+	}
+	t.callIDs[id] = true
+	return id
 }
 
 func changeOf(call client.Call) diff.Change {

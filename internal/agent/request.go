@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -127,9 +128,16 @@ func (a *Agent) news(s session.State) ([]event.Payload, error) {
 	return payloads, err
 }
 
+// maxTools is the most that OpenAI takes in a request.
+const maxTools = 128
+
 // offerTools records what MCP servers offer, if that has changed.
 func (a *Agent) offerTools(ctx context.Context, s session.State) (changed bool, err error) {
 	tools, failures := a.Kit.Shared.Offer(ctx)
+	if room := maxTools - len(tool.Specs()); len(tools) > room {
+		failures = append(failures, fmt.Sprintf("MCP servers offer %d tools, and a request has room for %d. Those from %s on are left out.", len(tools), room, tools[room].Name))
+		tools = tools[:room]
+	}
 	blob, err := event.BlobOf(tools)
 	for _, failure := range failures {
 		err = cmp.Or(err, a.caution(event.Caution{Text: failure}))

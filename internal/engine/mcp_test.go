@@ -22,7 +22,7 @@ func referenceServer(t *testing.T, name string, arguments ...string) args {
 	t.Helper()
 	script, err := filepath.Abs("../mcp/testdata/node_modules/@modelcontextprotocol/server-" + name + "/dist/index.js")
 	require.NoError(t, err)
-	if _, err := os.Stat(script); err != nil && os.Getenv("BELAY_TEST_MCP") == "" {
+	if _, err := os.Stat(script); err != nil && os.Getenv("BELAY_TEST_NPM") == "" {
 		t.Skip("The reference servers are not installed. Run `go run ./build test go`.")
 	}
 	return args{"command": "node", "args": append([]string{script}, arguments...)}
@@ -103,7 +103,7 @@ func TestAServersFormReachesTheUserInOrderAndAnAnswerGivenLaterIsCarriedBack(t *
 
 	w = w.process(false)
 	w.model.Add(elicit)
-	w.send(id, "Again, with nobody there")
+	w.ok(w.Sessions.Send(t.Context(), id, Message{Work{Permissions: permission.Auto}, "Again, with nobody there"}))
 	q = w.settle(id).Questions[0]
 	assert.Equal(t, question.Orphaned, q.State)
 	assert.Equal(t, question.Stranded, w.fill(q.ID, args{"name": "Grace"}).State)

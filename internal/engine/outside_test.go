@@ -64,7 +64,7 @@ func TestAnOutsideAgentIsHeldToTheChecksLikeAnyModel(t *testing.T) {
 	assert.Regexp(t, "(?s)Root rule.*Package rule.*Tabs, always.*Do A and B", prompts[0].Text())
 	assert.Contains(t, prompts[1].Text(), "You reported the goal complete, but it is not")
 	assert.NotRegexp(t, "Root rule|Round 1", prompts[1].Text())
-	assert.Len(t, sent("initialize"), 1)
+	assert.Len(t, sent("session/new"), 1)
 	assert.Equal(t, "echo fixed > a", logged[event.ToolResult](w, id)[1].Subject)
 
 	// A model of Belay's own can take the same conversation on.
