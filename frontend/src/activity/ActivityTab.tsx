@@ -14,6 +14,7 @@ import { Loading } from "../ui/Blank";
 import { Button } from "../ui/Button";
 import { ErrorNotice } from "../ui/Notice";
 import { Line, Reply } from "./Line";
+import { withToolLabel } from "./tools";
 import { useFollow } from "./useFollow";
 import "./activity.css";
 
@@ -98,7 +99,7 @@ function InProgress({ session: { session_id, doing }, activity }: { session: Ses
       {doing && (
         <p className="row activity-doing">
           <span className="clip">
-            {doing.verb} {doing.subject && <code>{doing.subject}</code>}
+            {doing.verb} {doing.subject && <code>{withToolLabel(doing.subject)}</code>}
           </span>
         </p>
       )}

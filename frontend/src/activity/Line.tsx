@@ -6,8 +6,11 @@ import { Disclosure } from "../ui/Disclosure";
 import { clock } from "../ui/format";
 import { Markdown } from "../ui/Markdown";
 import { Output } from "../ui/Output";
+import { Ticked } from "../ui/Ticked";
+import { HookLine } from "./HookLine";
 import { CheckRun, GoalChange } from "./Milestones";
 import { ToolLine } from "./ToolLine";
+import { withToolLabel } from "./tools";
 
 /** Items never change, so each is drawn once. */
 export const Line = memo(function Line({ item, onRemember }: { item: Item; onRemember: (text: string) => void }) {
@@ -34,6 +37,8 @@ export const Line = memo(function Line({ item, onRemember }: { item: Item; onRem
       return <Reply text={item.text} reasoning={item.reasoning} action={remember} />;
     case "tool":
       return item.tool && <ToolLine result={item.tool} />;
+    case "hook":
+      return item.hook && <HookLine text={item.text} run={item.hook} />;
     case "round":
       return (
         <h2 className="row round-divider">
@@ -55,7 +60,7 @@ export const Line = memo(function Line({ item, onRemember }: { item: Item; onRem
       return (
         <p className="remark dim">
           <UserCheck />
-          <span className="clip">{item.text}</span>
+          <span className="clip">{withToolLabel(item.text)}</span>
         </p>
       );
     case "context":
@@ -90,7 +95,9 @@ export const Line = memo(function Line({ item, onRemember }: { item: Item; onRem
       return (
         <p className="remark bad">
           <CircleAlert />
-          {item.text}
+          <span>
+            <Ticked text={item.text} />
+          </span>
         </p>
       );
   }

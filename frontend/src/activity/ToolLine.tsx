@@ -6,12 +6,12 @@ import { Diff, Output } from "../ui/Output";
 import { labelOf, trouble } from "./tools";
 
 export function ToolLine({ result }: { result: ToolResult }) {
-  const { tool, subject, change, output, images = [] } = result;
+  const { tool, subject, change, output, permission, images = [] } = result;
   const problem = trouble(result);
   const summary = (
     <>
       <span className="tool-name clip">{labelOf(tool)}</span>
-      {subject && <code className="clip">{subject}</code>}
+      {subject && subject !== tool && <code className="clip">{subject}</code>}
       {change && (
         <span className="outcome">
           <span className="ok">+{change.added}</span>
@@ -42,6 +42,7 @@ export function ToolLine({ result }: { result: ToolResult }) {
           {output || "No output."}
         </Output>
       )}
+      {permission && <small className="verbatim">Permission: {permission}</small>}
     </Disclosure>
   );
 }

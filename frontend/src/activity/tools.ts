@@ -7,6 +7,8 @@ const labels = new Map([
   ["search", "Search"],
   ["list_files", "List"],
   ["shell", "Run"],
+  ["web_fetch", "Fetch"],
+  ["skill", "Use a skill"],
   ["job", "Background command"],
   ["wait", "Wait"],
   ["todo", "Update the plan"],
@@ -15,7 +17,13 @@ const labels = new Map([
   ["update_goal", "Report on the goal"],
 ]);
 
-export const labelOf = (tool: string) => labels.get(tool) ?? tool;
+export function labelOf(tool: string): string {
+  const [, server, name] = /^mcp__(\S+?)__(\S+)$/.exec(tool) ?? [];
+  return name ? `${name.replaceAll("_", " ")} (${server})` : (labels.get(tool) ?? tool);
+}
+
+/** The backend's words may end in the name that the model has for a server's tool. */
+export const withToolLabel = (text: string) => text.replace(/(?<=^|: )mcp__\S+$/, labelOf);
 
 /** What went wrong with a call, if anything did. */
 export function trouble({ outcome, exit_code }: Pick<ToolResult, "outcome" | "exit_code">): string | undefined {

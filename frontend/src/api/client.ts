@@ -36,6 +36,7 @@ export const api = {
 
   startGoal: (body: T.NewGoal) => reply(POST("/api/v1/goals", { body })),
   setGoal: (id: string, body: T.NewGoal) => reply(POST("/api/v1/sessions/{id}/goal", { ...at(id), body })),
+  adoptPlan: (id: string, body: T.Adoption) => reply(POST("/api/v1/sessions/{id}/goal/plan", { ...at(id), body })),
   editGoal: (id: string, body: T.GoalEdit) => reply(PATCH("/api/v1/sessions/{id}/goal", { ...at(id), body })),
   pauseGoal: (id: string) => reply(POST("/api/v1/sessions/{id}/goal/pause", { ...at(id), body: {} })),
   resumeGoal: (id: string, body: T.Resumption) => reply(POST("/api/v1/sessions/{id}/goal/resume", { ...at(id), body })),
@@ -93,6 +94,12 @@ export const api = {
   getSettings: () => reply(GET("/api/v1/settings")),
   setDefaults: (body: T.Defaults) => reply(PATCH("/api/v1/settings", { body })),
   runDoctor: () => reply(POST("/api/v1/doctor")),
+  setRule: (body: T.RuleChange) => reply(POST("/api/v1/permissions/rules", { body })),
+  setSandbox: (body: T.Sandbox) => reply(POST("/api/v1/permissions/sandbox", { body })),
+
+  listExtensions: (workspace?: string) => reply(GET("/api/v1/extensions", { params: { query: { workspace } } })),
+  setTrust: (body: T.TrustChange) => reply(POST("/api/v1/extensions/trust", { body })),
+  startServers: (body: T.ExtensionsQuery) => reply(POST("/api/v1/extensions/servers", { body })),
 
   addProvider: (body: T.NewProvider) => reply(POST("/api/v1/providers", { body })),
   listModels: (body: T.Connection) => reply(POST("/api/v1/providers/models", { body })),

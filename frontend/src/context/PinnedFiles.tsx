@@ -53,7 +53,10 @@ function ProjectSettings({ project }: { project: Project }) {
           </div>
         ))}
       </dl>
-      <small>From .belay/config.toml, and pinned with the instructions. They can grant nothing.</small>
+      <small>
+        From .belay/config.toml, and pinned with the instructions. The model and the setup command apply only once you
+        approve them, under Project in the settings.
+      </small>
     </Disclosure>
   );
 }

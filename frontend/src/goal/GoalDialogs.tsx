@@ -1,9 +1,7 @@
-import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, type SubmitEvent, useState } from "react";
 import { api } from "../api/client";
-import { instructionsQuery } from "../api/context";
 import { hasCode } from "../api/error";
-import { folderQuery, useSessionAction } from "../api/queries";
+import { useSessionAction } from "../api/queries";
 import type { Goal, GoalEdit, Session, Work } from "../api/types";
 import { Button } from "../ui/Button";
 import { Dialog, DialogActions } from "../ui/Dialog";
@@ -13,12 +11,11 @@ import { ChecksField } from "./ChecksField";
 import { FurtherFields } from "./FurtherFields";
 import { ObjectiveField } from "./fields";
 import { blankTerms, changesTo, commandsOf, requestOf, type Terms, termsOf } from "./terms";
+import { useSuggestedChecks } from "./useSuggestedChecks";
 
 export function SetGoalDialog({ session, work, onClose }: { session: Session; work: Work; onClose: () => void }) {
   const id = session.session_id;
-  const folder = useQuery(folderQuery(session.workspace.path));
-  const pinned = useQuery(instructionsQuery(session)).data?.pinned?.project.checks ?? [];
-  const suggested = pinned.length > 0 ? pinned : (folder.data?.suggested_checks ?? []);
+  const { suggested, loading } = useSuggestedChecks(session);
   const start = useSessionAction(id, (terms: Terms) => api.setGoal(id, { ...work, ...requestOf(terms, suggested) }));
   return (
     <Dialog title="Set a goal" onClose={onClose}>
@@ -29,7 +26,7 @@ export function SetGoalDialog({ session, work, onClose }: { session: Session; wo
       >
         <ErrorNotice error={start.error} />
         <DialogActions>
-          <Button type="submit" variant="main" busy={start.isPending || folder.isPending}>
+          <Button type="submit" variant="main" busy={start.isPending || loading}>
             Start goal
           </Button>
         </DialogActions>

@@ -1,6 +1,7 @@
 import { useEffect, useRef } from "react";
 import type { Setup } from "../api/types";
 import { ProblemNotice } from "../context/ProblemNotice";
+import { AwaitingApproval } from "../extensions/AwaitingApproval";
 import { useFolderPicker } from "../folder/useFolderPicker";
 import { ModelInput } from "../models/ModelInput";
 import { ModeChoices } from "../settings/ModeChoices";
@@ -68,6 +69,7 @@ export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; fo
             />
           </div>
         )}
+        {folder && <AwaitingApproval key={folder.path} project={folder.path} />}
         <ObjectiveField {...terms} ref={objective} chat={form.chat} error={errors.objective} />
         {!form.chat && <ChecksField {...terms} offered={suggested} />}
         {!form.chat && (

@@ -3,6 +3,7 @@ import { useDrafts } from "../api/feed";
 import type { Session } from "../api/types";
 import { isDisputed } from "../goal/controls";
 import type { PanelProps } from "../session/tabs";
+import { Warnings } from "../session/Warnings";
 import { Card } from "../ui/Card";
 import { Markdown } from "../ui/Markdown";
 import { BudgetCard } from "./BudgetCard";
@@ -19,6 +20,7 @@ export function OverviewTab({ session, work, lastVisit, onScope }: PanelProps) {
   return (
     <div className="overview">
       <div className="stack">
+        <Warnings warnings={session.warnings} />
         {goal.phase === "complete" && <Result session={session} goal={goal} />}
         {isDisputed(session) && <Dispute session={session} work={work} />}
         <Checks session={session} work={work} />

@@ -57,6 +57,7 @@ function Row({ receipt }: { receipt: Receipt }) {
       <td>{labelOf(receipt.tool)}</td>
       <td className="receipts-subject">
         <code>{receipt.subject}</code>
+        {receipt.permission && <small>{receipt.permission}</small>}
       </td>
       <td>
         <span className={`outcome ${problem ? "bad" : "dim"}`}>

@@ -1,16 +1,21 @@
-import { type SubmitEvent, useState } from "react";
+import { type SubmitEvent, useId, useState } from "react";
 import { api } from "../api/client";
 import { useSessionAction } from "../api/queries";
 import type { Answer, Question, Session, Work } from "../api/types";
 import { Button } from "../ui/Button";
+import { revealed } from "../ui/format";
 import { ErrorNotice } from "../ui/Notice";
-import { Diff, Output } from "../ui/Output";
-import { StatusShape } from "../ui/status";
+import { ApprovalRequest } from "./ApprovalRequest";
 import "./Approval.css";
 
+const lasting = [
+  { decision: "session", label: "For this session" },
+  { decision: "always", label: "Always in this project" },
+] as const;
+
 export function Approval({ session, question, work }: { session: Session; question: Question; work: Work }) {
-  const { effect, subject, diff } = question.approval;
-  const command = effect === "execute";
+  const { remember = [] } = question.approval;
+  const rules = useId();
   const [reason, setReason] = useState("");
   const answer = useSessionAction(session.session_id, async (content: Answer) => {
     await api.answerQuestion(question.id, content);
@@ -23,20 +28,22 @@ export function Approval({ session, question, work }: { session: Session; questi
   };
   return (
     <section className="approval" aria-label="Approval">
-      <div className="row" role="alert">
-        <StatusShape status="needs_you" />
-        <h2>
-          {command ? "Run this command?" : "Change this file?"} {!command && <code>{subject}</code>}
-        </h2>
-      </div>
-      {command ? <Output>{subject}</Output> : diff && <Diff diff={diff} />}
+      <ApprovalRequest approval={question.approval} />
       <div className="row approval-actions">
         <Button variant="main" busy={answer.isPending} onClick={() => answer.mutate({ decision: "once" })}>
           Allow once
         </Button>
-        <Button busy={answer.isPending} onClick={() => answer.mutate({ decision: "session" })}>
-          Allow for this session
-        </Button>
+        {remember.length > 0 &&
+          lasting.map(({ decision, label }) => (
+            <Button
+              key={decision}
+              aria-describedby={rules}
+              busy={answer.isPending}
+              onClick={() => answer.mutate({ decision })}
+            >
+              {label}
+            </Button>
+          ))}
         <form className="row" onSubmit={deny}>
           <input
             className="input"
@@ -50,9 +57,14 @@ export function Approval({ session, question, work }: { session: Session; questi
           </Button>
         </form>
       </div>
-      <small>
-        Allowing for this session covers {command ? "this exact command" : "all file changes in the workspace"}.
-      </small>
+      {remember.length > 0 && (
+        <small id={rules} className="approval-rules">
+          “For this session” and “Always” add the allow {remember.length === 1 ? "rule" : "rules"}{" "}
+          {remember.map((rule) => (
+            <code key={rule}>{revealed(rule)}</code>
+          ))}
+        </small>
+      )}
       <ErrorNotice error={answer.error} />
     </section>
   );

@@ -5,7 +5,7 @@ import { settingsQuery, useSessionAction } from "../api/queries";
 import type { Mode, Session, Work } from "../api/types";
 import { ModelInput } from "../models/ModelInput";
 import { NoSandbox } from "../settings/ModeChoices";
-import { modeOptions, modes } from "../settings/modes";
+import { hintOf, modeOptions } from "../settings/modes";
 import { Button } from "../ui/Button";
 import { useKept } from "../ui/hooks";
 import { ErrorNotice } from "../ui/Notice";
@@ -65,11 +65,11 @@ export function Composer({ session, work, onChoose }: Props) {
             <select
               className="composer-choice"
               aria-label="Permissions"
-              title={modes[work.permissions].hint}
+              title={hintOf(work.permissions, setup)}
               value={work.permissions}
               onChange={({ target }) => onChoose({ permissions: target.value as Mode })}
             >
-              {modeOptions.map(({ value, label }) => (
+              {modeOptions(setup).map(({ value, label }) => (
                 <option key={value} value={value}>
                   {label}
                 </option>

@@ -1,3 +1,4 @@
+import { withToolLabel } from "../activity/tools";
 import { api } from "../api/client";
 import { useSessionAction } from "../api/queries";
 import type { Control, Session, Work } from "../api/types";
@@ -41,7 +42,7 @@ export function GoalBar({ session, work }: { session: Session; work: Work }) {
         {session.scripted && <span className="pill dim">Scripted model</span>}
         <span className="goal-doing clip dim" title={doing?.subject}>
           {doing?.verb}
-          {doing?.subject && <code> {doing.subject}</code>}
+          {doing?.subject && <code> {withToolLabel(doing.subject)}</code>}
         </span>
         <GoalActions session={session} work={work}>
           {offered.map((button) => (

@@ -8,6 +8,7 @@ import type { Session, Work } from "../api/types";
 import { rangeOf, type Scope, sinceStart } from "../changes/scope";
 import { useLastVisit } from "../changes/useLastVisit";
 import { Inheritance } from "../checkpoints/Inheritance";
+import { AwaitingApproval } from "../extensions/AwaitingApproval";
 import { navigate, redirect } from "../shell/route";
 import { Blank, Loading } from "../ui/Blank";
 import { Button } from "../ui/Button";
@@ -15,10 +16,12 @@ import { Notice } from "../ui/Notice";
 import { Approval } from "./Approval";
 import { Composer } from "./Composer";
 import { GoalBar } from "./GoalBar";
+import { PlanOffer } from "./PlanOffer";
 import { ProposedChecks } from "./ProposedChecks";
 import { Situation } from "./Situation";
 import { Timeline } from "./Timeline";
 import { tabsOf } from "./tabs";
+import { Warnings } from "./Warnings";
 import "./SessionScreen.css";
 
 export function SessionScreen({ id, tab }: { id: string; tab?: string }) {
@@ -45,6 +48,7 @@ function OpenSession({ session, tab }: { session: Session; tab?: string }) {
   const [choice, setChoice] = useState<Work>({});
   // What the screen shows is what is sent, so work never gets a mode that the user did not see.
   const work = { permissions: session.permissions, ...(!session.running && choice) };
+  const choose = (part: Work) => setChoice({ ...choice, ...part });
   const tabs = tabsOf(session);
   // A chat that gains a goal stays on the tab that the user is reading.
   const [firstTab] = useState(tabs[0]?.id);
@@ -90,6 +94,8 @@ function OpenSession({ session, tab }: { session: Session; tab?: string }) {
               {session.files.problem}
             </Notice>
           )}
+          {!session.goal && <Warnings warnings={session.warnings} />}
+          {session.questions.length === 0 && <AwaitingApproval project={session.project} dismissible />}
           <Inheritance session={session} />
           <Situation
             session={session}
@@ -97,11 +103,12 @@ function OpenSession({ session, tab }: { session: Session; tab?: string }) {
             onOverview={shownTab === "overview" ? undefined : () => openTab("overview")}
           />
           {session.goal && <ProposedChecks id={session.session_id} goal={session.goal} />}
+          {session.controls.includes("plan") && <PlanOffer session={session} work={work} onStarted={choose} />}
           {session.questions.map((question) => (
             <Approval key={question.id} session={session} question={question} work={work} />
           ))}
         </div>
-        <Composer session={session} work={work} onChoose={(part) => setChoice({ ...choice, ...part })} />
+        <Composer session={session} work={work} onChoose={choose} />
       </footer>
     </Tabs.Root>
   );

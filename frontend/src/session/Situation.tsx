@@ -52,6 +52,14 @@ export function Situation({ session, work, onOverview }: Props) {
       if (goal?.reason?.code === "budget" || goal?.reason?.code === "stuck") {
         return <HandOver session={session} work={work} reason={goal.reason} />;
       }
+      if (goal?.reason?.code === "hook") {
+        const toHooks = <Button onClick={() => openSettings("hooks", session.project)}>Show the hooks</Button>;
+        return (
+          <Explained tone="need" title="Stopped by a hook." reason={reason} actions={toHooks}>
+            Put right what it objects to, or change the hook, then press Resume.
+          </Explained>
+        );
+      }
       return (
         <Explained tone="dim" title="Paused." reason={reason} actions={toSettings}>
           Resume goes on with the goal. A message gets an answer, and leaves it paused.

@@ -11,14 +11,9 @@ interface Props {
 }
 
 export function ModeChoices({ setup, ...choices }: Props) {
-  const options = modeOptions.map((option) =>
-    option.value === "auto" && setup.no_sandbox
-      ? { ...option, hint: "Never asks. No sandbox on this system." }
-      : option,
-  );
   return (
     <>
-      <Choices {...choices} options={options} />
+      <Choices {...choices} options={modeOptions(setup)} />
       <NoSandbox setup={setup} mode={choices.value} />
     </>
   );
@@ -28,7 +23,7 @@ export function ModeChoices({ setup, ...choices }: Props) {
 export function NoSandbox({ setup, mode }: { setup?: Setup; mode: Mode }) {
   if (mode !== "auto" || !setup?.no_sandbox) return null;
   return (
-    <Notice tone="need" title="Commands will run without a sandbox.">
+    <Notice tone="need" title="With no sandbox, Auto asks before commands that no rule allows.">
       {setup.no_sandbox}
     </Notice>
   );

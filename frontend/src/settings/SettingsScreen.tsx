@@ -6,7 +6,7 @@ import { Page } from "../ui/Page";
 import { sections } from "./sections";
 import "./settings.css";
 
-export function SettingsScreen({ section }: { section?: string }) {
+export function SettingsScreen({ section, project }: { section?: string; project?: string }) {
   const { data: setup } = useQuery(settingsQuery);
   const open = sections.find(({ id }) => id === section) ?? sections[0];
   return (
@@ -15,7 +15,7 @@ export function SettingsScreen({ section }: { section?: string }) {
         {sections.map(({ id, label }) => (
           <a
             key={id}
-            href={hrefOf({ screen: "settings", section: id })}
+            href={hrefOf({ screen: "settings", section: id, project })}
             aria-current={id === open.id ? "page" : undefined}
           >
             {label}

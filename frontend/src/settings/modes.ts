@@ -1,10 +1,16 @@
-import type { Mode } from "../api/types";
+import type { Mode, Setup } from "../api/types";
 
 export const modes: Record<Mode, { label: string; hint: string }> = {
-  "read-only": { label: "Read-only", hint: "Reads and searches, and changes nothing." },
-  ask: { label: "Ask", hint: "Asks you before each edit and command." },
-  auto: { label: "Auto", hint: "Never asks. Commands run in a sandbox." },
-  full: { label: "Full", hint: "Never asks. Commands can do all that you can." },
+  "read-only": { label: "Plan (read-only)", hint: "Changes nothing. Its plan can become a goal." },
+  ask: { label: "Ask", hint: "Asks before edits and commands that no rule allows." },
+  auto: { label: "Auto", hint: "Works by itself. Commands run in a sandbox." },
+  full: { label: "Full", hint: "No sandbox. Commands can do all that you can." },
 };
 
-export const modeOptions = (Object.keys(modes) as Mode[]).map((value) => ({ value, ...modes[value] }));
+export function hintOf(mode: Mode, setup?: Setup): string {
+  if (mode === "auto" && setup?.no_sandbox) return "No sandbox here, so it asks before commands that no rule allows.";
+  return modes[mode].hint;
+}
+
+export const modeOptions = (setup?: Setup) =>
+  (Object.keys(modes) as Mode[]).map((value) => ({ value, label: modes[value].label, hint: hintOf(value, setup) }));

@@ -1,9 +1,13 @@
 import type { ComponentType } from "react";
 import { StorageCard } from "../checkpoints/StorageCard";
+import { HooksSection } from "../extensions/HooksSection";
+import { ProjectSection } from "../extensions/ProjectSection";
+import { ServersSection } from "../extensions/ServersSection";
+import { SkillsSection } from "../extensions/SkillsSection";
 import { MemoryCard } from "../memory/MemoryCard";
 import { ModelsSection } from "../models/ModelsSection";
+import { PermissionsSection } from "../permissions/PermissionsSection";
 import { DiagnosticsSection } from "./DiagnosticsSection";
-import { PermissionsSection } from "./PermissionsSection";
 import { ReasonixCard } from "./ReasonixCard";
 
 interface Section {
@@ -16,6 +20,10 @@ interface Section {
 export const sections: [Section, ...Section[]] = [
   { id: "models", label: "Models", Panel: ModelsSection },
   { id: "permissions", label: "Permissions", Panel: PermissionsSection },
+  { id: "hooks", label: "Hooks", Panel: HooksSection },
+  { id: "skills", label: "Skills", Panel: SkillsSection },
+  { id: "servers", label: "MCP servers", Panel: ServersSection },
+  { id: "project", label: "Project", Panel: ProjectSection },
   { id: "memory", label: "Memory", Panel: MemoryCard },
   { id: "storage", label: "Storage", Panel: StorageCard },
   { id: "import", label: "Import", Panel: ReasonixCard },

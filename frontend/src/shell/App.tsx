@@ -39,7 +39,7 @@ function Screen({ route }: { route: Route }) {
     case "new":
       return <Home folder={route.folder} />;
     case "settings":
-      return <SettingsScreen section={route.section} />;
+      return <SettingsScreen section={route.section} project={route.project} />;
     case "session":
       return <SessionScreen id={route.id} tab={route.tab} />;
   }

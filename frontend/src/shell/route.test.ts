@@ -5,6 +5,8 @@ test.each<Route>([
   { screen: "new", folder: "/tmp/a b/#?&é" },
   { screen: "settings" },
   { screen: "settings", section: "diagnostics" },
+  { screen: "settings", project: "/tmp/a b/#?&é" },
+  { screen: "settings", section: "hooks", project: "C:\\code" },
   { screen: "session", id: "s1", tab: "activity" },
 ])("the $screen route survives the address bar", (route) => {
   expect(parseRoute(hrefOf(route))).toEqual(route);

@@ -2,23 +2,26 @@ import { useSyncExternalStore } from "react";
 
 export type Route =
   | { screen: "new"; folder?: string }
-  | { screen: "settings"; section?: string }
+  | { screen: "settings"; section?: string; project?: string }
   | { screen: "session"; id: string; tab?: string };
 
 export function parseRoute(hash: string): Route {
   const [path = "", query] = hash.split("?");
   const [, screen, id, tab] = path.split("/");
-  if (screen === "settings") return { screen, section: id };
+  const param = (name: string) => new URLSearchParams(query).get(name) ?? undefined;
+  if (screen === "settings") return { screen, section: id, project: param("project") };
   if (screen === "session" && id) return { screen, id, tab };
-  return { screen: "new", folder: new URLSearchParams(query).get("folder") ?? undefined };
+  return { screen: "new", folder: param("folder") };
 }
 
 export function hrefOf(route: Route): string {
   switch (route.screen) {
     case "new":
       return route.folder ? `#/new?${new URLSearchParams({ folder: route.folder })}` : "#/new";
-    case "settings":
-      return route.section ? `#/settings/${route.section}` : "#/settings";
+    case "settings": {
+      const path = route.section ? `#/settings/${route.section}` : "#/settings";
+      return route.project ? `${path}?${new URLSearchParams({ project: route.project })}` : path;
+    }
     case "session":
       return `#/session/${route.id}${route.tab ? `/${route.tab}` : ""}`;
   }
@@ -35,7 +38,7 @@ export function redirect(route: Route) {
 
 export const openFolder = (folder: string) => navigate({ screen: "new", folder });
 
-export const openSettings = (section: string) => navigate({ screen: "settings", section });
+export const openSettings = (section: string, project?: string) => navigate({ screen: "settings", section, project });
 
 export const openSession = ({ session_id }: { session_id: string }) => navigate({ screen: "session", id: session_id });
 

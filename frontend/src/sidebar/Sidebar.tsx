@@ -14,6 +14,9 @@ import "./Sidebar.css";
 
 export function Sidebar({ route }: { route: Route }) {
   const picker = useFolderPicker(openFolder);
+  const openId = route.screen === "session" ? route.id : undefined;
+  const { data: sessions } = useQuery(sessionsQuery);
+  const project = route.screen === "settings" ? route.project : sessions?.find(({ id }) => id === openId)?.project;
   return (
     <aside className="sidebar">
       <div className="row sidebar-top">
@@ -22,7 +25,7 @@ export function Sidebar({ route }: { route: Route }) {
           New goal
         </Button>
       </div>
-      <SessionList openId={route.screen === "session" ? route.id : undefined} />
+      <SessionList openId={openId} />
       <button type="button" className="row sidebar-folder" onClick={picker.open}>
         <FolderOpen />
         {host.folders ? "Drop or pick a folder" : "Pick a folder"}
@@ -30,7 +33,7 @@ export function Sidebar({ route }: { route: Route }) {
       {picker.dialog}
       <a
         className="row sidebar-link dim"
-        href={hrefOf({ screen: "settings" })}
+        href={hrefOf({ screen: "settings", project })}
         aria-current={route.screen === "settings" ? "page" : undefined}
       >
         <Settings />

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ago, bytes, compact, countdown, duration } from "./format";
+import { ago, bytes, compact, countdown, duration, indented, revealed } from "./format";
 
 test.each([
   [59, "59 s"],
@@ -30,4 +30,13 @@ test("sizes are in binary units, as in the settings", () => {
 
 test("a countdown shows seconds until it is a day long", () => {
   expect([0, 245, 3845, 90_000].map(countdown)).toEqual(["0:00", "4:05", "1:04:05", "1 day 1 h"]);
+});
+
+test("hidden characters are spelled out, and lines are kept", () => {
+  expect(revealed("rm\u202e a\r\n\tb é")).toBe("rm\\u{202e} a\\u{d}\n\tb é");
+});
+
+test("JSON is indented only where that keeps its meaning", () => {
+  expect(indented('{"a":1}')).toBe('{\n  "a": 1\n}');
+  for (const json of ['{"id":12345678901234567890}', '{"a":1,"a":2}', "{"]) expect(indented(json)).toBe(json);
 });

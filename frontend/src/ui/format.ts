@@ -61,3 +61,22 @@ export function bytes(count: number): string {
   const power = Math.min(units.length - 1, Math.floor(Math.log2(Math.max(1, count)) / 10));
   return `${Number((count / 1024 ** power).toFixed(1))} ${units[power]}`;
 }
+
+export function folderName(path: string): string {
+  return path.split(/[/\\]/).findLast(Boolean) ?? path;
+}
+
+/** Spells out characters that are invisible or that reorder others, so that what is approved is what was read. */
+export function revealed(text: string): string {
+  return text.replace(/(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
+}
+
+/** Indents JSON, unless parsing would change what it says, as it does for a long number or a repeated key. */
+export function indented(json: string): string {
+  try {
+    const pretty = JSON.stringify(JSON.parse(json), null, 2);
+    return pretty.replace(/\s/g, "") === json.replace(/\s/g, "") ? pretty : json;
+  } catch {
+    return json;
+  }
+}

@@ -1,13 +1,26 @@
 import { api } from "../api/client";
 import { useSettingsAction } from "../api/queries";
 import type { Setup } from "../api/types";
+import { ModeChoices } from "../settings/ModeChoices";
+import { WithSettings } from "../settings/WithSettings";
 import { Card } from "../ui/Card";
 import { ErrorNotice } from "../ui/Notice";
-import { ModeChoices } from "./ModeChoices";
-import { WithSettings } from "./WithSettings";
+import { RulesCard } from "./RulesCard";
+import { SandboxCard } from "./SandboxCard";
+import "./permissions.css";
 
 export function PermissionsSection() {
-  return <WithSettings>{(setup) => <DefaultMode setup={setup} />}</WithSettings>;
+  return (
+    <WithSettings>
+      {(setup) => (
+        <>
+          <DefaultMode setup={setup} />
+          <RulesCard sets={setup.rules} />
+          <SandboxCard setup={setup} />
+        </>
+      )}
+    </WithSettings>
+  );
 }
 
 function DefaultMode({ setup }: { setup: Setup }) {

@@ -1,0 +1,9 @@
+import { expect, test } from "vitest";
+import { labelOf, withToolLabel } from "./tools";
+
+test("a server's tool is named in words, with its server", () => {
+  expect(labelOf("mcp__issue_tracker__create_issue")).toBe("create issue (issue_tracker)");
+  expect(labelOf("mcp__odd")).toBe("mcp__odd");
+  expect(withToolLabel("Allowed: mcp__notes__add")).toBe("Allowed: add (notes)");
+  expect(withToolLabel("grep mcp__notes__add")).toBe("grep mcp__notes__add");
+});

@@ -1,0 +1,40 @@
+import { useQuery } from "@tanstack/react-query";
+import { extensionsQuery } from "../api/extensions";
+import { openSettings } from "../shell/route";
+import { Button } from "../ui/Button";
+import { plural } from "../ui/format";
+import { useKept } from "../ui/hooks";
+import { Notice } from "../ui/Notice";
+import { definitionsOf } from "./definitions";
+
+const listFormat = new Intl.ListFormat("en-GB");
+
+/** Leads to what a project brings and the user has not approved. Once dismissed, it comes back if that changes. */
+export function AwaitingApproval({ project, dismissible }: { project: string; dismissible?: boolean }) {
+  const { data: found } = useQuery(extensionsQuery(project));
+  const [dismissed, dismiss] = useKept(`unapproved:${project}`, "");
+  if (!found?.waiting) return null;
+  const waiting = definitionsOf(found).filter(({ source, id, approved }) => source === "project" && id && !approved);
+  const ids = waiting.map(({ id }) => id).join();
+  if (dismissible && dismissed === ids) return null;
+  const counts = [...new Set(waiting.map(({ noun }) => noun))].map((noun) =>
+    plural(waiting.filter((one) => one.noun === noun).length, noun),
+  );
+  const actions = (
+    <>
+      {dismissible && (
+        <Button variant="quiet" onClick={() => dismiss(() => ids)}>
+          Later
+        </Button>
+      )}
+      <Button aria-label="Review what the project brings" onClick={() => openSettings("project", project)}>
+        Review
+      </Button>
+    </>
+  );
+  return (
+    <Notice tone="dim" actions={actions}>
+      This project brings {listFormat.format(counts)}, unused until you approve {found.waiting === 1 ? "it" : "them"}.
+    </Notice>
+  );
+}

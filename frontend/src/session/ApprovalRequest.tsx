@@ -1,0 +1,40 @@
+import { ShieldOff } from "lucide-react";
+import { labelOf } from "../activity/tools";
+import type { Approval } from "../api/types";
+import { indented, revealed } from "../ui/format";
+import { Diff, Output } from "../ui/Output";
+import { Mark, StatusShape } from "../ui/status";
+
+const titles: Record<Approval["effect"], string> = {
+  read: "Read this?",
+  write: "Change this file?",
+  execute: "Run this command?",
+  fetch: "Fetch this address?",
+  call: "Call this tool of an MCP server?",
+  note: "Allow this step?",
+};
+
+/** What the agent wants to do, in full, and why the user is asked. */
+export function ApprovalRequest({ approval }: { approval: Approval }) {
+  const { effect, tool, subject, diff, arguments: json, outside, reason } = approval;
+  const byTool = effect === "call" || effect === "note";
+  return (
+    <>
+      <div className="row approval-title" role="alert">
+        <StatusShape status="needs_you" />
+        <h2>{titles[effect]}</h2>
+        {byTool && <span>{labelOf(tool)}</span>}
+        {effect === "write" && <code>{revealed(subject)}</code>}
+        {outside && <Mark look={{ word: "Outside the sandbox", tone: "bad", icon: ShieldOff }} />}
+      </div>
+      {!byTool && effect !== "write" && <Output>{revealed(subject)}</Output>}
+      {diff && <Diff diff={diff} />}
+      {json && <Output>{revealed(indented(json))}</Output>}
+      {(reason || outside) && (
+        <p className="approval-reason verbatim">
+          {reason} {outside && "It could read and change all that you can."}
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,26 @@
+import { revealed } from "./format";
+import "./Facts.css";
+
+export interface Fact {
+  label: string;
+  value?: string;
+  /** The value is from a file or a command, and is shown to the letter. */
+  literal?: boolean;
+}
+
+/** Labelled values. Those that are empty are left out. */
+export function Facts({ facts }: { facts: Fact[] }) {
+  return (
+    <dl className="fact-list">
+      {facts.map(
+        ({ label, value, literal }) =>
+          value && (
+            <div key={label}>
+              <dt>{label}</dt>
+              <dd className="verbatim">{literal ? <code>{revealed(value)}</code> : value}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}
