@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, renameSync, rmSync,
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
-import type { Session } from "../src/api/types";
+import type { Extensions, Session } from "../src/api/types";
 import { belayProgram, modelProgram } from "./setup";
 
 /** One answer of the scripted model. */
@@ -89,6 +89,11 @@ export class Belay {
     renameSync(join(this.scratch, "next"), join(this.project, path));
   }
 
+  /** Writes one of the user's own files, beside the settings. */
+  writeOwn(name: string, content: string) {
+    writeFileSync(join(dirname(this.configFile), name), content);
+  }
+
   read(path: string) {
     return readFileSync(join(this.project, path), "utf8");
   }
@@ -113,6 +118,14 @@ export class Belay {
     const response = await fetch(`${this.url}/api/v1${path}`, { method, headers, body: JSON.stringify(body) });
     if (!response.ok) throw new Error(await response.text());
     return response.json();
+  }
+
+  /** Approves all that the project brings. */
+  async approveAll() {
+    const workspace = this.project;
+    const found = await this.call<Extensions>("GET", `/extensions?${new URLSearchParams({ workspace })}`);
+    const ids = [...found.hooks, ...found.servers, ...found.settings].flatMap(({ id }) => id ?? []);
+    await this.call("POST", "/extensions/trust", { workspace, ids, approved: true });
   }
 
   crash() {

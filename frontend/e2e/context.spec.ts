@@ -121,6 +121,9 @@ test("a new goal gets past a bad file, and is offered the project's checks and m
   await expect(page.getByRole("alert")).toContainText("docs/AGENTS.md");
   await button(page, "Ignore this file").click();
   await expect(page.getByRole("checkbox", { name: "test -f greeting.txt" })).toBeChecked();
+  await expect(page.getByRole("combobox", { name: "Model" })).toHaveValue("local:scripted");
+  await belay.approveAll();
+  await page.reload();
   await expect(page.getByRole("combobox", { name: "Model" })).toHaveValue("local:preferred");
 
   belay.write("CLAUDE.md", oversized);

@@ -25,6 +25,11 @@ export const test = base.extend<{ belay: Belay; gateway: Gateway }>({
 
 export const fix: Turn = { call: "edit_file", args: { path: "greeting.txt", old: "helo", new: "hello" } };
 export const claim: Turn = { call: "update_goal", args: { status: "complete", reason: "Fixed the spelling." } };
+export const shell = (command: string): Turn => ({ call: "shell", args: { command } });
+
+/** The text of a hooks file with one hook. */
+export const hookFile = (event: string, command: string, matcher = "") =>
+  JSON.stringify({ hooks: { [event]: [{ matcher, hooks: [{ type: "command", command }] }] } });
 
 export const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
 export const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });

@@ -19,12 +19,12 @@ import {
 test("an edit is allowed and a command is denied with a reason", async ({ page, belay }) => {
   const command = { call: "shell", args: { command: "touch unwanted" } };
   await openGoal(page, belay, [fix, command, claim], { permissions: "ask" });
-  await expect(region(page, "Approval")).toContainText(/-helo\+hello.*all file changes/);
+  await expect(region(page, "Approval")).toContainText(/-helo\+hello.*write\(\*\*\)/);
   await expect(region(page, "Needs you")).toContainText("Fix the greeting");
   await expectAccessible(page);
   await button(page, "Allow once").click();
 
-  await expect(region(page, "Approval")).toContainText(/touch unwanted.*this exact command/);
+  await expect(region(page, "Approval")).toContainText(/touch unwanted.*shell\(touch unwanted\)/);
   await textbox(page, "Reason to deny").fill("No stray files");
   await button(page, "Deny").click();
   await expect(status(page)).toHaveText("Complete");
@@ -46,10 +46,10 @@ test("a goal is paused, edited, resumed in another mode and cleared, and its ses
   await button(page, "Save").click();
   await expect(region(page, "Objective")).toContainText("Greet in French");
 
-  await page.getByRole("combobox", { name: "Permissions" }).selectOption("Read-only");
+  await page.getByRole("combobox", { name: "Permissions" }).selectOption("Plan (read-only)");
   await button(page, "Resume").click();
   await expect(region(page, "Latest from the agent")).toContainText("Looking again");
-  await expect(page.getByText("· Read-only")).toBeVisible();
+  await expect(page.getByText("· Plan (read-only)")).toBeVisible();
 
   await button(page, "More actions").click();
   await page.getByRole("menuitem", { name: "Clear goal" }).click();
@@ -99,7 +99,7 @@ test("answering an approval that outlived its process continues the work", async
   await page.goto(belay.link());
   await page.getByRole("link", { name: "Fix the greeting" }).click();
   await expect(button(page, "Resume")).toBeVisible();
-  await button(page, "Allow for this session").click();
+  await button(page, "For this session").click();
   await expect(status(page)).toHaveText("Complete");
 });
 

@@ -128,8 +128,8 @@ test("a drop in a browser opens the chooser and says why", async ({ page, belay 
 test("defaults are saved, and a broken settings file leaves sessions open", async ({ page, belay }) => {
   await openChat(page, belay, [{ say: "Still here." }]);
   await openSettings(page, "Permissions");
-  await page.getByRole("radio", { name: "Read-only" }).click();
-  await expect(page.getByRole("radio", { name: "Read-only" })).toBeChecked();
+  await page.getByRole("radio", { name: "Plan (read-only)" }).click();
+  await expect(page.getByRole("radio", { name: "Plan (read-only)" })).toBeChecked();
   await openSettings(page, "Models");
   await page.getByRole("combobox", { name: "Default model" }).fill("bigger");
   await page.keyboard.press("Tab");
@@ -137,7 +137,7 @@ test("defaults are saved, and a broken settings file leaves sessions open", asyn
   await expect(page.getByText("Saved.")).toBeVisible();
   await button(page, "New goal").click();
   await expect(page.getByRole("combobox", { name: "Model" })).toHaveValue(/bigger$/);
-  await expect(page.getByRole("radio", { name: "Read-only" })).toBeChecked();
+  await expect(page.getByRole("radio", { name: "Plan (read-only)" })).toBeChecked();
 
   writeFileSync(belay.configFile, "modle = 1");
   await page.reload();
