@@ -1,6 +1,7 @@
 import { Info } from "lucide-react";
 import type { Project } from "../api/types";
 import { Disclosure } from "../ui/Disclosure";
+import { Facts } from "../ui/Facts";
 import { type PinnedProps, SourceTable } from "./SourceTable";
 
 /** All that a revision holds. */
@@ -43,16 +44,7 @@ function ProjectSettings({ project }: { project: Project }) {
   if (settings.length === 0) return null;
   return (
     <Disclosure summary="Project settings">
-      <dl className="facts">
-        {settings.map(({ label, values }) => (
-          <div key={label}>
-            <dt>{label}</dt>
-            <dd>
-              <code className="verbatim">{values.join("\n")}</code>
-            </dd>
-          </div>
-        ))}
-      </dl>
+      <Facts facts={settings.map(({ label, values }) => ({ label, value: values.join("\n"), literal: true }))} />
       <small>
         From .belay/config.toml, and pinned with the instructions. The model and the setup command apply only once you
         approve them, under Project in the settings.

@@ -6,6 +6,7 @@ import { Loading } from "../ui/Blank";
 import { Button } from "../ui/Button";
 import { Dialog, DialogActions } from "../ui/Dialog";
 import { Disclosure } from "../ui/Disclosure";
+import { Facts } from "../ui/Facts";
 import { when } from "../ui/format";
 import { ErrorNotice } from "../ui/Notice";
 import { PinnedFiles } from "./PinnedFiles";
@@ -35,16 +36,7 @@ export function Revisions({ id, instructions, now }: { id: string; instructions:
         </Disclosure>
       )}
       <Disclosure summary="Fingerprints">
-        <dl className="facts">
-          {fingerprints.map(({ label, fingerprint }) => (
-            <div key={label}>
-              <dt>{label}</dt>
-              <dd>
-                <code>{fingerprint}</code>
-              </dd>
-            </div>
-          ))}
-        </dl>
+        <Facts facts={fingerprints.map(({ label, fingerprint }) => ({ label, value: fingerprint, literal: true }))} />
       </Disclosure>
       {reading && <RevisionDialog id={id} revision={reading} onClose={() => setReading(undefined)} />}
     </>

@@ -62,7 +62,7 @@ export function ofServer(server: ServerRow): Definition {
   return {
     ...server,
     place: `server ${server.file} ${server.name}`,
-    noun: "server",
+    noun: "MCP server",
     consequence: remote
       ? "Belay will connect to this address, and offer its tools to the agent."
       : "Belay will start this program outside the sandbox, with all your rights, and offer its tools to the agent.",

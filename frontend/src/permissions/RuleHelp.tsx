@@ -1,4 +1,5 @@
 import { Disclosure } from "../ui/Disclosure";
+import "../ui/Facts.css";
 
 const examples = [
   ["shell(go test *)", "Commands that start this way. Each part of a pipe is judged."],
@@ -13,7 +14,7 @@ const examples = [
 export function RuleHelp() {
   return (
     <Disclosure summary="How to write a rule">
-      <dl className="fact-list rule-help">
+      <dl className="facts rule-help">
         {examples.map(([rule, meaning]) => (
           <div key={rule}>
             <dt>

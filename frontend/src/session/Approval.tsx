@@ -48,7 +48,7 @@ export function Approval({ session, question, work }: { session: Session; questi
           <input
             className="input"
             aria-label="Reason to deny"
-            placeholder="Reason to deny (optional)"
+            placeholder="Reason (optional)"
             value={reason}
             onChange={(event) => setReason(event.target.value)}
           />

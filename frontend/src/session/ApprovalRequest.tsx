@@ -29,7 +29,7 @@ export function ApprovalRequest({ approval }: { approval: Approval }) {
       </div>
       {!byTool && effect !== "write" && <Output>{revealed(subject)}</Output>}
       {diff && <Diff diff={diff} />}
-      {json && <Output>{revealed(indented(json))}</Output>}
+      {json && json !== "{}" && <Output>{revealed(indented(json))}</Output>}
       {(reason || outside) && (
         <p className="approval-reason verbatim">
           {reason} {outside && "It could read and change all that you can."}

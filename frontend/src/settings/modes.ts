@@ -2,9 +2,9 @@ import type { Mode, Setup } from "../api/types";
 
 export const modes: Record<Mode, { label: string; hint: string }> = {
   "read-only": { label: "Plan (read-only)", hint: "Changes nothing. Its plan can become a goal." },
-  ask: { label: "Ask", hint: "Asks before edits and commands that no rule allows." },
-  auto: { label: "Auto", hint: "Works by itself. Commands run in a sandbox." },
-  full: { label: "Full", hint: "No sandbox. Commands can do all that you can." },
+  ask: { label: "Ask", hint: "Asks before edits and commands." },
+  auto: { label: "Auto", hint: "Works by itself, in a sandbox." },
+  full: { label: "Full", hint: "Works by itself, with no sandbox." },
 };
 
 export function hintOf(mode: Mode, setup?: Setup): string {

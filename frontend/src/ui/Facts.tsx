@@ -11,7 +11,7 @@ export interface Fact {
 /** Labelled values. Those that are empty are left out. */
 export function Facts({ facts }: { facts: Fact[] }) {
   return (
-    <dl className="fact-list">
+    <dl className="facts">
       {facts.map(
         ({ label, value, literal }) =>
           value && (
