@@ -160,7 +160,7 @@ for (const [kind, open, last] of [
 ] as const) {
   test(`a ${kind} warns of what Git would run later`, async ({ page, belay }) => {
     await open(page, belay, [shell("git init -q . && git config core.fsmonitor ./watcher"), fix, last]);
-    test.skip(Boolean((await saved(belay)).no_sandbox), "Only confined commands are watched for this.");
+    test.skip(Boolean((await saved(belay)).no_sandbox), "With no sandbox, the command would wait for approval.");
     await expect(page.getByRole("alert")).toContainText(/before you use the folder.*fsmonitor/s);
     await expectAccessible(page);
   });

@@ -101,7 +101,7 @@ test("the report is copied and saved, and the receipts list every call", async (
   await button(page, "Close").click();
 
   await button(page, "Receipts").click();
-  await expect(page.getByRole("dialog")).toContainText(/Editgreeting.txtdone.*Runexit 3exit code 3/);
+  await expect(page.getByRole("dialog")).toContainText(/Editgreeting.txt[^.]+\.done.*Runexit 3[^.]+\.exit code 3/);
   await expectAccessible(page);
 });
 
