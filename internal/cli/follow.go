@@ -58,7 +58,9 @@ func (p *program) work(ctx context.Context, e *engine.Engine, id session.ID, isG
 
 func (f *follower) announce(ctx context.Context, v view.Session, newGoal bool) {
 	mode := string(v.Permissions)
-	if v.Sandboxed {
+	if v.Outside {
+		mode += " for what it asks about; it reads files and runs commands by its own rules"
+	} else if v.Sandboxed {
 		mode += ", sandboxed"
 	} else if v.Permissions == permission.Auto {
 		mode += ", with no sandbox on this system, so commands that no rule allows will ask"
@@ -88,6 +90,9 @@ func (f *follower) follow(ctx context.Context, done <-chan struct{}) error {
 				return f.interrupt(ctx)
 			}
 			err = f.asker.answer(ctx, f.engine, f.err, line)
+			if err == nil && f.asker.shown == nil {
+				err = f.present(ctx)
+			}
 		case <-ticker.C:
 			err = f.progress(ctx)
 		}
@@ -109,6 +114,10 @@ func (f *follower) progress(ctx context.Context) error {
 	if err := f.printActivity(ctx); err != nil || f.seen == before || !interactive() {
 		return err
 	}
+	return f.present(ctx)
+}
+
+func (f *follower) present(ctx context.Context) error {
 	v, err := f.engine.Sessions.Get(ctx, f.id)
 	f.asker.present(f.err, v.Questions)
 	return err

@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"belay/internal/event"
 	"belay/internal/extension"
 	"belay/internal/instructions"
 	"belay/internal/mcp"
@@ -24,10 +26,10 @@ func (o Settings) places(project, workspace string) extension.Places {
 
 // kit gathers a run's hooks and starts its servers, if it is to have any. Other
 // agents' files are read only if something in them has been approved.
-func (r *runs) kit(s session.State, o order, shell process.Options, wanted bool) (kit *extension.Kit, cautions []string, err error) {
+func (r *runs) kit(s session.State, o order, shell process.Options, start event.RunStart) (kit *extension.Kit, cautions []string, err error) {
 	places := r.settings.places(s.Project(), s.Workspace)
 	kit = &extension.Kit{Found: extension.Found{Places: places}, Trust: r.settings.trust, Shell: shell, Shared: &extension.Servers{Hub: mcp.NewHub(mcp.Options{})}}
-	if !wanted {
+	if start.ChecksOnly || start.Scripted {
 		return kit, nil, nil
 	}
 	approvals, err := r.settings.trust.Load()
@@ -44,6 +46,9 @@ func (r *runs) kit(s session.State, o order, shell process.Options, wanted bool)
 		}
 		cautions = append(cautions, problem.Err.Error())
 	}
+	if start.Outside { // it has its own servers
+		return kit, cautions, nil
+	}
 	var waiting []string
 	for _, server := range kit.Servers {
 		if server.Source == extension.Project && !places.Allows(approvals, server.Source, server.Subject()) {
@@ -53,19 +58,27 @@ func (r *runs) kit(s session.State, o order, shell process.Options, wanted bool)
 	if waiting != nil {
 		cautions = append(cautions, "This project's MCP servers do not start until you approve them, in Settings or with `belay trust list`: "+strings.Join(waiting, ", "))
 	}
-	kit.Shared = r.serversOf(shell)
+	for _, definition := range slices.Backward(o.Servers) {
+		kit.Servers = slices.Insert(kit.Servers, 0, extension.Server{Definition: definition, Origin: extension.Origin{Source: extension.User}})
+	}
+	kit.Shared = r.serversOf(shell, o.Servers)
 	kit.Shared.Define(kit.Found)
 	return kit, cautions, nil
 }
 
-func (r *runs) serversOf(shell process.Options) *extension.Servers {
+// serversOf returns a workspace's servers, which are another set if an editor adds its own.
+func (r *runs) serversOf(shell process.Options, added []mcp.Definition) *extension.Servers {
+	key := shell.Dir
+	if len(added) > 0 {
+		key += fmt.Sprint(added)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.servers[shell.Dir] == nil {
+	if r.servers[key] == nil {
 		hub := mcp.NewHub(mcp.Options{Dir: shell.Dir, Secrets: slices.Clone(shell.Secrets), CacheDir: filepath.Join(r.settings.home.Data, "mcp"), OnChange: r.bell.ring})
-		r.servers[shell.Dir] = &extension.Servers{Hub: hub, Trust: r.settings.trust}
+		r.servers[key] = &extension.Servers{Hub: hub, Trust: r.settings.trust}
 	}
-	return r.servers[shell.Dir]
+	return r.servers[key]
 }
 
 // preferredModel returns the model that a project names, if the user has approved that.

@@ -14,6 +14,7 @@ import (
 	"belay/internal/llm"
 	"belay/internal/permission"
 	"belay/internal/process"
+	"belay/internal/question"
 	"belay/internal/skill"
 	"belay/internal/workspace"
 )
@@ -55,6 +56,7 @@ func newBench(t *testing.T, tree files) *bench {
 
 func (b *bench) SetPlan(items []event.Todo) error { b.plan = items; return nil }
 func (b *bench) Wait(w event.Wait) error          { b.waits = append(b.waits, w); return nil }
+func (b *bench) Ask(*question.Form, bool) error   { return nil }
 func (b *bench) Skills() []skill.Skill            { return nil }
 func (b *bench) Policy() permission.Policy        { return permission.Policy{Mode: permission.Full} }
 func (b *bench) GetGoal() string                  { return "the goal" }
@@ -119,8 +121,8 @@ func TestSpecsAreSmallPlainAndInOrder(t *testing.T) {
 		assert.Contains(t, string(spec.Schema), `"properties":{`)
 		assert.NotContains(t, string(spec.Schema), `"null"`)
 	}
-	assert.Equal(t, []string{"read_file", "write_file", "edit_file", "search", "list_files", "shell", "job", "wait", "todo", "create_goal", "get_goal", "update_goal"}, names)
-	assert.Less(t, size, 4500)
+	assert.Equal(t, []string{"read_file", "write_file", "edit_file", "search", "list_files", "shell", "job", "wait", "todo", "ask_user", "create_goal", "get_goal", "update_goal", "web_fetch", "skill"}, names)
+	assert.Less(t, size, 6000)
 }
 
 func TestEachCallStatesItsEffectAndSubject(t *testing.T) {
@@ -143,9 +145,14 @@ func TestEachCallStatesItsEffectAndSubject(t *testing.T) {
 		{"update_goal", `{"status": "complete"}`, permission.Note, "complete"},
 	} {
 		call := llm.Call{Name: c.name, Arguments: c.arguments}
-		action, err := NewBox(nil, nil).Prepare(call, nil) // so it can touch nothing
+		b := newBench(t, nil)
+		action, err := b.Prepare(call, b)
 		require.NoError(t, err, c.name)
-		assert.Equal(t, permission.Request{Effect: c.effect, Subject: c.subject}, action.Request)
+		want := permission.Request{Tool: c.name, Effect: c.effect, Subject: c.subject}
+		if c.name == "search" {
+			want.Subject = "."
+		}
+		assert.Equal(t, want, action.Request)
 		assert.Equal(t, c.effect == permission.Write, action.Preview != nil)
 		assert.Equal(t, c.subject, Subject(call))
 	}
@@ -177,7 +184,8 @@ func TestABrokenCallIsToldWhatToMend(t *testing.T) {
 		{"update_goal", `{"status": "done"}`, "continue, complete or blocked"},
 		{"update_goal", `{"status": "blocked"}`, "needs a reason"},
 	} {
-		_, err := NewBox(nil, nil).Prepare(llm.Call{Name: c[0], Arguments: c[1]}, nil)
+		b := newBench(t, nil)
+		_, err := b.Prepare(llm.Call{Name: c[0], Arguments: c[1]}, b)
 		assert.ErrorContains(t, err, c[2])
 	}
 }
