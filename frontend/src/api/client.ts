@@ -49,7 +49,7 @@ export const api = {
   importGoal: (body: T.SidecarImport) => reply(POST("/api/v1/goals/import", { body })),
   startDemo: () => reply(POST("/api/v1/demo")),
 
-  answerQuestion: (id: string, content: T.Answer) =>
+  answerQuestion: (id: string, content: T.QuestionAnswer) =>
     reply(POST("/api/v1/questions/{id}/answer", { ...at(id), body: { content } })),
   inspectFolder: (path: string) => reply(GET("/api/v1/folder", { params: { query: { path } } })),
   inspectProject: (path: string, signal: AbortSignal) =>

@@ -1,7 +1,7 @@
 import { type SubmitEvent, useId, useState } from "react";
 import { api } from "../api/client";
 import { useSessionAction } from "../api/queries";
-import type { Answer, Question, Session, Work } from "../api/types";
+import type { QuestionAnswer, QuestionApproval, Session, Work } from "../api/types";
 import { Button } from "../ui/Button";
 import { revealed } from "../ui/format";
 import { ErrorNotice } from "../ui/Notice";
@@ -13,12 +13,20 @@ const lasting = [
   { decision: "always", label: "Always in this project" },
 ] as const;
 
-export function Approval({ session, question, work }: { session: Session; question: Question; work: Work }) {
-  const { remember = [] } = question.approval;
+interface Props {
+  session: Session;
+  /** Of the question. */
+  id: string;
+  approval: QuestionApproval;
+  work: Work;
+}
+
+export function Approval({ session, id, approval, work }: Props) {
+  const { remember = [] } = approval;
   const rules = useId();
   const [reason, setReason] = useState("");
-  const answer = useSessionAction(session.session_id, async (content: Answer) => {
-    await api.answerQuestion(question.id, content);
+  const answer = useSessionAction(session.session_id, async (content: QuestionAnswer) => {
+    await api.answerQuestion(id, content);
     // An answer starts no work by itself.
     if (!session.running) await api.continueSession(session.session_id, work);
   });
@@ -28,7 +36,7 @@ export function Approval({ session, question, work }: { session: Session; questi
   };
   return (
     <section className="approval" aria-label="Approval">
-      <ApprovalRequest approval={question.approval} />
+      <ApprovalRequest approval={approval} />
       <div className="row approval-actions">
         <Button variant="main" busy={answer.isPending} onClick={() => answer.mutate({ decision: "once" })}>
           Allow once

@@ -1,11 +1,11 @@
 import { ShieldOff } from "lucide-react";
 import { labelOf } from "../activity/tools";
-import type { Approval } from "../api/types";
+import type { QuestionApproval } from "../api/types";
 import { indented, revealed } from "../ui/format";
 import { Diff, Output } from "../ui/Output";
 import { Mark, StatusShape } from "../ui/status";
 
-const titles: Record<Approval["effect"], string> = {
+const titles: Record<QuestionApproval["effect"], string> = {
   read: "Read this?",
   write: "Change this file?",
   execute: "Run this command?",
@@ -15,7 +15,7 @@ const titles: Record<Approval["effect"], string> = {
 };
 
 /** What the agent wants to do, in full, and why the user is asked. */
-export function ApprovalRequest({ approval }: { approval: Approval }) {
+export function ApprovalRequest({ approval }: { approval: QuestionApproval }) {
   const { effect, tool, subject, diff, arguments: json, outside, reason } = approval;
   const byTool = effect === "call" || effect === "note";
   return (

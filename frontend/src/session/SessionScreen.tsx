@@ -104,9 +104,10 @@ function OpenSession({ session, tab }: { session: Session; tab?: string }) {
           />
           {session.goal && <ProposedChecks id={session.session_id} goal={session.goal} />}
           {session.controls.includes("plan") && <PlanOffer session={session} work={work} onStarted={choose} />}
-          {session.questions.map((question) => (
-            <Approval key={question.id} session={session} question={question} work={work} />
-          ))}
+          {session.questions.map(
+            ({ id, approval }) =>
+              approval && <Approval key={id} session={session} id={id} approval={approval} work={work} />,
+          )}
         </div>
         <Composer session={session} work={work} onChoose={choose} />
       </footer>
