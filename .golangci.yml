@@ -122,13 +122,13 @@ linters:
             - pkg: belay/internal/trust
             - pkg: belay/internal/extension
         below-state:
-          files: ["**/internal/{fault,config,secret,database,diff,userfile,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,picture,web,trust,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy}/**", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,userfile,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,picture,web,trust,role,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy}/**", "!$test"]
           deny:
             - pkg: belay/internal/store
             - pkg: belay/internal/prompt
             - pkg: belay/internal/view
         below-work:
-          files: ["**/internal/{fault,config,secret,database,diff,userfile,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,picture,web,trust,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,store,prompt,view}/**", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,userfile,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,picture,web,trust,role,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,store,prompt,view}/**", "!$test"]
           deny:
             - pkg: belay/internal/agent
             - pkg: belay/internal/relay
@@ -136,11 +136,11 @@ linters:
             - pkg: belay/internal/demo
             - pkg: belay/internal/acp/client
         below-engine:
-          files: ["**/internal/{fault,config,secret,database,diff,userfile,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,picture,web,trust,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,store,prompt,view,agent,relay,proof,demo,acp/client}/**", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,userfile,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,picture,web,trust,role,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,store,prompt,view,agent,relay,proof,demo,acp/client}/**", "!$test"]
           deny:
             - pkg: belay/internal/engine
         below-surfaces:
-          files: ["**/internal/{fault,config,secret,database,diff,userfile,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,picture,web,trust,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,store,prompt,view,agent,relay,proof,demo,acp/client,engine}/**", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,userfile,event,session,goal,route,permission,question,memory,checkpoint,schedule,llm,picture,web,trust,role,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,store,prompt,view,agent,relay,proof,demo,acp/client,engine}/**", "!$test"]
           deny:
             - pkg: belay/internal/cli
             - pkg: belay/internal/api

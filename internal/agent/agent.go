@@ -72,6 +72,8 @@ type Agent struct {
 	Library   Library
 	Files     Files
 	Draft     Draft
+	Kin       Kin
+	Parent    *Agent   // of a subagent
 	Outside   *Outside // in place of Models
 	Models    Models
 	Snapshots *snapshot.Store
@@ -84,6 +86,7 @@ type Agent struct {
 	Attended    bool        // someone can answer a question, so wait for it
 	NoForms     bool        // they can give approvals, but cannot be shown a form
 
+	children   children
 	async      sync.WaitGroup // hooks that nothing waits for
 	history    *prompt.History
 	threads    map[llm.Model]*thread
@@ -124,7 +127,11 @@ func (a *Agent) move(ctx context.Context, s session.State) error {
 	case session.RunHooks:
 		return a.runHooks(ctx, s)
 	case session.Await:
-		return a.awaitAnswer(ctx)
+		if s.AwaitsUser() {
+			return a.awaitAnswer(ctx)
+		}
+		a.Log.Wait(ctx)
+		return nil
 	case session.Sleep:
 		return a.sleep(ctx, s)
 	case session.Recheck:
@@ -159,8 +166,9 @@ func (a *Agent) move(ctx context.Context, s session.State) error {
 // LookBack runs the built-in hooks once a run's commands have ended.
 func (a *Agent) LookBack() error {
 	a.async.Wait()
+	a.children.working.Wait()
 	s, err := a.Log.State()
-	if err == nil {
+	if err == nil && a.Parent == nil {
 		_, err = a.fire(context.Background(), s, hook.Occasion{Event: hook.RunEnd})
 	}
 	return err

@@ -62,7 +62,7 @@ func (a *Agent) permit(ctx context.Context, s session.State, p permitted) (*perm
 			verdict = permission.Verdict{Decision: permission.Allow, Reason: "A hook approved this."}
 			p.Request = p.Examine(ctx)
 		default:
-			return nil, a.ask(p, verdict)
+			return a.ask(ctx, p, verdict)
 		}
 	}
 	if p.grounds = verdict.Reason; verdict.Decision == permission.Refuse {
@@ -81,6 +81,8 @@ func (a *Agent) judge(ctx context.Context, p *permitted, hooks ruling) permissio
 		switch verdict := policy.Decide(p.Request); {
 		case verdict.Decision != permission.Refuse && hooks.decision == hook.Ask:
 			return permission.Verdict{Decision: permission.AskUser, Firm: true, Reason: hookAsks + " " + hooks.reason}
+		case verdict.Decision != permission.Refuse && p.Warning != "" && policy.Mode != permission.Full:
+			return permission.Verdict{Decision: permission.AskUser, Firm: true, Reason: p.Warning}
 		case verdict.Decision == permission.AskUser && hooks.decision == hook.Allow && !verdict.Firm:
 			return permission.Verdict{Decision: permission.Allow, Reason: "A hook allowed this."}
 		default:
@@ -108,7 +110,7 @@ func refusal(call llm.Call, why string) event.ToolResult {
 	return result
 }
 
-func (a *Agent) ask(p permitted, verdict permission.Verdict) error {
+func (a *Agent) ask(ctx context.Context, p permitted, verdict permission.Verdict) (*permitted, error) {
 	approval := question.Approval{
 		Tool: p.Name, Effect: p.Effect, Subject: p.Subject, Outside: p.Outside,
 		Reason: strings.TrimSpace(verdict.Reason), Remember: verdict.Remember, ByHook: strings.HasPrefix(verdict.Reason, hookAsks),
@@ -119,17 +121,40 @@ func (a *Agent) ask(p permitted, verdict permission.Verdict) error {
 	if p.Preview != nil {
 		change, err := p.Preview()
 		if err != nil { // nobody need be asked about an edit that cannot be made
-			return a.record(closed(p.Call, event.Failed, err.Error()))
+			return nil, a.record(closed(p.Call, event.Failed, err.Error()))
 		}
 		approval.Diff = change.Diff
+	}
+	if a.Parent != nil {
+		return a.askForChild(ctx, p, &approval)
 	}
 	_, err := a.Log.Update(func(s session.State) ([]event.Payload, error) {
 		return s.Ask(question.Question{State: question.Open, Origin: question.Origin{Kind: question.Belay, CallID: p.ID}, Approval: &approval})
 	})
 	if fault.CodeOf(err) == fault.Invalid {
-		return a.refuse(p, err.Error())
+		return nil, a.refuse(p, err.Error())
 	}
-	return err
+	return nil, err
+}
+
+// askForChild waits for the answer, since a subagent does not outlive its run.
+func (a *Agent) askForChild(ctx context.Context, p permitted, approval *question.Approval) (*permitted, error) {
+	q, err := a.askAbove(ctx, question.Question{Approval: approval})
+	if err != nil {
+		return nil, err
+	}
+	if p.Action, err = a.prepare(p.Call); err != nil { // its path may lead elsewhere by now
+		return nil, a.refuse(p, err.Error())
+	}
+	verdict := a.Permissions.Policy().Decide(p.Request)
+	if verdict.Decision != permission.Refuse {
+		verdict = a.heed(q, p)
+	}
+	if p.grounds = verdict.Reason; verdict.Decision == permission.Refuse {
+		return nil, a.refuse(p, verdict.Reason)
+	}
+	p.Request = p.Examine(ctx)
+	return &p, nil
 }
 
 // settle finishes the question about a call: it uses up the answer or, if the

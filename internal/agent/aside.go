@@ -28,7 +28,7 @@ func (a *Agent) askAside(ctx context.Context, q aside, use func(now session.Stat
 		return err
 	}
 	var answer relay.Answer
-	if s.Goal.Phase != goal.Active || s.Goal.Budget.Overspent() == "" {
+	if (s.Goal.Phase != goal.Active || s.Goal.Budget.Overspent() == "") && a.affordable() == nil {
 		bounded, cancel := context.WithTimeout(ctx, q.time)
 		defer cancel()
 		answer, _ = q.of.Aside(bounded, q.request, q.system, q.question, q.bytes)
@@ -36,6 +36,9 @@ func (a *Agent) askAside(ctx context.Context, q aside, use func(now session.Stat
 	var spent []event.Payload
 	if answer.Member != "" {
 		spent = append(spent, event.Aside{Purpose: q.purpose, Model: answer.Member, Usage: answer.Usage, Cost: answer.Cost})
+		if err := a.charge(answer); err != nil {
+			return err
+		}
 	} else if ctx.Err() != nil {
 		return ctx.Err()
 	}

@@ -32,6 +32,9 @@ func (a *Agent) runCalls(ctx context.Context, s session.State) error {
 	if q, held := s.Held(); held && q.Form != nil {
 		return a.collect(ctx, s, q)
 	}
+	if s.Steered() && len(s.Pending) < s.Turn.Width && withdrawal(s) == nil {
+		return a.record(closeAll(s.Pending, event.Refused, "Not run: the user has sent a message, which follows. Repeat the call if it still makes sense.")...)
+	}
 	if reads := a.plainReads(s); len(reads) > 0 {
 		return a.runReads(ctx, s, reads)
 	}
@@ -59,7 +62,7 @@ func (a *Agent) runCalls(ctx context.Context, s session.State) error {
 	if changes {
 		defer a.Files.Touched()
 	}
-	desk := &desk{Agent: a, origin: question.Origin{Kind: question.MCP, Name: p.Server, CallID: p.ID}}
+	desk := &desk{Agent: cmp.Or(a.Parent, a), origin: question.Origin{Kind: question.MCP, Name: p.Server, CallID: p.ID}}
 	result, failure := perform(mcp.WithDesk(ctx, desk), s, *p)
 	if errors.Is(failure, tool.ErrAsked) { // its result is yet to come
 		return nil
@@ -71,11 +74,13 @@ func (a *Agent) runCalls(ctx context.Context, s session.State) error {
 	return err
 }
 
-func (a *Agent) prepare(call llm.Call) (tool.Action, error) {
+func (a *Agent) prepare(call llm.Call) (action tool.Action, err error) {
 	if i := slices.IndexFunc(a.history.Remote, func(t mcp.Tool) bool { return t.Name == call.Name }); i >= 0 {
-		return tool.Remote(a.Kit.Shared.Hub, a.history.Remote[i], call)
+		action, err = tool.Remote(a.Kit.Shared.Hub, a.history.Remote[i], call)
+	} else {
+		action, err = a.Tools.Prepare(call, sessionTools{a})
 	}
-	return a.Tools.Prepare(call, sessionTools{a})
+	return action, cmp.Or(err, a.withheld(call, action))
 }
 
 func (a *Agent) hooked(s session.State, call llm.Call, action tool.Action) bool {
@@ -84,12 +89,12 @@ func (a *Agent) hooked(s session.State, call llm.Call, action tool.Action) bool 
 	})
 }
 
-// plainReads returns the first pending calls, as far as they are reads that are
-// allowed and that no hook is concerned with.
+// plainReads returns the first pending calls, as far as they are reads or the like
+// that are allowed and that no hook is concerned with.
 func (a *Agent) plainReads(s session.State) (reads []permitted) {
 	for _, call := range s.Pending {
 		action, err := a.prepare(call)
-		if err != nil || action.Effect != permission.Read || withdrawal(s) != nil || a.hooked(s, call, action) {
+		if err != nil || (action.Effect != permission.Read && !action.Parallel) || withdrawal(s) != nil || a.hooked(s, call, action) {
 			break
 		}
 		verdict := a.Permissions.Policy().Decide(action.Request)
@@ -151,7 +156,7 @@ func closed(call llm.Call, outcome event.Outcome, text string) event.ToolResult 
 // of its calls may have run, so none is run again. Calls behind an unfinished
 // question of Belay's own have not started, and stay.
 func Recover(s session.State) []event.Payload {
-	payloads := s.ChangeQuestions(question.Question.Abandon)
+	payloads := append(s.ChangeQuestions(question.Question.Abandon), lostChildren(s)...)
 	if _, held := s.Held(); held {
 		return payloads
 	}
@@ -170,6 +175,9 @@ func Halt(s session.State, owner bool) []event.Payload {
 		return []event.Payload{event.RunEnd{}}
 	case s.Run.KeepsQuestions:
 		payloads = s.ChangeQuestions(question.Question.Abandon)
+	}
+	if !owner {
+		payloads = append(payloads, lostChildren(s)...)
 	}
 	if held || owner {
 		payloads = append(payloads, closeAll(s.Pending, event.Refused, "Not run: the user stopped the work.")...)

@@ -10,6 +10,7 @@ import (
 	"belay/internal/event"
 	"belay/internal/question"
 	"belay/internal/session"
+	"belay/internal/tool"
 )
 
 // desk takes the questions of one other program during one call or turn. It
@@ -112,14 +113,21 @@ func (d *desk) change(move func(question.Question) question.Question, ids ...str
 }
 
 // Ask stores a question from the model. The log is its asker, so it outlives any process.
-func (t sessionTools) Ask(form *question.Form, wait bool) error {
+func (t sessionTools) Ask(ctx context.Context, form *question.Form, wait bool) (string, error) {
 	if t.NoForms {
-		return errors.New("No form can be shown here. Ask in your reply instead, and end your turn.")
+		return "", errors.New("No form can be shown here. Ask in your reply instead, and end your turn.")
+	}
+	if t.Parent != nil {
+		q, err := t.askAbove(ctx, question.Question{Form: form})
+		return form.Tell(*q.Answer), err
 	}
 	_, err := t.Log.Update(func(s session.State) ([]event.Payload, error) {
 		return s.Ask(question.Question{State: question.Open, Form: form, Origin: question.Origin{Kind: question.Belay, CallID: s.Pending[0].ID, Background: !wait}})
 	})
-	return err
+	if err == nil && wait {
+		err = tool.ErrAsked
+	}
+	return "Asked. Go on with what does not depend on it; you will be told the answer.", err
 }
 
 // collect makes the answer to the model's question the result of its call.

@@ -26,6 +26,12 @@ func (r ruling) because() string { return strings.TrimSpace(cmp.Or(r.reason, "It
 
 func (a *Agent) occasion(s session.State, o hook.Occasion) hook.Occasion {
 	o.Session, o.Workspace, o.Model, o.Mode, o.Turn = string(s.ID), s.Workspace, s.Run.Model, s.Run.Mode, string(session.MomentAt(s.ID, s.Turn.Began))
+	if s.IsChild() {
+		o.Session, o.Child, o.Role = s.Delegation.Parent, string(s.ID), s.Delegation.Role
+		if own := map[hook.Event]hook.Event{hook.SessionStart: hook.SubagentStart, hook.Stop: hook.SubagentStop}[o.Event]; own != "" {
+			o.Event, o.Detail = own, o.Role
+		}
+	}
 	return o
 }
 
@@ -89,7 +95,7 @@ func (a *Agent) recordHook(h extension.Hook, o hook.Occasion, outcome hook.Outco
 		run.Effect, run.Tell = "rewrote the call", fmt.Sprintf("A hook of the user's changed the arguments of your %s call to %s", o.Call.Name, outcome.Arguments)
 	case blocked && o.Event == hook.PostToolUse:
 		run.Effect, run.Tell = "objected", fmt.Sprintf("A hook of the user's objects to what your %s call did: %s", o.Call.Name, outcome.Reason)
-	case blocked && o.Event == hook.Stop:
+	case blocked && (o.Event == hook.Stop || o.Event == hook.SubagentStop):
 		run.Effect, run.Tell = "sent the agent back", "A hook of the user's says that you are not finished: "+outcome.Reason
 	case blocked && o.Event == hook.UserPromptSubmit:
 		outcome.Context = ""
@@ -103,14 +109,15 @@ func (a *Agent) recordHook(h extension.Hook, o hook.Occasion, outcome hook.Outco
 // runHooks makes the move that State.HookDue names.
 func (a *Agent) runHooks(ctx context.Context, s session.State) error {
 	o := hook.Occasion{Event: hook.Event(s.HookDue(a.Armed.Load()))}
-	message := s.Hooks.Passed < len(s.Queue)
+	message, queued := s.Unvetted()
+	done := event.HooksDone{Event: string(o.Event)}
 	switch {
 	case o.Event == hook.SessionStart:
 		o.Detail = s.Hooks.Start
 	case o.Event == hook.Stop:
 		o.Text, o.Again = cmp.Or(s.Text, s.Progress.Report.Reason), s.Hooks.SentBack > 0
-	case message:
-		o.Text = s.Queue[s.Hooks.Passed]
+	case queued:
+		o.Text, done.Message, done.Text = message.Text, message.ID, message.Text
 	default:
 		o.Text = s.Goal.Objective
 	}
@@ -118,12 +125,12 @@ func (a *Agent) runHooks(ctx context.Context, s session.State) error {
 	if err != nil {
 		return err
 	}
-	done := event.HooksDone{Event: string(o.Event), Blocked: r.decision == hook.Block, Objective: o.Event == hook.UserPromptSubmit && !message}
+	done.Blocked = r.decision == hook.Block
 	switch {
 	case !done.Blocked:
 	case o.Event == hook.Stop && s.Hooks.SentBack >= session.MaxSendBacks:
 		return a.haltFor(fmt.Sprintf("A Stop hook has sent the agent back %d times in a row, and still objects: %s", session.MaxSendBacks, r.because()), done)
-	case done.Objective:
+	case o.Event == hook.UserPromptSubmit && !queued:
 		return a.haltFor("A hook refused the objective: "+r.because(), done)
 	case o.Event == hook.UserPromptSubmit && s.After(done).Next(a.Armed.Load()) == session.Rest:
 		return cmp.Or(a.record(done), fault.New(fault.Invalid, "A hook refused your message: %s", r.because()))

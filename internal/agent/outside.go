@@ -22,9 +22,9 @@ import (
 
 var errOverrun = errors.New("the turn has run past a limit")
 
-// delegate has an outside agent take the rest of the turn. What it does is
+// promptOutside has an outside agent take the rest of the turn. What it does is
 // recorded as Belay's own steps are, so budgets, stalls and proof work alike.
-func (a *Agent) delegate(ctx context.Context, s session.State) error {
+func (a *Agent) promptOutside(ctx context.Context, s session.State) error {
 	agent, connected, err := a.connect(ctx, s)
 	if err != nil || connected != nil {
 		return cmp.Or(err, a.record(connected...))

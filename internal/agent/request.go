@@ -43,6 +43,9 @@ type thread struct {
 
 // request asks the model for one step, having first given it what has arrived.
 func (a *Agent) request(ctx context.Context, s session.State) error {
+	if found, err := a.collectJobs(s); found || err != nil {
+		return err
+	}
 	if changed, err := a.offerTools(ctx, s); changed || err != nil {
 		return err
 	}
@@ -53,8 +56,11 @@ func (a *Agent) request(ctx context.Context, s session.State) error {
 	if err := a.catchUp(s); err != nil {
 		return err
 	}
+	if err := a.affordable(); err != nil {
+		return err
+	}
 	if a.Outside != nil {
-		return a.delegate(ctx, s)
+		return a.promptOutside(ctx, s)
 	}
 	if crowded, err := a.makeRoom(s); crowded || err != nil {
 		return err
@@ -87,7 +93,7 @@ func (a *Agent) accept(s session.State, answer relay.Answer) error {
 	if sent, counted := a.history.Tokens(), answer.Usage.Input; !s.Room.Warned && !a.history.Images && sent > leastSent && 0 < counted && counted < sent/2 {
 		payloads = append(payloads, event.Shortfall{Sent: sent, Counted: counted})
 	}
-	return a.record(payloads...)
+	return cmp.Or(a.record(payloads...), a.charge(answer))
 }
 
 // refused turns a failed request into the next move, if there is one. Only a
@@ -98,7 +104,7 @@ func (a *Agent) refused(s session.State, err error) error {
 	switch {
 	case errors.Is(err, errOutdated):
 		return nil
-	case postponed && (!later.Spent || (a.Armed.Load() && s.Goal.Phase == goal.Active)):
+	case postponed && (!later.Spent || (a.Armed.Load() && s.Goal.Phase == goal.Active) || (a.Parent != nil && a.Parent.Armed.Load())):
 		a.postponed = time.Now()
 		return a.record(event.Wait{Until: a.postponed.Add(min(time.Until(later.Until), tool.MaxWait)).UTC(), Cause: later.Cause})
 	case failed && failure.Kind == llm.Overflow && s.Room.Overflows < session.MaxOverflows:
@@ -118,12 +124,12 @@ func (a *Agent) news(s session.State) ([]event.Payload, error) {
 	if brief := s.Brief(active); brief != nil {
 		payloads = append([]event.Payload{brief}, payloads...)
 	}
-	for _, text := range s.Deliverable() {
+	for _, m := range s.Deliverable() {
 		var skills []skill.Skill
-		if strings.HasPrefix(strings.TrimSpace(text), "/") {
+		if m.From != event.FromAgent && strings.HasPrefix(strings.TrimSpace(m.Text), "/") {
 			err = cmp.Or(err, a.Library.Blob(s.Context.Skills, &skills))
 		}
-		payloads = append(append(payloads, event.UserMessage{Text: text}), prompt.Invocation(skills, text)...)
+		payloads = append(append(payloads, event.UserMessage{ID: m.ID, Text: m.Text, From: m.From}), prompt.Invocation(skills, m.Text)...)
 	}
 	return payloads, err
 }

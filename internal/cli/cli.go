@@ -96,7 +96,7 @@ func (p *program) rootCommand() *cobra.Command {
 		RunE:             p.openInterface,
 	}
 	root.PersistentFlags().BoolVar(&p.json, "json", false, "print one JSON object, and progress on standard error")
-	root.AddCommand(p.demoCommand(), p.runCommand(), p.goalCommand(), p.sessionCommand(), p.questionCommand(), p.contextCommand(),
+	root.AddCommand(p.demoCommand(), p.runCommand(), p.goalCommand(), p.sessionCommand(), p.queueCommand(), p.questionCommand(), p.contextCommand(),
 		p.worktreeCommand(), p.snapshotsCommand(), p.providerCommand(), p.modelCommand(), p.permissionCommand(), p.doctorCommand(), p.serveCommand())
 	root.AddCommand(p.extensionCommands()...)
 	return root

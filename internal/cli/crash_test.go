@@ -189,7 +189,7 @@ func TestAnotherProcessSendsAMessageAndPauses(t *testing.T) {
 	cmd, out := m.start(startGoal...)
 	m.sleeper()
 	id := m.onlySession()
-	assert.Equal(t, []string{"Use tabs"}, m.run(0, "run", "--session", id, "Use tabs").Queue)
+	assert.Equal(t, "Use tabs", m.run(0, "run", "--session", id, "Use tabs").Queue[0].Text)
 	assert.Equal(t, view.Paused, m.run(0, "goal", "pause", id).Status)
 	assert.Equal(t, goal.ByUser, reply[view.Session](m, exitPaused, cmd, out).Goal.Reason.Code)
 }

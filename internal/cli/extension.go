@@ -56,6 +56,8 @@ func (p *program) extensionCommands() []*cobra.Command {
 			p.extensionCommand("list", "List hooks in the order in which they run", cobra.NoArgs, list, terminal.hooks)),
 		group("skill", "See the skills that a new session would get",
 			p.extensionCommand("list", "List skills, with those that are shadowed or invalid", cobra.NoArgs, list, terminal.skills)),
+		group("subagent", "See the custom subagents that a new session would get",
+			p.extensionCommand("list", "List them, with those that are shadowed or invalid", cobra.NoArgs, list, terminal.subagents)),
 		group("mcp", "See and test MCP servers",
 			p.extensionCommand("list", "List servers, and start none", cobra.NoArgs, list, terminal.servers),
 			p.extensionCommand("test", "Start the approved servers, and list their tools or errors", cobra.NoArgs, start, terminal.servers)),
@@ -137,4 +139,11 @@ func (t terminal) approvals(v view.Extensions) {
 	if len(v.Files()) == 0 {
 		t.printf("Nothing here needs approval.\n")
 	}
+}
+
+func (t terminal) subagents(v view.Extensions) {
+	for _, r := range v.Subagents {
+		t.printf("%s %s  %s\n    %s\n", mark(r.Problem == ""), r.Name, r.File, cmp.Or(r.Problem, r.Description))
+	}
+	t.printf("Built in: worker, explorer and reviewer. Add one as .belay/agents/NAME.md, in the project or in your home.\n")
 }

@@ -44,7 +44,7 @@ func (p *program) work(ctx context.Context, e *engine.Engine, id session.ID, isG
 	done := e.Sessions.Done(f.id)
 	if done == nil {
 		if now, err := e.Sessions.Get(ctx, f.id); err == nil && now.Running {
-			p.err.printf("Another Belay is running this session. It gives the agent your message after the current step.\n")
+			p.err.printf("Another Belay is running this session. It has your message: see `belay queue list %s`.\n", f.id)
 			now.Text = ""
 			return p.show(now, func() {})
 		}

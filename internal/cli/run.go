@@ -29,6 +29,7 @@ func here(w engine.Work, id session.ID) engine.Work {
 func (p *program) runCommand() *cobra.Command {
 	var id session.ID
 	var w engine.Work
+	var wait bool
 	promptUnlessContinuing := func(cmd *cobra.Command, args []string) error {
 		if id != "" && len(args) == 0 {
 			return nil
@@ -41,12 +42,13 @@ func (p *program) runCommand() *cobra.Command {
 				if len(args) == 0 {
 					return e.Sessions.Continue(ctx, id, w)
 				}
-				return e.Sessions.Send(ctx, id, engine.Message{Work: here(w, id), Text: args[0]})
+				return e.Sessions.Send(ctx, id, engine.Message{Work: here(w, id), Text: args[0], Wait: wait})
 			})
 		})
 	cmd.Long = "Send the agent a message, and print its answer.\nWith --session and no PROMPT, go on after a crash, a failure or an answered question."
 	cmd.Example = `  belay run --permissions read-only "Where are dates parsed?"`
 	cmd.Flags().StringVar((*string)(&id), "session", "", "go on in the session with this `ID`")
+	cmd.Flags().BoolVar(&wait, "wait", false, "if the session is running, queue the message for the next turn instead of steering this one")
 	workFlags(cmd, &w)
 	return cmd
 }

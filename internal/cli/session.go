@@ -26,6 +26,9 @@ func (p *program) sessionCommand() *cobra.Command {
 		p.checkpointCommand(), p.compareCommand(), p.branchCommand(event.Fork), p.branchCommand(event.Resume),
 		command("receipts SESSION", "List every tool call and how it ended", one("SESSION"), p.showReceipts),
 		command("compact SESSION", "Replace the earlier conversation with a summary; the log keeps all of it", one("SESSION"), p.compact),
+		command("rename SESSION TITLE", "Give a session another title", cobra.ExactArgs(2), func(ctx context.Context, e *engine.Engine, args []string) error {
+			return p.showSession(e.Sessions.Rename(ctx, session.ID(args[0]), engine.Naming{Title: args[1]}))
+		}),
 		p.digestCommand(), p.diffCommand(), p.restoreCommand(), p.revertCommand(),
 	)
 }

@@ -27,7 +27,8 @@ import (
 
 // Config is the content of config.toml, with defaults filled in.
 type Config struct {
-	Model       string `toml:"model"` // the default: any name that Choose accepts
+	Model       string `toml:"model"`       // the default: any name that Choose accepts
+	Suggestions bool   `toml:"suggestions"` // of the user's next message
 	Permissions struct {
 		Mode permission.Mode `toml:"mode"`
 		permission.Rules

@@ -123,6 +123,11 @@ func SetDefaultModel(name string) Edit {
 	return func(d document, _ Config) (document, error) { return d.put(strings.TrimSpace(name), "model"), nil }
 }
 
+// SetSuggestions turns the guessing of the user's next message on or off.
+func SetSuggestions(on bool) Edit {
+	return func(d document, _ Config) (document, error) { return d.put(on, "suggestions"), nil }
+}
+
 // SetModel replaces what is set for a model.
 func SetModel(name string, m Model) Edit {
 	return func(d document, _ Config) (document, error) {

@@ -95,7 +95,7 @@ func (o Checkpoints) create(ctx context.Context, b branchPlan, dir string, more 
 	if err != nil {
 		return view.Branch{}, err
 	}
-	start := event.SessionStart{Workspace: dir, Facts: gatherFacts(ctx, dir), Memory: active, Skills: event.Blob{Hash: b.parent.Context.Skills}}
+	start := event.SessionStart{Workspace: dir, Facts: gatherFacts(ctx, dir), Memory: active, Skills: event.Blob{Hash: b.parent.Context.Skills}, Roles: event.Blob{Hash: b.parent.Context.Roles}}
 	_, err = o.runs.store.Create(b.id, slices.Concat([]event.Payload{start}, more), func(session.State) ([]event.Payload, error) {
 		_, err := o.runs.store.State(b.parent.ID) // it may have been deleted meanwhile
 		return b.events, err

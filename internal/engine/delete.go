@@ -33,7 +33,12 @@ func (o Sessions) Delete(ctx context.Context, id session.ID) (Deleted, error) {
 		o.runs.hold(id).farewell("clear")
 	}
 	uses, _ := o.runs.files.uses(s) // what it cannot name is left to the next clean-up
-	if err := o.runs.store.Delete(id); err != nil {
+	for _, child := range all {
+		if child.Delegation.Parent == string(id) && !o.runs.running(s) {
+			err = cmp.Or(err, o.runs.store.Delete(child.ID))
+		}
+	}
+	if err := cmp.Or(err, o.runs.store.Delete(id)); err != nil {
 		return Deleted{}, err
 	}
 	o.runs.hold(id).release()

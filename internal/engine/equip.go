@@ -56,7 +56,9 @@ func (r *runs) equip(ctx context.Context, s session.State, o order) (a *agent.Ag
 	}
 	start.Hooks, start.Source = a.Kit.Events(), r.hold(s.ID).source(s)
 	a.Checks = proof.Runner{Shell: r.confine(cfg, shell, mode.ConfinesChecks()), Timeout: cfg.Checks.Timeout.Duration}
-	a.Tools, err = r.hold(s.ID).tools(r.confine(cfg, shell, mode.ConfinesShell()), r.settings.home.Folders())
+	shell = r.confine(cfg, shell, mode.ConfinesShell())
+	a.Kin = kin{r, a, cfg, shell}
+	a.Tools, err = r.hold(s.ID).tools(shell, r.settings.home.Folders())
 	return a, start, cautions, err
 }
 

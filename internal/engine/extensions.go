@@ -12,6 +12,7 @@ import (
 	"belay/internal/fault"
 	"belay/internal/mcp"
 	"belay/internal/process"
+	"belay/internal/role"
 	"belay/internal/skill"
 	"belay/internal/trust"
 	"belay/internal/view"
@@ -40,6 +41,7 @@ func (o Extensions) survey(ctx context.Context, q ExtensionsQuery) (s view.Surve
 	}
 	places := o.runs.settings.places(q.Workspace, cmp.Or(q.Workspace, userHome()))
 	s.Skills = skill.Discover(places.Project, places.Home)
+	s.Roles = role.Discover(places.Project, places.Home)
 	s.Found = extension.Find(places, skill.Usable(s.Skills), func(extension.Origin) bool { return true })
 	s.Approvals, err = o.runs.settings.trust.Load()
 	return s, err

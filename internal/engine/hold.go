@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"reflect"
 	"sync"
 	"sync/atomic"
@@ -23,12 +24,13 @@ type hold struct {
 	draft    draft
 	grants   atomic.Pointer[[]string] // allow rules for the rest of the session
 
-	mu      sync.Mutex
-	mode    permission.Mode // the last that the user gave; "" before that
-	bench   *bench
-	run     *run         // nil at rest
-	last    *agent.Agent // of the latest run that was told of the session's start
-	failure error        // of the last run
+	mu        sync.Mutex
+	mode      permission.Mode // the last that the user gave; "" before that
+	bench     *bench
+	run       *run         // nil at rest
+	last      *agent.Agent // of the latest run that was told of the session's start
+	unsuggest context.CancelFunc
+	failure   error // of the last run
 }
 
 // bench is a session's open folder and shell. It outlasts a run while it has
@@ -83,6 +85,9 @@ func (h *hold) closeBench() {
 		h.bench = nil
 	}
 }
+
+// hasJobs reports whether any is running, or has ended unheard. It needs h.mu.
+func (h *hold) hasJobs() bool { return h.bench != nil && h.bench.tools.Untold() }
 
 // jobs needs h.mu.
 func (h *hold) jobs() int {

@@ -117,7 +117,7 @@ func TestNestedRulesArriveBeforeTheFirstWriteThere(t *testing.T) {
 	// A new prefix has them once each, from the pin.
 	w.model.ExpectNewPrefix()
 	w.model.Add(llmtest.Say("Hello."))
-	w.ok(w.Sessions.Send(t.Context(), id, Message{Work{Model: "another"}, "Hi"}))
+	w.ok(w.Sessions.Send(t.Context(), id, Message{Work: Work{Model: "another"}, Text: "Hi"}))
 	w.settle(id)
 	for _, text := range []string{"RULES-OF-pkg", "RULES-OF-web"} {
 		assert.Equal(t, 1, strings.Count(w.sent(), text))
@@ -129,7 +129,7 @@ func TestABadInstructionFileKeepsASessionFromStartingUntilItIsIgnored(t *testing
 	w := newWorld(t, llmtest.Say("Hello."))
 	w.put("AGENTS.md", "Fine.")
 	w.put("old/CLAUDE.md", "a\x00b")
-	_, err := w.Sessions.Send(t.Context(), "", Message{Work{Workspace: w.dir}, "Hi"})
+	_, err := w.Sessions.Send(t.Context(), "", Message{Work: Work{Workspace: w.dir}, Text: "Hi"})
 	require.Equal(t, "old/CLAUDE.md", fault.ReplyFor(err).Error.File)
 
 	_, err = w.Instructions.Ignore(t.Context(), IgnoredFile{w.dir, "old/CLAUDE.md"})

@@ -103,7 +103,7 @@ func TestAServersFormReachesTheUserInOrderAndAnAnswerGivenLaterIsCarriedBack(t *
 
 	w = w.process(false)
 	w.model.Add(elicit)
-	w.ok(w.Sessions.Send(t.Context(), id, Message{Work{Permissions: permission.Auto}, "Again, with nobody there"}))
+	w.ok(w.Sessions.Send(t.Context(), id, Message{Work: Work{Permissions: permission.Auto}, Text: "Again, with nobody there"}))
 	q = w.settle(id).Questions[0]
 	assert.Equal(t, question.Orphaned, q.State)
 	assert.Equal(t, question.Stranded, w.fill(q.ID, args{"name": "Grace"}).State)

@@ -12,6 +12,7 @@ import (
 	"belay/internal/instructions"
 	"belay/internal/memory"
 	"belay/internal/process"
+	"belay/internal/role"
 	"belay/internal/session"
 	"belay/internal/skill"
 	"belay/internal/store"
@@ -21,12 +22,12 @@ import (
 
 // opening is what a new session begins with.
 type opening struct {
-	dir          string
-	live         instructions.Set
-	pin          event.Pin
-	memory       []memory.Ref
-	skills       []skill.Skill
-	pinnedSkills event.Blob
+	dir                       string
+	live                      instructions.Set
+	pin                       event.Pin
+	memory                    []memory.Ref
+	skills                    []skill.Skill
+	pinnedSkills, pinnedRoles event.Blob
 }
 
 func (r *runs) prepare(ctx context.Context, folder string) (o opening, err error) {
@@ -46,13 +47,16 @@ func (r *runs) prepare(ctx context.Context, folder string) (o opening, err error
 	if o.pinnedSkills, err = event.BlobOf(o.skills); err != nil {
 		return o, err
 	}
+	if o.pinnedRoles, err = event.BlobOf(role.Usable(role.Discover(o.dir, userHome()))); err != nil {
+		return o, err
+	}
 	o.memory, err = r.library.ActiveMemory(session.State{Workspace: o.dir})
 	return o, err
 }
 
 // events returns the first events of a session that works in dir.
 func (o opening) events(ctx context.Context, dir string) []event.Payload {
-	return []event.Payload{event.SessionStart{Workspace: dir, Facts: gatherFacts(ctx, dir), Memory: o.memory, Skills: o.pinnedSkills}, o.pin}
+	return []event.Payload{event.SessionStart{Workspace: dir, Facts: gatherFacts(ctx, dir), Memory: o.memory, Skills: o.pinnedSkills, Roles: o.pinnedRoles}, o.pin}
 }
 
 func (r *runs) beginNew(ctx context.Context, o order) error {

@@ -165,10 +165,10 @@ func TestModelsComeFromTheLiveSessionAndALostSessionFailsBeforeAnyPrompt(t *test
 	require.NoError(t, err)
 	assert.Equal(t, ModelList{[]llm.Listing{{ID: "quick", Name: "Quick"}, {ID: "deep[effort:high]", Name: "Deep"}}, "quick"}, list)
 
-	id := w.ok(w.Sessions.Send(t.Context(), "", Message{Work{Workspace: w.dir, Model: "acp:other:deep[effort:high]"}, "Hi"})).SessionID
+	id := w.ok(w.Sessions.Send(t.Context(), "", Message{Work: Work{Workspace: w.dir, Model: "acp:other:deep[effort:high]"}, Text: "Hi"})).SessionID
 	assert.Equal(t, "Deep", w.settle(id).Answering)
 	assert.Contains(t, string(sent("session/set_config_option")[0].Params), `"deep[effort:high]"`)
-	w.ok(w.Sessions.Send(t.Context(), id, Message{Work{Model: "acp:other:retired"}, "Again"}))
+	w.ok(w.Sessions.Send(t.Context(), id, Message{Work: Work{Model: "acp:other:retired"}, Text: "Again"}))
 	assert.Equal(t, "Two.", w.settle(id).Text)
 	assert.Contains(t, logged[event.Caution](w, id)[0].Text, `does not offer the model "retired"`)
 
@@ -196,7 +196,7 @@ func TestACrashAfterAnyChangeOfAQuestionLosesNoAnswer(t *testing.T) {
 				q.Answer = &question.Answer{Decision: question.Accept, Content: json.RawMessage(`{"port":8080}`)}
 			}
 			_, err = w.runs.store.Update(id, func(s session.State) ([]event.Payload, error) {
-				return []event.Payload{s.Run.RunStart, event.TurnStart{}, event.OutsidePrompt{UpTo: s.Seq}, event.QuestionChange{Question: q}}, nil
+				return []event.Payload{s.Run.RunStart, event.TurnStart{}, event.UserMessage{Text: "More"}, event.OutsidePrompt{UpTo: s.Seq}, event.QuestionChange{Question: q}}, nil
 			})
 			require.NoError(t, err)
 

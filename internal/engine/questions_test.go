@@ -106,7 +106,7 @@ func TestAnAnswerThatComesAfterTheTurnStartsAnother(t *testing.T) {
 
 func TestWhereNoFormCanBeShownTheModelIsToldToAskInProse(t *testing.T) {
 	w := newWorld(t, askWhich(true), llmtest.Say("Which database?"))
-	id := w.ok(w.Sessions.Send(t.Context(), "", Message{Work{Workspace: w.dir, NoForms: true}, "Go"})).SessionID
+	id := w.ok(w.Sessions.Send(t.Context(), "", Message{Work: Work{Workspace: w.dir, NoForms: true}, Text: "Go"})).SessionID
 	assert.Equal(t, view.Idle, w.settle(id).Status)
 	assert.Contains(t, w.told()[1], "Ask in your reply")
 }

@@ -13,10 +13,11 @@ import (
 
 // run is a period of work by this process.
 type run struct {
-	agent  *agent.Agent
-	cancel context.CancelFunc
-	wake   chan struct{} // someone else has appended to the log
-	done   chan struct{}
+	agent   *agent.Agent
+	cancel  context.CancelFunc
+	wake    chan struct{} // someone else has appended to the log
+	done    chan struct{}
+	failure error // set before done is closed
 }
 
 // notice tells the run of a state that someone else may have made.

@@ -63,31 +63,35 @@ func (r *runs) allHolds() map[session.ID]*hold {
 
 // launch sets an agent to work on a session whose lock is held and whose run
 // has been opened in the log.
-func (r *runs) launch(s session.State, a *agent.Agent, lock io.Closer) {
+func (r *runs) launch(ctx context.Context, s session.State, a *agent.Agent, lock io.Closer) *run {
 	id, h, recorder := s.ID, r.hold(s.ID), newRecorder(r.files, s)
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancel(ctx)
 	work := &run{agent: a, cancel: cancel, wake: make(chan struct{}, 1), done: make(chan struct{})}
-	a.Log, a.Files, a.Draft = sessionLog{r.store, id, work.wake}, recorder, &h.draft
+	a.Log, a.Draft = sessionLog{r.store, id, work.wake}, &h.draft
+	h.suggesting(nil)
 	h.mu.Lock()
 	h.run, h.mode, h.failure = work, a.Permissions.Policy().Mode, nil
-	if a.Models.Main != nil || a.Outside != nil {
+	if a.Parent == nil && (a.Models.Main != nil || a.Outside != nil) {
 		h.last = a
 	}
 	h.mu.Unlock()
 
 	var helpers sync.WaitGroup
 	helpers.Go(func() { r.watch(ctx, id, work) })
-	helpers.Go(func() { recorder.run(ctx) })
+	if a.Parent == nil {
+		a.Files = recorder
+		helpers.Go(func() { recorder.run(ctx) })
+	}
 	go func() {
 		err := a.Work(ctx)
-		stopped := ctx.Err() != nil
+		over := ctx.Err() != nil || a.Armed.Load() || a.Parent != nil
 		cancel()
 		helpers.Wait()
-		if stopped || a.Armed.Load() { // a chat's next message may yet use them
+		if over { // a chat's next message may yet use them
 			r.endChores(id)
 		}
 		h.mu.Lock()
-		if stopped || a.Armed.Load() || h.jobs() == 0 {
+		if over || !h.hasJobs() {
 			h.closeBench()
 		}
 		h.mu.Unlock()
@@ -95,11 +99,13 @@ func (r *runs) launch(s session.State, a *agent.Agent, lock io.Closer) {
 		a.Forget()
 		recorder.finish()
 		h.mu.Lock()
-		h.run, h.failure = nil, errors.Join(err, lock.Close())
+		work.failure = errors.Join(err, lock.Close())
+		h.run, h.failure = nil, work.failure
 		h.mu.Unlock()
 		close(work.done)
 		r.bell.ring()
 	}()
+	return work
 }
 
 func (r *runs) endChores(id session.ID) {

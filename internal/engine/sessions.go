@@ -20,7 +20,6 @@ import (
 const MaxMessage = 256 << 10
 
 const (
-	maxQueue    = 20
 	defaultPage = 200
 )
 
@@ -37,7 +36,7 @@ func (o Sessions) List(context.Context) (SessionList, error) {
 	states, err := o.runs.store.States()
 	list := SessionList{Sessions: []view.Summary{}}
 	for _, s := range states {
-		if !s.Blank() {
+		if s.Listed() {
 			list.Sessions = append(list.Sessions, view.Summarise(s, o.runs.running(s)))
 		}
 	}
@@ -101,20 +100,19 @@ func (o Sessions) Activity(_ context.Context, id session.ID, page Page) (view.Ac
 // Message is the input of Sessions.Send.
 type Message struct {
 	Work
-	Text string `json:"text"`
+	Text string       `json:"text"`
+	Wait bool         `json:"wait,omitempty" doc:"If a turn is running, wait in the queue for the next instead of steering it."`
+	From event.Sender `json:"-"`
 }
 
 // Send gives the agent a message, in a new session if id is "". A running
-// session takes it at the end of its current step. It never resumes a goal.
+// session takes it after its current tool call, unless it is to wait. It never resumes a goal.
 func (o Sessions) Send(ctx context.Context, id session.ID, m Message) (view.Session, error) {
 	if err := fault.CheckText("The message", m.Text, MaxMessage); err != nil {
 		return view.Session{}, err
 	}
 	return o.runs.start(ctx, order{Work: m.Work, id: id, change: func(s session.State) ([]event.Payload, error) {
-		if len(s.Queue) >= maxQueue {
-			return nil, fault.New(fault.Conflict, "%d messages are already waiting for the agent. Let it take those first.", maxQueue)
-		}
-		return []event.Payload{event.MessageQueued{Text: m.Text}}, nil
+		return s.Enqueue(event.MessageQueued{Text: m.Text, Wait: m.Wait, From: m.From})
 	}})
 }
 

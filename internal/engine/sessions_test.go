@@ -49,7 +49,7 @@ func TestWhatTheModelReadIsRememberedAcrossProcesses(t *testing.T) {
 	w.put("a", "the user's")
 
 	w = w.process(false)
-	w.ok(w.Sessions.Send(t.Context(), id, Message{Work{Permissions: permission.Auto}, "Rewrite a"}))
+	w.ok(w.Sessions.Send(t.Context(), id, Message{Work: Work{Permissions: permission.Auto}, Text: "Rewrite a"}))
 	w.settle(id)
 	assert.Equal(t, "the user's", w.file("a"))
 }

@@ -33,6 +33,7 @@ type Setup struct {
 	Providers    []Provider      `json:"providers"`
 	Presets      []config.Preset `json:"presets"`
 	Models       []ModelSettings `json:"models" doc:"Those for which the user has set something."`
+	Suggestions  bool            `json:"suggestions"`
 	Agents       []OutsideAgent  `json:"agents"`
 	Pools        []NamedPool     `json:"pools"`
 	Router       config.Router   `json:"router"`
@@ -51,7 +52,7 @@ func (o Settings) Get(context.Context) (Setup, error) {
 		return Setup{}, err
 	}
 	setup := Setup{
-		HasProvider: cfg.HasProvider() || config.IsOutside(cfg.Model), Agents: outsideAgents(cfg), Model: cfg.Model, Permissions: cfg.Permissions.Mode, Presets: config.Presets,
+		HasProvider: cfg.HasProvider() || config.IsOutside(cfg.Model), Agents: outsideAgents(cfg), Suggestions: cfg.Suggestions, Model: cfg.Model, Permissions: cfg.Permissions.Mode, Presets: config.Presets,
 		Models: []ModelSettings{}, Pools: []NamedPool{}, Router: cfg.Router, ConfigFile: o.home.File(), KeyFile: o.keys.Path(),
 	}
 	setup.Rules, setup.SandboxFacts = ruleSets(cfg), append([]string{}, sandbox.Describe()...)
@@ -73,6 +74,7 @@ func (o Settings) Get(context.Context) (Setup, error) {
 type Defaults struct {
 	Permissions permission.Mode `json:"permissions,omitempty" enum:"read-only,ask,auto,full"`
 	Model       string          `json:"model,omitempty" doc:"A model or a pool."`
+	Suggestions *bool           `json:"suggestions,omitempty" doc:"Whether to guess the next message after each turn of the user's."`
 }
 
 // SetDefaults saves the mode and the model that work gets when it names none.
@@ -85,6 +87,9 @@ func (o Settings) SetDefaults(ctx context.Context, d Defaults) (Setup, error) {
 		cfg, _ := o.load()               // saving reports a broken file
 		choice, _ := cfg.Choose(d.Model) // and a name that stands for nothing
 		edits = append(edits, config.SetDefaultModel(cmp.Or(choice.Name, d.Model)))
+	}
+	if d.Suggestions != nil {
+		edits = append(edits, config.SetSuggestions(*d.Suggestions))
 	}
 	return o.save(ctx, edits...)
 }

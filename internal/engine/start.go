@@ -65,6 +65,8 @@ func (r *runs) beginOld(ctx context.Context, o order) error {
 		return err
 	}
 	switch {
+	case s.IsChild():
+		return fault.New(fault.Invalid, "Session %s is a subagent's transcript. Write to its parent, %s, instead.", s.ID, s.Delegation.Parent)
 	case o.apart:
 		return fault.New(fault.Invalid, "Only a new session can be given a worktree. Fork this one instead.")
 	case s.Worktree.Removed:
@@ -144,6 +146,6 @@ func (r *runs) open(ctx context.Context, o order, s session.State, commit func(s
 		r.hold(o.id).release()
 		return errors.Join(err, lock.Close())
 	}
-	r.launch(s, a, lock)
+	r.launch(context.WithoutCancel(ctx), s, a, lock)
 	return nil
 }

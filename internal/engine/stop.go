@@ -72,10 +72,11 @@ func (r *runs) close() error {
 	var errs []error
 	var closing sync.WaitGroup
 	for id, h := range r.allHolds() {
-		if h.current() != nil {
+		if work := h.current(); work != nil && work.agent.Parent == nil { // a subagent ends with its parent
 			errs = append(errs, r.stop(id, event.RunStop{KeepQuestions: true}, pause(0)))
 		}
 		h.release()
+		h.suggesting(nil)
 		r.endChores(id)
 		closing.Go(func() { h.farewell("other") })
 	}

@@ -113,7 +113,7 @@ func TestARunningGoalIsBusyToEveryoneElse(t *testing.T) {
 	for _, p := range []*world{w, w.process(false)} {
 		_, err := p.Goals.Resume(t.Context(), id, Resumption{})
 		assert.Equal(t, fault.Busy, fault.CodeOf(err))
-		_, err = p.Sessions.Send(t.Context(), id, Message{Work{Permissions: permission.ReadOnly}, "Only look"})
+		_, err = p.Sessions.Send(t.Context(), id, Message{Work: Work{Permissions: permission.ReadOnly}, Text: "Only look"})
 		assert.Equal(t, fault.Busy, fault.CodeOf(err), "a mode that cannot be honoured is not ignored")
 		_, err = p.Sessions.Delete(t.Context(), id)
 		assert.Equal(t, fault.Busy, fault.CodeOf(err))

@@ -92,7 +92,7 @@ func (w *world) startGoal(mode permission.Mode, rounds int, checks ...string) se
 
 func (w *world) chat(mode permission.Mode, text string) session.ID {
 	w.t.Helper()
-	return w.ok(w.Sessions.Send(w.t.Context(), "", Message{Work{Workspace: w.dir, Permissions: mode}, text})).SessionID
+	return w.ok(w.Sessions.Send(w.t.Context(), "", Message{Work: Work{Workspace: w.dir, Permissions: mode}, Text: text})).SessionID
 }
 
 func (w *world) send(id session.ID, text string) {

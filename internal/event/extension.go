@@ -43,9 +43,10 @@ type HookRun struct {
 
 // HooksDone says that the hooks that were due have run.
 type HooksDone struct {
-	Event     string `json:"event"`
-	Blocked   bool   `json:"blocked,omitempty"`
-	Objective bool   `json:"objective,omitempty"` // the prompt was the goal's, not a queued message
+	Event   string `json:"event"`
+	Blocked bool   `json:"blocked,omitempty"`
+	Message int    `json:"message,omitempty"` // the queued one that was the prompt; 0 for the objective
+	Text    string `json:"text,omitempty"`    // as the hooks saw it
 }
 
 // CallRewrite gives the next call the arguments that a hook chose. The

@@ -42,7 +42,7 @@ type Evaluation struct {
 // Unready says that a claim was put off, and for what.
 type Unready struct {
 	Missing string `json:"missing"`
-	Answers bool   `json:"answers,omitempty"` // it waits for the user's
+	Waits   bool   `json:"waits,omitempty"` // for an answer or a subagent, and not for the model
 }
 
 // Legacy is what a goal has from Reasonix besides its terms.

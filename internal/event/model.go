@@ -43,6 +43,8 @@ const (
 	ToEvaluate  Purpose = "evaluation"
 	ToSummarise Purpose = "summary"
 	ToWork      Purpose = "turn" // of an outside agent
+	ToDelegate  Purpose = "subagent"
+	ToSuggest   Purpose = "suggestion"
 	ToRoute     Purpose = "routing"
 )
 

@@ -13,6 +13,7 @@ type SessionStart struct {
 	Facts     Facts        `json:"facts"`
 	Memory    []memory.Ref `json:"memory,omitempty"` // active at that moment
 	Skills    Blob         `json:"skills,omitzero"`
+	Roles     Blob         `json:"roles,omitzero"`
 }
 
 // Facts are what the model is told of its surroundings, gathered once.
@@ -61,18 +62,6 @@ type TurnStart struct {
 // TurnEnd closes the open turn.
 type TurnEnd struct{}
 
-// MessageQueued is a message from the user that the model has yet to be given.
-// Any process may append one at any time.
-type MessageQueued struct {
-	Text string `json:"text"`
-}
-
-// UserMessage moves the oldest queued message into the conversation. Only the
-// owner appends one, and only between steps.
-type UserMessage struct {
-	Text string `json:"text"`
-}
-
 // Notice is something that Belay told the model, in the exact words.
 type Notice struct {
 	Topic Topic  `json:"topic"`
@@ -94,6 +83,7 @@ const (
 	AboutSetup  Topic = "setup"
 	AboutBranch Topic = "branch"
 	AboutAnswer Topic = "answer"
+	AboutResult Topic = "result"
 	AboutHooks  Topic = "hooks"
 	AboutSkill  Topic = "skill"
 	// AboutCompaction is never stored: it is how a compaction's text is read back.

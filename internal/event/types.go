@@ -57,6 +57,12 @@ func (OutsidePrompt) stored() Type  { return "outside/prompt" }
 func (OutsideDone) stored() Type    { return "outside/done" }
 func (OutsideCall) stored() Type    { return "outside/call" }
 func (OutsideVerdict) stored() Type { return "outside/verdict" }
+func (QueueChange) stored() Type    { return "message/change" }
+func (Result) stored() Type         { return "background/result" }
+func (Title) stored() Type          { return "session/title" }
+func (Delegation) stored() Type     { return "session/delegation" }
+func (ChildStart) stored() Type     { return "child/start" }
+func (ChildEnd) stored() Type       { return "child/end" }
 
 func init() {
 	register[OutsideVerdict]()
@@ -109,6 +115,12 @@ func init() {
 	register[HooksDone]()
 	register[CallRewrite]()
 	register[Caution]()
+	register[QueueChange]()
+	register[Result]()
+	register[Title]()
+	register[Delegation]()
+	register[ChildStart]()
+	register[ChildEnd]()
 	register[OutsideSession]()
 	register[OutsidePrompt]()
 	register[OutsideDone]()

@@ -62,6 +62,7 @@ const (
 	ModelReported    Code = "model_reported"
 	ProviderFailed   Code = "provider"
 	Failed           Code = "error"
+	ByAgent          Code = "cancelled"
 	ByHook           Code = "hook"
 	CheckCannotStart Code = "check_cannot_start"
 	Branched         Code = "branched"

@@ -15,12 +15,13 @@ import (
 
 // Occasion is what hooks are told of.
 type Occasion struct {
-	Event     Event
-	Session   string
-	Workspace string
-	Model     string
-	Mode      permission.Mode
-	Turn      string
+	Event       Event
+	Session     string
+	Workspace   string
+	Model       string
+	Mode        permission.Mode
+	Turn        string
+	Child, Role string // of a subagent
 
 	// Detail is what matchers see when there is no call: a start's source, an
 	// end's reason, a compaction's trigger.
@@ -50,7 +51,19 @@ var dialects = map[string]dialect{
 	"list_files": {"Glob", map[string]string{"glob": "pattern"}},
 	"web_fetch":  {"WebFetch", nil},
 	"todo":       {"TodoWrite", map[string]string{"items": "todos"}},
+	"delegate":   {"Task", map[string]string{"task": "prompt", "agent": "subagent_type", "background": "run_in_background"}},
+	"ask_user":   {"AskUserQuestion", nil},
 	"skill":      {"Skill", map[string]string{"name": "skill"}},
+}
+
+// OwnName returns Belay's name for a tool that Claude Code knows by another.
+func OwnName(name string) string {
+	for own, d := range dialects {
+		if d.name == name {
+			return own
+		}
+	}
+	return cmp.Or(map[string]string{"MultiEdit": "edit_file", "LS": "list_files"}[name], name)
 }
 
 // patchTool is Codex's one tool for all edits.
@@ -90,7 +103,11 @@ func (o Occasion) input(h Hook) []byte {
 		"session_id": o.Session, "transcript_path": nil, "cwd": o.Workspace, "hook_event_name": o.Event,
 		"permission_mode": modes[o.Mode], "model": o.Model, "turn_id": o.Turn,
 	}
+	if o.Child != "" {
+		in["agent_id"], in["agent_type"], in["agent_transcript_path"] = o.Child, o.Role, nil
+	}
 	switch o.Event {
+	case SubagentStart:
 	case SessionStart:
 		in["source"] = o.Detail
 	case SessionEnd:
@@ -99,7 +116,7 @@ func (o Occasion) input(h Hook) []byte {
 		in["prompt"] = o.Text
 	case PreCompact, PostCompact:
 		in["trigger"] = o.Detail
-	case Stop:
+	case Stop, SubagentStop:
 		in["stop_hook_active"], in["last_assistant_message"] = o.Again, o.Text
 	default:
 		arguments := o.toolInput()

@@ -2,12 +2,12 @@ package prompt
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"belay/internal/event"
 	"belay/internal/llm"
 	"belay/internal/mcp"
+	"belay/internal/role"
 	"belay/internal/session"
 	"belay/internal/skill"
 	"belay/internal/tool"
@@ -16,12 +16,13 @@ import (
 // Kit is what a session has besides Belay's own tools.
 type Kit struct {
 	Skills []skill.Skill
+	Roles  []role.Role
 	Remote []mcp.Tool
 }
 
 // LoadKit returns the kit of a session's present prefix.
 func LoadKit(s session.State, library Library) (k Kit, err error) {
-	err = errors.Join(library.Blob(s.Context.Skills, &k.Skills), library.Blob(s.Context.Prefix.Tools, &k.Remote))
+	err = errors.Join(library.Blob(s.Context.Skills, &k.Skills), library.Blob(s.Context.Roles, &k.Roles), library.Blob(s.Context.Prefix.Tools, &k.Remote))
 	return k, err
 }
 
@@ -47,19 +48,41 @@ const skillsHeading = "Skills that the user has set up. When one fits the task, 
 // Skills lists those that the model may load. Descriptions are cut evenly if the
 // list would take more than its share of the window.
 func Skills(skills []skill.Skill, window session.Window) string {
-	skills = slices.DeleteFunc(slices.Clone(skills), func(s skill.Skill) bool { return s.UserOnly })
-	if len(skills) == 0 {
-		return ""
-	}
-	for each := 2048; ; each = each * 3 / 4 {
-		lines := make([]string, len(skills))
-		for i, s := range skills {
-			lines[i] = strings.TrimSuffix("- "+s.Name+": "+strings.ToValidUTF8(s.Description[:min(len(s.Description), each)], ""), ": ")
+	var entries [][2]string
+	for _, s := range skills {
+		if !s.UserOnly {
+			entries = append(entries, [2]string{s.Name, s.Description})
 		}
-		if text := list(skillsHeading, lines); each == 0 || llm.Tokens(len(text)) <= window.Slice() {
+	}
+	return catalogue(skillsHeading, entries, window.Slice())
+}
+
+func roles(all []role.Role, window session.Window) string {
+	var entries [][2]string
+	for _, r := range all {
+		entries = append(entries, [2]string{r.Name, r.Description})
+	}
+	return catalogue("Subagents that the user has set up, for delegate.", entries, window.Slice()/2)
+}
+
+// catalogue lists names and descriptions, cutting the latter to fit so many tokens.
+func catalogue(heading string, entries [][2]string, tokens int) string {
+	for each := 2048; ; each = each * 3 / 4 {
+		lines := make([]string, len(entries))
+		for i, e := range entries {
+			lines[i] = strings.TrimSuffix("- "+e[0]+": "+strings.ToValidUTF8(e[1][:min(len(e[1]), each)], ""), ": ")
+		}
+		if text := list(heading, lines); each == 0 || llm.Tokens(len(text)) <= tokens {
 			return text
 		}
 	}
+}
+
+func subagent(d event.Delegation) string {
+	if d.Parent == "" {
+		return ""
+	}
+	return paragraphs("You are a subagent. Another agent gave you the task that follows, and will see only your last message, so make that a full report. You have no goal, and cannot delegate.", d.Prompt)
 }
 
 // Invocation returns the notice that follows a message of the form "/name …", if

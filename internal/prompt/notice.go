@@ -77,11 +77,14 @@ func Updates(s session.State) []event.Payload {
 	if s.Untold.Wake != "" {
 		notices = append(notices, event.Notice{Topic: event.AboutWait, Text: s.Untold.Wake})
 	}
-	if text := stall(s.Stall); text != "" && len(s.Queue) == 0 {
+	if text := stall(s.Stall); text != "" && !s.Steered() {
 		notices = append(notices, event.Notice{Topic: event.AboutStall, Text: text})
 	}
 	for _, text := range s.Untold.Hooks {
 		notices = append(notices, event.Notice{Topic: event.AboutHooks, Text: text})
+	}
+	for _, result := range s.Results {
+		notices = append(notices, event.Notice{Topic: event.AboutResult, Text: Clip(result.Text, s.Window().ResultBytes())})
 	}
 	for _, q := range s.Undelivered() {
 		notices = append(notices, event.Notice{Topic: event.AboutAnswer, Text: lateAnswer(q)}, event.QuestionChange{Question: q.Carry(s.Turn.Began)})

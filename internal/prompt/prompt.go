@@ -56,8 +56,11 @@ func (p Prompt) Covers(s session.State) bool {
 // which would cost the provider's cache.
 func (p Prompt) System() string {
 	prefix := p.state.Context.Prefix
-	return paragraphs(Base(p.state), Instructions(p.Pinned, slices.Concat([]string{"."}, prefix.Scopes)), Memory(p.Memories, prefix.Memory), Skills(p.Skills, prefix.Window))
+	return paragraphs(Base(p.state), Instructions(p.Pinned, slices.Concat([]string{"."}, prefix.Scopes)), Memory(p.Memories, prefix.Memory), Skills(p.Skills, prefix.Window), roles(p.Roles, prefix.Window), subagent(p.state.Delegation))
 }
+
+// Delegation says what kind of subagent the session is, if any.
+func (p Prompt) Delegation() event.Delegation { return p.state.Delegation }
 
 // Base returns Belay's own part of the system prompt.
 func Base(s session.State) string {

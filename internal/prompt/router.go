@@ -26,7 +26,10 @@ const (
 // Judgement returns the question about the turn that has just opened. It is not
 // ok if the judge could not be shown all that matters.
 func Judgement(s session.State) (question string, ok bool) {
-	task := strings.Join(s.Queue, "\n\n")
+	var task string
+	for _, message := range s.Deliverable() {
+		task = paragraphs(task, message.Text)
+	}
 	if s.Turn.Round > 0 {
 		task = paragraphs(s.Goal.Objective, list("Still open in its plan:", s.OpenTodos()), task)
 	}

@@ -22,6 +22,7 @@ func Apply(s State, e event.Event) State {
 	s.applyRouter(e.Data)
 	s.applyHooks(e.Data)
 	s.applyOutside(e.Data)
+	s.applyQueue(e.Data)
 	s.applyFiles(e.Data)
 	s.applyProgress(e.Data)
 
@@ -38,11 +39,6 @@ func Apply(s State, e event.Event) State {
 		s.startTurn(data.Round)
 	case event.TurnEnd:
 		s.endTurn()
-	case event.MessageQueued:
-		s.Queue = append(slices.Clip(s.Queue), data.Text)
-		s.Title = cmp.Or(s.Title, TitleOf(data.Text))
-	case event.UserMessage:
-		s.Queue, s.Stall = s.Queue[min(1, len(s.Queue)):], Stall{}
 	case event.Notice:
 		s.tell(data.Topic)
 	case event.ModelReply:

@@ -14,7 +14,7 @@ type Context struct {
 	Pins  []Pinned // every revision, oldest first
 	Drift event.Drift
 
-	Skills, Tools string // the hashes of those pinned at the start, and of MCP servers' tools
+	Skills, Roles, Tools string // the hashes of those pinned at the start, and of MCP servers' tools
 
 	Prefix Prefix
 	Memory []memory.Ref   // in the prefix or appended since
@@ -96,7 +96,7 @@ func (s *State) applyContext(payload event.Payload) {
 	c := &s.Context
 	switch data := payload.(type) {
 	case event.SessionStart:
-		c.Memory, c.Skills = data.Memory, data.Skills.Hash
+		c.Memory, c.Skills, c.Roles = data.Memory, data.Skills.Hash, data.Roles.Hash
 	case event.ToolsChange:
 		c.Tools = data.Tools.Hash
 	case event.Pin:

@@ -40,7 +40,7 @@ func (m Moment) Split() (id ID, seq int, ok bool) {
 }
 
 // Project returns the user's own folder, which a worktree only stands in for.
-func (s State) Project() string { return cmp.Or(s.Worktree.Source, s.Workspace) }
+func (s State) Project() string { return cmp.Or(s.Delegation.Project, s.Worktree.Source, s.Workspace) }
 
 // Config returns the configuration of the latest run, or the inherited one.
 func (s State) Config() event.Configuration {

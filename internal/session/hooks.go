@@ -27,7 +27,6 @@ const (
 type Hooks struct {
 	Start     string // the source of a start that they have yet to hear of
 	Objective bool   // they have yet to see the user's objective
-	Passed    int    // how many of the queued messages they have let through
 	SentBack  int
 	Skills    []string // those used, whose own hooks apply
 }
@@ -38,24 +37,17 @@ func (s State) listens(name string) bool { return slices.Contains(s.Run.Hooks, n
 // A round that says that it will continue is no stop.
 func (s State) HookDue(armed bool) string {
 	driven := armed && s.Goal.Phase == goal.Active
+	_, unvetted := s.Unvetted()
 	switch t := s.Turn; {
 	case s.Hooks.Start != "" && s.listens(OnStart):
 		return OnStart
-	case s.listens(OnPrompt) && (s.Hooks.Passed < len(s.Queue) || (s.Hooks.Objective && driven)):
+	case s.listens(OnPrompt) && (unvetted || (s.Hooks.Objective && driven)):
 		return OnPrompt
 	case s.listens(OnStop) && t.Open && t.Over && !t.Stopped && t.Steps > 0 && len(s.Pending) == 0 && (t.Round == 0 || driven) && s.Progress.Report.Status != event.Continue:
 		return OnStop
 	default:
 		return ""
 	}
-}
-
-// Deliverable returns the queued messages that the model may now be given.
-func (s State) Deliverable() []string {
-	if s.listens(OnPrompt) {
-		return s.Queue[:s.Hooks.Passed]
-	}
-	return s.Queue
 }
 
 // Cautioned reports whether the user has been given a caution lately.
@@ -75,7 +67,7 @@ func (s *State) applyHooks(payload event.Payload) {
 	case event.GoalChange:
 		h.Objective = h.Objective || (data.By == goal.User && data.Goal.Objective != s.Goal.Objective)
 	case event.UserMessage:
-		h.Passed, h.SentBack = max(0, h.Passed-1), 0
+		h.SentBack = 0
 	case event.ModelReply:
 		h.Objective = h.Objective && s.listens(OnPrompt)
 	case event.Notice:
@@ -106,7 +98,7 @@ func (h *Hooks) use(skill string) {
 }
 
 func (s *State) hooksDone(done event.HooksDone) {
-	switch h := &s.Hooks; {
+	switch h, at := &s.Hooks, s.queued(done.Message); {
 	case done.Event == OnStart:
 		h.Start = ""
 	case done.Event == OnStop && done.Blocked:
@@ -114,11 +106,13 @@ func (s *State) hooksDone(done event.HooksDone) {
 		s.Turn.Over, s.Progress.Report = false, event.Report{}
 	case done.Event == OnStop:
 		h.SentBack, s.Turn.Stopped = 0, true
-	case done.Objective:
+	case done.Message == 0:
 		h.Objective = done.Blocked
+	case at < 0 || s.Queue[at].Text != done.Text: // the user has changed it since
 	case done.Blocked:
-		s.Queue = slices.Delete(slices.Clone(s.Queue), h.Passed, h.Passed+1)
+		s.changeQueued(event.QueueChange{ID: done.Message, Cancel: true})
 	default:
-		h.Passed++
+		s.Queue = slices.Clone(s.Queue)
+		s.Queue[at].Passed = true
 	}
 }

@@ -23,7 +23,7 @@ const (
 	SetUp                  // run a new worktree's setup command
 	RunHooks               // see HookDue
 	Sleep                  // wait for a time or a job
-	Await                  // wait for the answers that a claim depends on
+	Await                  // wait for answers or subagents
 	RunCalls               // run the calls of the last reply
 	Recheck                // run the checks because the user asked
 	Compact                // make the conversation shorter
@@ -60,7 +60,7 @@ func (s State) Next(armed bool) Move {
 		return Sleep
 	case len(s.Pending) > 0:
 		return RunCalls
-	case active && armed && s.claimAwaitsAnswers():
+	case active && armed && s.claimWaits():
 		return Await
 	case s.Turn.Open:
 		return s.nextInTurn(active && armed)
@@ -70,6 +70,8 @@ func (s State) Next(armed bool) Move {
 		return Verify
 	case active && armed:
 		return s.nextForGoal()
+	case !armed && len(s.Children) > 0:
+		return Await
 	default:
 		return Rest
 	}
@@ -79,7 +81,9 @@ func (s State) nextInTurn(driven bool) Move {
 	switch {
 	case s.Turn.Over, driven && s.Turn.Steps >= MaxSteps, !driven && s.Turn.Round > 0:
 		return EndTurn
-	case len(s.Queue) == 0 && s.Stall.Level() == Stuck, driven && s.Goal.Budget.Overspent() != "":
+	case s.Turn.Round == 0 && !s.Turn.Fed && !s.HasNews(): // its message was taken back
+		return EndTurn
+	case !s.Steered() && s.Stall.Level() == Stuck, driven && s.Goal.Budget.Overspent() != "":
 		return Park
 	case s.Run.Router && !s.Turn.Routed && s.Turn.Steps == 0:
 		return Route
@@ -146,7 +150,10 @@ func (s State) OpenTodos() []string {
 // own, so it is held to it once only.
 func (s State) Unready() (event.Unready, bool) {
 	if s.Unanswered() != nil || s.Undelivered() != nil {
-		return event.Unready{Missing: "You have yet to hear the user's answer to a question. Belay waits for it; take it into account, and then report again.", Answers: true}, true
+		return event.Unready{Missing: "You have yet to hear the user's answer to a question. Belay waits for it; take it into account, and then report again.", Waits: true}, true
+	}
+	if len(s.Children) > 0 || s.hasResults() {
+		return event.Unready{Missing: "You have yet to hear how some background work ended. Belay waits for it; take it into account, and then report again.", Waits: true}, true
 	}
 	open := s.OpenTodos()
 	return event.Unready{Missing: "Your plan has open items: " + strings.Join(open, "; ") + ". Finish them, or update the plan, and then report again."}, len(open) > 0 && !s.Progress.Reminded

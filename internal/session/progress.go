@@ -12,13 +12,13 @@ import (
 
 // Progress is the record of work on the current goal.
 type Progress struct {
-	Rounds        []Round
-	Report        event.Report // from the latest turn; cleared when a claim is judged
-	Unreported    bool         // the last round ended without one
-	Reminded      bool         // a claim has waited for the plan
-	AwaitsAnswers bool         // or waits for the user
-	Warned        bool         // the model has been told that it changed what the checks test
-	Summary       string       // the model's words in its last claim
+	Rounds     []Round
+	Report     event.Report // from the latest turn; cleared when a claim is judged
+	Unreported bool         // the last round ended without one
+	Reminded   bool         // a claim has waited for the plan
+	Awaiting   bool         // or waits for the user or a subagent
+	Warned     bool         // the model has been told that it changed what the checks test
+	Summary    string       // the model's words in its last claim
 
 	Baseline  *event.Baseline
 	AtStart   []event.CheckResult // before any work
@@ -64,12 +64,14 @@ func (s *State) applyProgress(payload event.Payload) {
 			p.Report = event.Report{Status: event.Complete}
 		}
 	case event.Unready:
-		p.Reminded, p.AwaitsAnswers, p.Report = p.Reminded || !data.Answers, data.Answers, event.Report{}
+		p.Reminded, p.Awaiting, p.Report = p.Reminded || !data.Waits, data.Waits, event.Report{}
 		if !s.Turn.Open {
 			s.Untold.Unready = data.Missing
 		}
 	case event.UserMessage:
-		p.AwaitsAnswers = false
+		p.Awaiting = false
+	case event.Notice:
+		p.Awaiting = p.Awaiting && data.Topic != event.AboutAnswer && data.Topic != event.AboutResult
 	case event.Baseline:
 		p.Baseline = &data
 	case event.ChecksAsked:

@@ -91,17 +91,20 @@ func (s State) Unanswered() []question.Question { return s.questions(question.Qu
 // Undelivered returns those whose answers the model has yet to be told.
 func (s State) Undelivered() []question.Question { return s.questions(question.Question.Undelivered) }
 
-// HasNews reports whether the user has said or answered something that the model lacks.
-func (s State) HasNews() bool { return len(s.Queue) > 0 || s.Undelivered() != nil }
-
 // AwaitsUser reports whether work cannot go on until a question is answered.
 func (s State) AwaitsUser() bool {
 	_, waits := s.first(func(q question.Question) bool { return q.State == question.Open && !q.Origin.Background })
 	return waits || s.claimAwaitsAnswers()
 }
 
+// claimWaits reports whether the model has nothing to do until it hears from the
+// user or a subagent.
+func (s State) claimWaits() bool {
+	return s.Progress.Awaiting && (s.Unanswered() != nil || len(s.Children) > 0) && !s.Roused() && len(s.Queue) == 0
+}
+
 func (s State) claimAwaitsAnswers() bool {
-	return s.Progress.AwaitsAnswers && s.Unanswered() != nil && !s.HasNews()
+	return s.claimWaits() && s.Unanswered() != nil
 }
 
 func (s *State) keepQuestion(q question.Question) {
@@ -120,5 +123,4 @@ func (s *State) keepQuestion(q question.Question) {
 		oldest := slices.IndexFunc(all, question.Question.Final)
 		s.Questions = slices.Delete(all, oldest, oldest+1)
 	}
-	s.Progress.AwaitsAnswers = s.Progress.AwaitsAnswers && s.Unanswered() != nil
 }

@@ -46,8 +46,8 @@ func (d *driver) request(armed bool) {
 		require.Empty(d, d.Goal.Budget.Overspent())
 		require.Less(d, d.Turn.Steps, MaxSteps)
 	}
-	for _, text := range d.Queue {
-		d.append(event.UserMessage{Text: text})
+	for _, m := range d.Queue {
+		d.append(event.UserMessage{ID: m.ID, Text: m.Text})
 	}
 	reply := llm.Reply{Usage: llm.Usage{Input: 100}}
 	for range d.pick("calls", 3) {

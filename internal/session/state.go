@@ -40,22 +40,25 @@ type State struct {
 
 	Run       Run
 	Turn      Turn
-	Pending   []llm.Call          // calls of the last reply that have no result
-	Queue     []string            // messages that the model has yet to be given
+	Pending   []llm.Call // calls of the last reply that have no result
+	Queue     []Queued
+	Results   []event.Result      // that the model has yet to be told
+	Children  []event.ChildStart  // the subagents at work
 	Questions []question.Question // the latest ones, oldest first
 	Plan      []event.Todo
 
-	Context  Context
-	Room     Room
-	Router   Router
-	Hooks    Hooks
-	Goal     goal.Goal
-	Progress Progress
-	Stall    Stall
-	Wait     event.Wait // zero unless the work is waiting
-	Untold   Untold
-	Outside  Outside
-	Cautions []event.Caution // the latest
+	Context    Context
+	Room       Room
+	Router     Router
+	Hooks      Hooks
+	Goal       goal.Goal
+	Progress   Progress
+	Stall      Stall
+	Wait       event.Wait // zero unless the work is waiting
+	Untold     Untold
+	Delegation event.Delegation // zero unless it is a subagent's
+	Outside    Outside
+	Cautions   []event.Caution // the latest
 
 	Text        string    // the model's last words in the latest turn
 	Usage       llm.Usage // summed over the session
@@ -93,6 +96,7 @@ type Turn struct {
 
 	Asked         string // the title of the user's last message in it
 	Routed, Cheap bool
+	Fed           bool // the model has been given something to answer
 	Began         int  // its position in the log
 	Stopped       bool // the Stop hooks have let it end
 }
@@ -131,3 +135,12 @@ func (s State) ChangeGoal(c goal.Command) ([]event.Payload, error) {
 
 // Blank reports whether the session was only made: its log has its start and its pin.
 func (s State) Blank() bool { return s.Seq == 2 && s.Title == "" }
+
+// Listed reports whether the session is one of the user's own to show.
+func (s State) Listed() bool { return !s.Blank() && !s.IsChild() }
+
+// Answered reports whether a turn of the user's has just ended by itself, with
+// nothing else to come.
+func (s State) Answered() bool {
+	return s.Turn.Over && !s.Turn.Open && s.Turn.Round == 0 && s.Text != "" && !s.HasNews() && !s.IsChild() && s.Run.Error == nil && s.Goal.Phase != goal.Active
+}

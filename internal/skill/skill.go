@@ -3,15 +3,12 @@ package skill
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
-
-	"go.yaml.in/yaml/v3"
 
 	"belay/internal/hook"
 	"belay/internal/userfile"
@@ -106,11 +103,9 @@ func read(dir string) (s Skill, exists bool) {
 		return s, false
 	}
 	s = Skill{Name: filepath.Base(dir), Dir: dir}
-	text, err := userfile.Text(filepath.Join(dir, entries[i].Name()), maxFile)
 	var front frontMatter
-	if err == nil {
-		front, s.Body, err = parse(text)
-	}
+	body, err := userfile.Markdown(filepath.Join(dir, entries[i].Name()), maxFile, &front)
+	s.Body = body
 	s.Name, s.UserOnly, s.ModelOnly = cmp.Or(strings.TrimSpace(front.Name), s.Name), front.UserOnly, front.UserInvocable != nil && !*front.UserInvocable
 	description := []rune(strings.Join(strings.Fields(front.Description+" "+front.WhenToUse), " "))
 	s.Description, s.Hooks = string(description[:min(len(description), maxDescription)]), front.Hooks.Hooks()
@@ -126,25 +121,6 @@ func read(dir string) (s Skill, exists bool) {
 		s.Problem = fmt.Sprintf("Its name must be letters, digits and hyphens, %d at most.", maxName)
 	}
 	return s, true
-}
-
-func parse(text string) (front frontMatter, body string, err error) {
-	lines := strings.Split(strings.TrimSpace(text), "\n")
-	fence := func(line string) bool { return strings.TrimRightFunc(line, unicode.IsSpace) == "---" }
-	end := 1 + slices.IndexFunc(lines[1:], fence)
-	if !fence(lines[0]) || end == 0 {
-		return front, "", errors.New("It must begin with front matter between two lines of ---.")
-	}
-	for i, line := range lines[:end] {
-		// Prose with a colon in it is not YAML, but other agents accept it here.
-		if name, value, _ := strings.Cut(line, ": "); slices.Contains([]string{"description", "when_to_use", "argument-hint"}, name) && yaml.Unmarshal([]byte(line), new(map[string]string)) != nil && !strings.ContainsAny(value[:min(1, len(value))], `"'`) {
-			lines[i] = name + ": '" + strings.ReplaceAll(value, "'", "''") + "'"
-		}
-	}
-	if err := yaml.Unmarshal([]byte(strings.Join(lines[:end], "\n")), &front); err != nil {
-		return front, "", fmt.Errorf("Its front matter cannot be read: %s.", strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " "))
-	}
-	return front, strings.TrimSpace(strings.Join(lines[end+1:], "\n")), nil
 }
 
 // Text returns what a model is given when it, or the user, invokes the skill.

@@ -17,7 +17,7 @@ func keepBlobs(tx *sql.Tx, id session.ID, payload event.Payload) (err error) {
 	case event.Pin:
 		return keepBlob(tx, id, data.Blob, data.Content)
 	case event.SessionStart:
-		return keepBlob(tx, id, data.Skills.Hash, data.Skills.Content)
+		return cmp.Or(keepBlob(tx, id, data.Skills.Hash, data.Skills.Content), keepBlob(tx, id, data.Roles.Hash, data.Roles.Content))
 	case event.ToolsChange:
 		return keepBlob(tx, id, data.Tools.Hash, data.Tools.Content)
 	case event.ToolResult:

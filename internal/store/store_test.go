@@ -48,7 +48,11 @@ func queue(t *testing.T, s *Store) []string {
 	t.Helper()
 	state, err := s.State(id)
 	require.NoError(t, err)
-	return state.Queue
+	var texts []string
+	for _, m := range state.Queue {
+		texts = append(texts, m.Text)
+	}
+	return texts
 }
 
 func exec(t *testing.T, s *Store, query string) {

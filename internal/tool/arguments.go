@@ -35,6 +35,7 @@ type definition struct {
 // required unless it is omitempty. It panics if the struct has no schema.
 func define[T arguments](name, description string) definition {
 	schema, err := jsonschema.For[T](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[SessionAction]():      enum(Create, List, Rename, Cancel, Delete),
 		reflect.TypeFor[jobAction]():          enum(jobOutput, jobStop),
 		reflect.TypeFor[event.TodoStatus]():   enum(todoStatuses...),
 		reflect.TypeFor[event.ReportStatus](): enum(reportStatuses...),

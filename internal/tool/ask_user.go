@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -47,12 +46,7 @@ func (a askUser) subject() string {
 func (a askUser) prepare(_ *Box, session Session) (Action, error) {
 	form, err := a.form()
 	wait := a.Wait == nil || *a.Wait
-	return answer(permission.Note, func(context.Context) (string, error) {
-		if err := session.Ask(form, wait); err != nil || wait {
-			return "", cmp.Or(err, ErrAsked)
-		}
-		return "Asked. Go on with what does not depend on it; you will be told the answer.", nil
-	}), err
+	return answer(permission.Note, func(ctx context.Context) (string, error) { return session.Ask(ctx, form, wait) }), err
 }
 
 // schema is a property of a form.

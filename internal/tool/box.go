@@ -2,6 +2,7 @@ package tool
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 	"sync"
@@ -23,7 +24,10 @@ type Session interface {
 	Wait(event.Wait) error
 	GetGoal() string
 	UpdateGoal(report event.Report) (string, error)
-	Ask(form *question.Form, wait bool) error
+	Ask(ctx context.Context, form *question.Form, wait bool) (string, error)
+	Delegate(ctx context.Context, task, role string, background bool) (string, error)
+	HasChild(id string) bool
+	Manage(context.Context, Management) (string, error)
 	Skills() []skill.Skill
 	Policy() permission.Policy
 }
@@ -47,6 +51,8 @@ var definitions = sync.OnceValue(func() []definition {
 		define[updateGoal]("update_goal", updateGoalDescription),
 		define[webFetch]("web_fetch", webFetchDescription),
 		define[useSkill]("skill", skillDescription),
+		define[delegate]("delegate", delegateDescription),
+		define[Management]("session", sessionDescription),
 	}
 })
 

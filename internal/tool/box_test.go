@@ -14,13 +14,13 @@ import (
 	"belay/internal/llm"
 	"belay/internal/permission"
 	"belay/internal/process"
-	"belay/internal/question"
 	"belay/internal/skill"
 	"belay/internal/workspace"
 )
 
 // A bench is a box in a real folder, and the session that it reports to.
 type bench struct {
+	Session // for what no test here calls
 	*Box
 	t   *testing.T
 	dir string
@@ -56,7 +56,7 @@ func newBench(t *testing.T, tree files) *bench {
 
 func (b *bench) SetPlan(items []event.Todo) error { b.plan = items; return nil }
 func (b *bench) Wait(w event.Wait) error          { b.waits = append(b.waits, w); return nil }
-func (b *bench) Ask(*question.Form, bool) error   { return nil }
+func (b *bench) HasChild(string) bool             { return false }
 func (b *bench) Skills() []skill.Skill            { return nil }
 func (b *bench) Policy() permission.Policy        { return permission.Policy{Mode: permission.Full} }
 func (b *bench) GetGoal() string                  { return "the goal" }
@@ -121,8 +121,8 @@ func TestSpecsAreSmallPlainAndInOrder(t *testing.T) {
 		assert.Contains(t, string(spec.Schema), `"properties":{`)
 		assert.NotContains(t, string(spec.Schema), `"null"`)
 	}
-	assert.Equal(t, []string{"read_file", "write_file", "edit_file", "search", "list_files", "shell", "job", "wait", "todo", "ask_user", "create_goal", "get_goal", "update_goal", "web_fetch", "skill"}, names)
-	assert.Less(t, size, 6000)
+	assert.Equal(t, []string{"read_file", "write_file", "edit_file", "search", "list_files", "shell", "job", "wait", "todo", "ask_user", "create_goal", "get_goal", "update_goal", "web_fetch", "skill", "delegate", "session"}, names)
+	assert.Less(t, size, 6500)
 }
 
 func TestEachCallStatesItsEffectAndSubject(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"belay/internal/event"
 	"belay/internal/permission"
 	"belay/internal/process"
 )
@@ -54,6 +55,9 @@ func (j job) run(b *Box) (string, error) {
 	default:
 		state = "is running"
 	}
+	if state != "is running" {
+		b.jobs.markTold(j.ID)
+	}
 	// The output is taken after the state, so that an ended job's is complete.
 	return commandReport(b.shell, p.Output(), fmt.Sprintf("[%s %s.]", j.ID, state)), nil
 }
@@ -65,6 +69,11 @@ func noJob(id jobID) error {
 // A jobID is random, so that one from before a restart names no new job.
 type jobID string
 
+const jobPrefix = "job-"
+
+// IsJob reports whether an id is a job's, and not a subagent's.
+func IsJob(id string) bool { return strings.HasPrefix(id, jobPrefix) }
+
 // jobs are a session's background commands, oldest first.
 type jobs struct {
 	mu    sync.Mutex
@@ -72,7 +81,9 @@ type jobs struct {
 }
 
 type backgroundJob struct {
-	id jobID
+	id      jobID
+	command string
+	told    bool // the model has heard of its end
 	*process.Process
 }
 
@@ -90,8 +101,8 @@ func (j *jobs) start(launcher *process.Launcher, command string) (jobID, error) 
 		oldestEnded := slices.IndexFunc(j.known, func(b backgroundJob) bool { return !b.Running() })
 		j.known = slices.Delete(j.known, oldestEnded, oldestEnded+1)
 	}
-	id := jobID("job-" + strings.ToLower(rand.Text()[:6]))
-	j.known = append(j.known, backgroundJob{id, p})
+	id := jobID(jobPrefix + strings.ToLower(rand.Text()[:6]))
+	j.known = append(j.known, backgroundJob{id: id, command: command, Process: p})
 	return id, nil
 }
 
@@ -121,4 +132,46 @@ func (j *jobs) runningIDs() []string {
 		}
 	}
 	return ids
+}
+
+func (j *jobs) markTold(id jobID) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for i := range j.known {
+		j.known[i].told = j.known[i].told || j.known[i].id == id
+	}
+}
+
+// EndedJobs returns, once each, the jobs that have ended unseen, other than one
+// that is being waited for.
+func (b *Box) EndedJobs(except string) (results []event.Result) {
+	b.jobs.mu.Lock()
+	known := slices.Clone(b.jobs.known)
+	b.jobs.mu.Unlock()
+	for _, j := range known {
+		if j.told || j.Running() || string(j.id) == except {
+			continue
+		}
+		b.jobs.markTold(j.id)
+		output, code := j.Output(), j.Wait()
+		command, _, _ := strings.Cut(strings.TrimSpace(j.command), "\n")
+		result := event.Result{
+			Of: string(j.id), Level: event.Noted, Title: fmt.Sprintf("The job `%.80s` ended with exit code %d", command, code),
+			Text: commandReport(b.shell, output, fmt.Sprintf("[%s, `%.80s`, has ended with exit code %d.]", j.id, command, code)),
+		}
+		if code != 0 {
+			result.Level = event.Attention
+		} else if strings.TrimSpace(output) == "" {
+			result.Level = event.Quiet
+		}
+		results = append(results, result)
+	}
+	return results
+}
+
+// Untold reports whether the model has yet to hear of the end of any job.
+func (b *Box) Untold() bool {
+	b.jobs.mu.Lock()
+	defer b.jobs.mu.Unlock()
+	return slices.ContainsFunc(b.jobs.known, func(j backgroundJob) bool { return !j.told })
 }

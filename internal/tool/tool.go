@@ -20,7 +20,9 @@ type Action struct {
 	// Run does the work. An error becomes a failed receipt with its text.
 	Run func(context.Context) (event.Receipt, error)
 
-	Server string // the MCP server that has the tool, if any
+	Parallel bool   // it can run beside reads, and others like it
+	Warning  string // why it needs approval in every mode but full
+	Server   string // the MCP server that has the tool, if any
 
 	private func(context.Context) bool
 }

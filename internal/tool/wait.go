@@ -42,7 +42,7 @@ func (w wait) prepare(b *Box, session Session) (Action, error) {
 			return "", err
 		case w.Job == "":
 			return "Waited until " + until.Format(time.RFC3339) + ".", session.Wait(event.Wait{Until: until.UTC()})
-		case b.jobs.find(w.Job) == nil:
+		case b.jobs.find(w.Job) == nil && !session.HasChild(string(w.Job)):
 			return "", noJob(w.Job)
 		default:
 			return fmt.Sprintf("Waited for %s. Its state follows.", w.Job), session.Wait(event.Wait{Until: until.UTC(), Job: string(w.Job)})

@@ -36,6 +36,8 @@ const (
 	ContextItem   Kind = "context"
 	FilesItem     Kind = "files"
 	RuntimeItem   Kind = "runtime"
+	SubagentItem  Kind = "subagent"
+	ResultItem    Kind = "result"
 	HookItem      Kind = "hook"
 )
 
@@ -44,12 +46,15 @@ const (
 type Item struct {
 	Seq       int                 `json:"seq"`
 	Time      time.Time           `json:"time"`
-	Kind      Kind                `json:"kind" enum:"user,assistant,tool,round,notice,goal,checks,decision,problem,context,files,runtime,hook" doc:"A notice is what Belay told the model."`
+	Kind      Kind                `json:"kind" enum:"user,assistant,tool,round,notice,goal,checks,decision,problem,context,files,runtime,hook,subagent,result" doc:"A notice is what Belay told the model."`
 	Text      string              `json:"text" doc:"A message, or a sentence that says what happened. Empty for a tool."`
 	Reasoning string              `json:"reasoning,omitempty"`
 	Summary   string              `json:"summary,omitempty" doc:"What a compaction put in the place of the earlier conversation."`
 	Final     bool                `json:"final,omitempty" doc:"The model stopped after these words."`
 	Tool      *event.ToolResult   `json:"tool,omitempty"`
+	From      event.Sender        `json:"from,omitempty" enum:"schedule,agent" doc:"Of a message that is not the user's."`
+	Child     session.ID          `json:"child,omitempty" doc:"The session that holds a subagent's transcript."`
+	Level     event.Level         `json:"level,omitempty" enum:"quiet,report,attention"`
 	Hook      *event.HookRun      `json:"hook,omitempty"`
 	Action    goal.Action         `json:"action,omitempty" enum:"create,edit,pause,resume,complete,block,clear,accept,verify,unarchive"`
 	Goal      *goal.Goal          `json:"goal,omitempty" doc:"As it is after the action; absent after clear."`
@@ -71,7 +76,11 @@ func Items(events []event.Event) []Item {
 func itemOf(payload event.Payload) Item {
 	switch data := payload.(type) {
 	case event.UserMessage:
-		return Item{Kind: UserItem, Text: data.Text}
+		return Item{Kind: UserItem, Text: data.Text, From: data.From}
+	case event.ChildStart:
+		return Item{Kind: SubagentItem, Text: fmt.Sprintf("The %s subagent began: %s", data.Role, data.Task), Child: session.ID(data.ID)}
+	case event.Result:
+		return Item{Kind: ResultItem, Text: data.Title, Level: data.Level}
 	case event.ModelReply:
 		if data.Text != "" || data.Reasoning.Text != "" {
 			return Item{Kind: AssistantItem, Text: legacy.HideEvidence(data.Text), Reasoning: data.Reasoning.Text, Final: len(data.Calls) == 0 && !data.More}
@@ -105,8 +114,8 @@ func itemOf(payload event.Payload) Item {
 	case event.Wait:
 		return Item{Kind: RuntimeItem, Text: strings.TrimSpace("No requests for now: " + waitingFor(data) + ". " + data.Cause)}
 	case event.Unready:
-		if data.Answers {
-			return Item{Kind: RuntimeItem, Text: "The agent said it was done, but it has yet to hear your answer"}
+		if data.Waits {
+			return Item{Kind: RuntimeItem, Text: "The agent said it was done, but it has yet to hear from you or a subagent"}
 		}
 		return Item{Kind: RuntimeItem, Text: "The agent said it was done, but its plan had open items"}
 	case event.Evaluation:

@@ -8,6 +8,7 @@ import (
 	"belay/internal/extension"
 	"belay/internal/hook"
 	"belay/internal/mcp"
+	"belay/internal/role"
 	"belay/internal/skill"
 	"belay/internal/trust"
 )
@@ -16,18 +17,20 @@ import (
 type Survey struct {
 	extension.Found
 	Skills    []skill.Skill
+	Roles     []role.Role
 	Settings  []extension.Setting
 	Approvals trust.Approvals
 }
 
 // Extensions is the hooks, skills, MCP servers and settings that bear on a project.
 type Extensions struct {
-	Hooks    []HookRow     `json:"hooks" doc:"In the order in which they run."`
-	Skills   []skill.Skill `json:"skills" doc:"Without their bodies."`
-	Servers  []ServerRow   `json:"servers"`
-	Settings []SettingRow  `json:"settings" doc:"Those of the project's own that have an effect."`
-	Problems []FileProblem `json:"problems"`
-	Waiting  int           `json:"waiting" doc:"How many of the project's own await approval."`
+	Hooks     []HookRow     `json:"hooks" doc:"In the order in which they run."`
+	Skills    []skill.Skill `json:"skills" doc:"Without their bodies."`
+	Subagents []role.Role   `json:"subagents" doc:"The custom ones, without their prompts."`
+	Servers   []ServerRow   `json:"servers"`
+	Settings  []SettingRow  `json:"settings" doc:"Those of the project's own that have an effect."`
+	Problems  []FileProblem `json:"problems"`
+	Waiting   int           `json:"waiting" doc:"How many of the project's own await approval."`
 
 	HooksFile   string `json:"hooks_file" doc:"Where the user's own hooks go."`
 	ServersFile string `json:"servers_file"`
@@ -76,7 +79,7 @@ type FileProblem struct {
 // OfExtensions presents a survey, with the servers that this process runs.
 func OfExtensions(s Survey, statuses []mcp.Status) Extensions {
 	v := Extensions{
-		Hooks: []HookRow{}, Skills: []skill.Skill{}, Servers: []ServerRow{}, Settings: []SettingRow{}, Problems: []FileProblem{},
+		Hooks: []HookRow{}, Skills: []skill.Skill{}, Subagents: []role.Role{}, Servers: []ServerRow{}, Settings: []SettingRow{}, Problems: []FileProblem{},
 		HooksFile: filepath.Join(s.Belay, extension.HooksFile), ServersFile: filepath.Join(s.Belay, extension.ServersFile),
 	}
 	standing := func(source extension.Source, subject trust.Subject, problem string) Standing {
@@ -103,6 +106,10 @@ func OfExtensions(s Survey, statuses []mcp.Status) Extensions {
 	for _, found := range s.Skills {
 		found.Body, found.Hooks = "", nil
 		v.Skills = append(v.Skills, found)
+	}
+	for _, found := range s.Roles {
+		found.Prompt = ""
+		v.Subagents = append(v.Subagents, found)
 	}
 	for _, problem := range s.Problems {
 		v.Problems = append(v.Problems, FileProblem{problem.File, problem.Err.Error()})

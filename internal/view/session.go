@@ -52,15 +52,17 @@ type Session struct {
 	Rounds    []session.Round `json:"rounds"`
 	Summary   string          `json:"summary,omitempty" doc:"The model's account, once every check passes."`
 
-	Text      string            `json:"text" doc:"The model's last words in the latest turn."`
-	Plan      []event.Todo      `json:"plan"`
-	Questions []Question        `json:"questions" doc:"Those that are unanswered."`
-	Queue     []string          `json:"queue" doc:"The user's messages that the model has yet to be given."`
-	Retry     *event.ModelRetry `json:"retry,omitempty"`
-	Wait      *event.Wait       `json:"wait,omitempty"`
-	Failure   *fault.Detail     `json:"failure,omitempty" doc:"What ended the latest work, if it failed."`
-	Warnings  []string          `json:"warnings" doc:"What the user should look at before using the workspace."`
-	Jobs      int               `json:"jobs" doc:"Background commands that this process is running for the session."`
+	Text      string             `json:"text" doc:"The model's last words in the latest turn."`
+	Plan      []event.Todo       `json:"plan"`
+	Questions []Question         `json:"questions" doc:"Those that are unanswered."`
+	Queue     []session.Queued   `json:"queue" doc:"The messages that the model has yet to be given."`
+	Children  []event.ChildStart `json:"subagents" doc:"Those at work."`
+	Parent    session.ID         `json:"parent,omitempty" doc:"Set for a subagent's transcript, which takes no messages."`
+	Retry     *event.ModelRetry  `json:"retry,omitempty"`
+	Wait      *event.Wait        `json:"wait,omitempty"`
+	Failure   *fault.Detail      `json:"failure,omitempty" doc:"What ended the latest work, if it failed."`
+	Warnings  []string           `json:"warnings" doc:"What the user should look at before using the workspace."`
+	Jobs      int                `json:"jobs" doc:"Background commands that this process is running for the session."`
 
 	Model         string          `json:"model"`
 	Answering     string          `json:"answering" doc:"Which of its members, or of the router's cheap model, last answered."`
@@ -117,6 +119,7 @@ func OfSession(s session.State, live Live) Session {
 		Goal: goalOrNil(s.Goal), Checks: checkRows(s), Rounds: orEmpty(s.Progress.Rounds),
 		Proof: proofOf(s.Progress),
 		Text:  legacy.HideEvidence(s.Text), Plan: orEmpty(s.Plan), Questions: OpenQuestions(s, running), Queue: orEmpty(s.Queue),
+		Children: []event.ChildStart{}, Parent: session.ID(s.Delegation.Parent),
 		Failure: s.Run.Error, Jobs: live.Jobs,
 		Model: s.Run.Model, Answering: s.Answering(), Outside: s.Run.Outside, Scripted: s.Run.Scripted, Permissions: live.Mode, Sandboxed: live.Sandboxed && !s.Run.Outside,
 		Usage: s.Usage, ContextTokens: s.Room.Used(llm.Tokens(len(prompt.Base(s)) + prompt.Kit{}.ToolBytes() + s.Room.Added)), ContextWindow: int(s.Window()), WorkedSeconds: int(s.Worked.Seconds()),
@@ -145,6 +148,7 @@ func OfSession(s session.State, live Live) Session {
 		v.CheckedAt = &s.Progress.CheckedAt
 	}
 	if running {
+		v.Children = orEmpty(s.Children)
 		v.Doing, v.Retry, v.Permissions, v.Sandboxed = doingOf(s), s.Run.Retry, s.Run.Mode, s.Run.Sandboxed
 	} else if live.Failure != nil {
 		v.Failure = new(fault.ReplyFor(live.Failure).Error)
@@ -189,6 +193,8 @@ func doingOf(s session.State) *Doing {
 		return &Doing{Verb: "compacting the conversation"}
 	case s.AwaitsUser(), s.Run.Retry != nil, s.Wait != event.Wait{}:
 		return nil
+	case len(s.Children) > 0 && (len(s.Pending) > 0 || !s.Turn.Open || s.Progress.Awaiting):
+		return &Doing{Verb: "waiting for subagents"}
 	case s.Outside.Doing.ID != "":
 		return &Doing{cmp.Or(verbs[s.Outside.Doing.Tool], "calling"), s.Outside.Doing.Subject}
 	case s.Worktree.Setup != "":

@@ -32,13 +32,13 @@ func statusOf(s session.State, running bool) Status {
 		return Running
 	case running && (s.Run.Retry != nil || s.Wait != event.Wait{}):
 		return Waiting
-	case running && (s.Goal.Phase == goal.Active || s.Unfinished()): // else it is just ending
+	case running && (s.Goal.Phase == goal.Active || s.Unfinished() || len(s.Children) > 0): // else it is just ending
 		return Running
 	case s.Goal.Phase == goal.Active:
 		return Interrupted
 	case s.Goal.Exists():
 		return Status(s.Goal.Phase)
-	case s.Turn.Open && s.Turn.Round == 0, s.Undelivered() != nil:
+	case s.Turn.Open && s.Turn.Round == 0, s.Undelivered() != nil, len(s.Queue) > 0:
 		return Interrupted
 	default:
 		return Idle
@@ -68,6 +68,8 @@ func controlsOf(s session.State, running bool, jobs int) []Control {
 		controls = append(controls, Stop)
 	}
 	switch {
+	case s.IsChild():
+		return controls
 	case running, s.Worktree.Removed:
 	case s.Goal.Exists() && s.Goal.Phase != goal.Complete:
 		controls = append(controls, Resume)
@@ -94,6 +96,7 @@ type Summary struct {
 	Project   string     `json:"project" doc:"The user's own folder, also if the session works in a worktree."`
 	Status    Status     `json:"status" enum:"idle,running,waiting,needs_you,interrupted,paused,blocked,complete"`
 	Detail    string     `json:"detail" doc:"A few words on where it stands."`
+	Parent    session.ID `json:"parent,omitempty" doc:"Set for a subagent's session, which no list shows."`
 	HasGoal   bool       `json:"has_goal"`
 	Reason    goal.Code  `json:"reason,omitempty" doc:"The code of the goal's reason."`
 	Seq       int        `json:"seq"`
@@ -110,7 +113,7 @@ func Summarise(s session.State, owned bool) Summary {
 	}
 	return Summary{
 		ID: s.ID, Title: s.Title, Workspace: workspaceOf(s), Project: s.Project(), Status: status, Detail: detailOf(s, status),
-		HasGoal: s.Goal.Exists(), Reason: reason, Seq: s.Seq, CreatedAt: s.Created, UpdatedAt: s.Updated,
+		Parent: session.ID(s.Delegation.Parent), HasGoal: s.Goal.Exists(), Reason: reason, Seq: s.Seq, CreatedAt: s.Created, UpdatedAt: s.Updated,
 	}
 }
 
@@ -120,6 +123,7 @@ var reasonWords = map[goal.Code]string{
 	goal.Stuck:            "stuck",
 	goal.ModelReported:    "the agent is blocked",
 	goal.ProviderFailed:   "the model failed",
+	goal.ByAgent:          "cancelled by another agent",
 	goal.ByHook:           "stopped by a hook",
 	goal.Failed:           "failed",
 	goal.CheckCannotStart: "a check cannot start",
@@ -142,6 +146,8 @@ func detailOf(s session.State, status Status) string {
 		return "needs approval"
 	case status == Waiting:
 		return waitingFor(s.Wait)
+	case status == Interrupted && s.Run.Model == "":
+		return "ready to begin"
 	case status == Interrupted:
 		return "interrupted"
 	case status == Running && s.Run.ChecksOnly:

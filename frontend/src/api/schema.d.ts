@@ -635,7 +635,8 @@ export interface paths {
         delete: operations["deleteSession"];
         options?: never;
         head?: never;
-        patch?: never;
+        /** Rename a session */
+        patch: operations["renameSession"];
         trace?: never;
     };
     "/api/v1/sessions/{id}/activity": {
@@ -962,6 +963,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/queue/{message}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Cancel a queued message */
+        delete: operations["cancelQueued"];
+        options?: never;
+        head?: never;
+        /** Edit or move a queued message */
+        patch: operations["editQueued"];
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/receipts": {
         parameters: {
             query?: never;
@@ -1025,6 +1044,24 @@ export interface paths {
         /** Stop the work and its commands */
         post: operations["stopSession"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/suggestion": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Guess the user's next message */
+        post: operations["suggest"];
+        /** Give up a guess that is being made */
+        delete: operations["unsuggest"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1347,6 +1384,12 @@ export interface components {
             /** @description A new objective. The checks and the budget stay. */
             objective?: string;
         };
+        ChildStart: {
+            background?: boolean;
+            id: string;
+            role: string;
+            task: string;
+        };
         ChoiceHealth: {
             members: components["schemas"]["MemberHealth"][];
             name: string;
@@ -1416,6 +1459,8 @@ export interface components {
             model?: string;
             /** @enum {string} */
             permissions?: "read-only" | "ask" | "auto" | "full";
+            /** @description Whether to guess the next message after each turn of the user's. */
+            suggestions?: boolean;
         };
         Deleted: {
             session_id: string;
@@ -1509,6 +1554,8 @@ export interface components {
             settings: components["schemas"]["SettingRow"][];
             /** @description Without their bodies. */
             skills: components["schemas"]["Skill"][];
+            /** @description The custom ones, without their prompts. */
+            subagents: components["schemas"]["SubagentRole"][];
             /**
              * Format: int64
              * @description How many of the project's own await approval.
@@ -1798,8 +1845,15 @@ export interface components {
             /** @enum {string} */
             action?: "create" | "edit" | "pause" | "resume" | "complete" | "block" | "clear" | "accept" | "verify" | "unarchive";
             checks?: components["schemas"]["CheckResult"][];
+            /** @description The session that holds a subagent's transcript. */
+            child?: string;
             /** @description The model stopped after these words. */
             final?: boolean;
+            /**
+             * @description Of a message that is not the user's.
+             * @enum {string}
+             */
+            from?: "schedule" | "agent";
             /** @description As it is after the action; absent after clear. */
             goal?: components["schemas"]["Goal"];
             hook?: components["schemas"]["HookRun"];
@@ -1807,7 +1861,9 @@ export interface components {
              * @description A notice is what Belay told the model.
              * @enum {string}
              */
-            kind: "user" | "assistant" | "tool" | "round" | "notice" | "goal" | "checks" | "decision" | "problem" | "context" | "files" | "runtime" | "hook";
+            kind: "user" | "assistant" | "tool" | "round" | "notice" | "goal" | "checks" | "decision" | "problem" | "context" | "files" | "runtime" | "hook" | "subagent" | "result";
+            /** @enum {string} */
+            level?: "quiet" | "report" | "attention";
             reasoning?: string;
             /** Format: int64 */
             seq: number;
@@ -1942,6 +1998,8 @@ export interface components {
              */
             permissions?: "read-only" | "ask" | "auto" | "full";
             text: string;
+            /** @description If a turn is running, wait in the queue for the next instead of steering it. */
+            wait?: boolean;
             /** @description Needed for a new session. */
             workspace?: string;
         };
@@ -1989,6 +2047,9 @@ export interface components {
              * @enum {string}
              */
             strategy?: "ordered" | "balanced";
+        };
+        Naming: {
+            title: string;
         };
         NewCheckpoint: {
             /** @description An earlier moment of the session, such as a node of its tree or the end of a round. Default: now. */
@@ -2262,6 +2323,30 @@ export interface components {
             /** @description Of the MCP server or the outside agent. */
             name?: string;
         };
+        QueueEdit: {
+            /**
+             * Format: int64
+             * @description In the queue, from 0.
+             */
+            position?: number;
+            text?: string;
+            /** @description False makes it steer the running turn. */
+            wait?: boolean;
+        };
+        Queued: {
+            /**
+             * @description Absent for the user.
+             * @enum {string}
+             */
+            from?: "schedule" | "agent";
+            /** Format: int64 */
+            id: number;
+            /** @description The hooks have let it through. */
+            passed?: boolean;
+            text: string;
+            /** @description It waits for a turn of its own. If not, it steers the running turn after the current tool call. */
+            wait: boolean;
+        };
         Reason: {
             code: string;
             message: string;
@@ -2327,6 +2412,8 @@ export interface components {
             origin?: components["schemas"]["Origin"];
             /** @description An outside agent does the work. It reads files and runs commands by its own rules. */
             outside: boolean;
+            /** @description Set for a subagent's transcript, which takes no messages. */
+            parent?: string;
             /**
              * @description The mode in force, or the one that new work would get.
              * @enum {string}
@@ -2338,8 +2425,8 @@ export interface components {
             proof: components["schemas"]["Proof"];
             /** @description Those that are unanswered. */
             questions: components["schemas"]["Question"][];
-            /** @description The user's messages that the model has yet to be given. */
-            queue: string[];
+            /** @description The messages that the model has yet to be given. */
+            queue: components["schemas"]["Queued"][];
             retry?: components["schemas"]["ModelRetry"];
             rounds: components["schemas"]["Round"][];
             /** @description A live process is working on the session, or waiting for an answer in it. */
@@ -2355,6 +2442,8 @@ export interface components {
             session_id: string;
             /** @enum {string} */
             status: "idle" | "running" | "waiting" | "needs_you" | "interrupted" | "paused" | "blocked" | "complete";
+            /** @description Those at work. */
+            subagents: components["schemas"]["ChildStart"][];
             /** @description The model's account, once every check passes. */
             summary?: string;
             /** @description The model's last words in the latest turn. */
@@ -2574,6 +2663,8 @@ export interface components {
             origin?: components["schemas"]["Origin"];
             /** @description An outside agent does the work. It reads files and runs commands by its own rules. */
             outside: boolean;
+            /** @description Set for a subagent's transcript, which takes no messages. */
+            parent?: string;
             /**
              * @description The mode in force, or the one that new work would get.
              * @enum {string}
@@ -2585,8 +2676,8 @@ export interface components {
             proof: components["schemas"]["Proof"];
             /** @description Those that are unanswered. */
             questions: components["schemas"]["Question"][];
-            /** @description The user's messages that the model has yet to be given. */
-            queue: string[];
+            /** @description The messages that the model has yet to be given. */
+            queue: components["schemas"]["Queued"][];
             retry?: components["schemas"]["ModelRetry"];
             rounds: components["schemas"]["Round"][];
             /** @description A live process is working on the session, or waiting for an answer in it. */
@@ -2602,6 +2693,8 @@ export interface components {
             session_id: string;
             /** @enum {string} */
             status: "idle" | "running" | "waiting" | "needs_you" | "interrupted" | "paused" | "blocked" | "complete";
+            /** @description Those at work. */
+            subagents: components["schemas"]["ChildStart"][];
             /** @description The model's account, once every check passes. */
             summary?: string;
             /** @description The model's last words in the latest turn. */
@@ -2660,6 +2753,7 @@ export interface components {
             sandbox: components["schemas"]["Sandbox"];
             /** @description What this system enforces, and what it does not. */
             sandbox_facts: string[];
+            suggestions: boolean;
         };
         SidecarImport: {
             /** @description Of a Reasonix goal-state file. */
@@ -2730,6 +2824,24 @@ export interface components {
             /** Format: int64 */
             snapshots: number;
         };
+        SubagentRole: {
+            description: string;
+            /** @description Absent for a built-in one. */
+            file?: string;
+            /** @description Default: its parent's. Only the user's own files can name one. */
+            model?: string;
+            name: string;
+            /** @description Why it is not used: it is invalid, or shadowed. */
+            problem?: string;
+            prompt?: string;
+            read_only: boolean;
+            /** @description With none, all. */
+            tools?: string[];
+        };
+        Suggestion: {
+            /** @description One line; empty if there is none. */
+            text: string;
+        };
         Summary: {
             /** Format: date-time */
             created_at: string;
@@ -2737,6 +2849,8 @@ export interface components {
             detail: string;
             has_goal: boolean;
             id: string;
+            /** @description Set for a subagent's session, which no list shows. */
+            parent?: string;
             /** @description The user's own folder, also if the session works in a worktree. */
             project: string;
             /** @description The code of the goal's reason. */
@@ -2855,6 +2969,7 @@ export type CheckResult = components['schemas']['CheckResult'];
 export type CheckRow = components['schemas']['CheckRow'];
 export type Checkpoint = components['schemas']['Checkpoint'];
 export type CheckpointRequest = components['schemas']['CheckpointRequest'];
+export type ChildStart = components['schemas']['ChildStart'];
 export type ChoiceHealth = components['schemas']['ChoiceHealth'];
 export type Comparison = components['schemas']['Comparison'];
 export type Configuration = components['schemas']['Configuration'];
@@ -2910,6 +3025,7 @@ export type ModelList = components['schemas']['ModelList'];
 export type ModelRetry = components['schemas']['ModelRetry'];
 export type ModelSettings = components['schemas']['ModelSettings'];
 export type NamedPool = components['schemas']['NamedPool'];
+export type Naming = components['schemas']['Naming'];
 export type NewCheckpoint = components['schemas']['NewCheckpoint'];
 export type NewGoal = components['schemas']['NewGoal'];
 export type NewMemory = components['schemas']['NewMemory'];
@@ -2933,6 +3049,8 @@ export type QuestionForm = components['schemas']['QuestionForm'];
 export type QuestionList = components['schemas']['QuestionList'];
 export type QuestionOption = components['schemas']['QuestionOption'];
 export type QuestionOrigin = components['schemas']['QuestionOrigin'];
+export type QueueEdit = components['schemas']['QueueEdit'];
+export type Queued = components['schemas']['Queued'];
 export type Reason = components['schemas']['Reason'];
 export type Receipt = components['schemas']['Receipt'];
 export type Remark = components['schemas']['Remark'];
@@ -2967,6 +3085,8 @@ export type SnapshotFileChange = components['schemas']['SnapshotFileChange'];
 export type SnapshotLeft = components['schemas']['SnapshotLeft'];
 export type SnapshotSkipped = components['schemas']['SnapshotSkipped'];
 export type Storage = components['schemas']['Storage'];
+export type SubagentRole = components['schemas']['SubagentRole'];
+export type Suggestion = components['schemas']['Suggestion'];
 export type Summary = components['schemas']['Summary'];
 export type Todo = components['schemas']['Todo'];
 export type ToolResult = components['schemas']['ToolResult'];
@@ -4349,6 +4469,41 @@ export interface operations {
             };
         };
     };
+    renameSession: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Naming"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     getActivity: {
         parameters: {
             query?: {
@@ -5036,6 +5191,74 @@ export interface operations {
             };
         };
     };
+    cancelQueued: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                message: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    editQueued: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                message: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["QueueEdit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     getReceipts: {
         parameters: {
             query?: never;
@@ -5151,6 +5374,68 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    suggest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Suggestion"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    unsuggest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Suggestion"];
                 };
             };
             /** @description Error */

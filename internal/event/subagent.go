@@ -1,0 +1,23 @@
+package event
+
+// Delegation makes a session a subagent's. It follows the session's start.
+type Delegation struct {
+	Parent  string   `json:"parent"`
+	Project string   `json:"project"`
+	Role    string   `json:"role"`
+	Prompt  string   `json:"prompt,omitempty"`
+	Tools   []string `json:"tools,omitempty"` // that it may call; with none, all
+}
+
+// ChildStart says that a subagent has begun.
+type ChildStart struct {
+	ID         string `json:"id"`
+	Role       string `json:"role"`
+	Task       string `json:"task"` // its first line
+	Background bool   `json:"background,omitempty"`
+}
+
+// ChildEnd says that it has ended, however that was.
+type ChildEnd struct {
+	ID string `json:"id"`
+}

@@ -1,0 +1,23 @@
+package tool
+
+import (
+	"context"
+
+	"belay/internal/permission"
+)
+
+const delegateDescription = "Give a task to a subagent, which sees none of this conversation, and get its report. Several in one step run at once."
+
+type delegate struct {
+	Task       string `json:"task"`
+	Agent      string `json:"agent,omitempty" jsonschema:"worker (default), explorer or reviewer (both read-only), or one that the system prompt lists"`
+	Background bool   `json:"background,omitempty" jsonschema:"Go on working; the report arrives later"`
+}
+
+func (d delegate) subject() string { return d.Task }
+
+func (d delegate) prepare(_ *Box, session Session) (Action, error) {
+	action := answer(permission.Note, func(ctx context.Context) (string, error) { return session.Delegate(ctx, d.Task, d.Agent, d.Background) })
+	action.Parallel = true
+	return action, notBlank("task", d.Task)
+}
