@@ -58,12 +58,12 @@ func TestRefusedInputStoresNothing(t *testing.T) {
 	w := newWorld(t)
 	w.put("file", "")
 	for cause, m := range map[string]Message{
-		"does not exist":        {Work{Workspace: filepath.Join(w.dir, "gone")}, "Hi"},
-		"is a file":             {Work{Workspace: filepath.Join(w.dir, "file")}, "Hi"},
-		"needs a workspace":     {Work{}, "Hi"},
-		"message is empty":      {Work{Workspace: w.dir}, " "},
-		"the limit is 262144":   {Work{Workspace: w.dir}, strings.Repeat("x", MaxMessage+1)},
-		"not a permission mode": {Work{Workspace: w.dir, Permissions: "yolo"}, "Hi"},
+		"does not exist":        {Work: Work{Workspace: filepath.Join(w.dir, "gone")}, Text: "Hi"},
+		"is a file":             {Work: Work{Workspace: filepath.Join(w.dir, "file")}, Text: "Hi"},
+		"needs a workspace":     {Work: Work{}, Text: "Hi"},
+		"message is empty":      {Work: Work{Workspace: w.dir}, Text: " "},
+		"the limit is 262144":   {Work: Work{Workspace: w.dir}, Text: strings.Repeat("x", MaxMessage+1)},
+		"not a permission mode": {Work: Work{Workspace: w.dir, Permissions: "yolo"}, Text: "Hi"},
 	} {
 		_, err := w.Sessions.Send(t.Context(), "", m)
 		assert.ErrorContains(t, err, cause)
