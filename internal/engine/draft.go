@@ -35,10 +35,12 @@ func (b *bell) ring() {
 
 // draft is the reply that a model is writing.
 type draft struct {
-	bell *bell
+	bell     *bell
+	position func() int // the end of the session's log
 
 	mu              sync.Mutex
 	number          int // counts the drafts that have ended
+	after           int
 	text, reasoning strings.Builder
 }
 
@@ -50,10 +52,15 @@ type DraftUpdate struct {
 	Restart   bool   `json:"restart" doc:"Drop the draft so far: it is now in the activity, or was abandoned."`
 	Text      string `json:"text" doc:"To append."`
 	Reasoning string `json:"reasoning" doc:"To append."`
+	// After is where the log ended when the draft began, so a later reply is its own.
+	After int `json:"-"`
 }
 
 func (d *draft) Add(delta llm.Delta) {
 	d.mu.Lock()
+	if d.text.Len()+d.reasoning.Len() == 0 {
+		d.after = d.position()
+	}
 	d.text.WriteString(delta.Text)
 	d.reasoning.WriteString(delta.Reasoning)
 	d.mu.Unlock()
@@ -82,5 +89,6 @@ func (d *draft) since(mark draftMark) (*DraftUpdate, draftMark) {
 	if update == (DraftUpdate{}) {
 		return nil, mark
 	}
+	update.After = d.after
 	return &update, mark
 }

@@ -50,7 +50,10 @@ func (r *runs) hold(id session.ID) *hold {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.holds[id] == nil {
-		r.holds[id] = &hold{draft: draft{bell: r.bell}}
+		r.holds[id] = &hold{draft: draft{bell: r.bell, position: func() int {
+			s, _ := r.store.State(id) // the run itself meets and reports a failure
+			return s.Seq
+		}}}
 	}
 	return r.holds[id]
 }

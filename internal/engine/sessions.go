@@ -13,6 +13,7 @@ import (
 	"belay/internal/fault"
 	"belay/internal/goal"
 	"belay/internal/session"
+	"belay/internal/skill"
 	"belay/internal/view"
 )
 
@@ -68,6 +69,15 @@ func (o Sessions) Create(ctx context.Context, folder string) (view.Session, erro
 // Events visits a session's events after a position.
 func (o Sessions) Events(id session.ID, after int, visit func(event.Event)) error {
 	return o.runs.store.Events(id, after, math.MaxInt, visit)
+}
+
+// Skills returns those that a session was given at its start.
+func (o Sessions) Skills(id session.ID) (skills []skill.Skill, err error) {
+	s, err := o.runs.store.State(id)
+	if err == nil {
+		err = o.runs.store.Blob(s.Context.Skills, &skills)
+	}
+	return skills, err
 }
 
 // Page picks a stretch of a log. With neither bound, it is the latest.
