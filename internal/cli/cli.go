@@ -97,7 +97,7 @@ func (p *program) rootCommand() *cobra.Command {
 	}
 	root.PersistentFlags().BoolVar(&p.json, "json", false, "print one JSON object, and progress on standard error")
 	root.AddCommand(p.demoCommand(), p.runCommand(), p.goalCommand(), p.sessionCommand(), p.queueCommand(), p.questionCommand(), p.contextCommand(),
-		p.worktreeCommand(), p.snapshotsCommand(), p.providerCommand(), p.modelCommand(), p.permissionCommand(), p.doctorCommand(), p.serveCommand())
+		p.worktreeCommand(), p.snapshotsCommand(), p.providerCommand(), p.modelCommand(), p.permissionCommand(), p.doctorCommand(), p.serveCommand(), acpCommand())
 	root.AddCommand(p.extensionCommands()...)
 	return root
 }

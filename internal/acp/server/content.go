@@ -1,0 +1,60 @@
+package server
+
+import (
+	"cmp"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"belay/internal/fault"
+)
+
+// block is one part of a prompt.
+type block struct {
+	Type, Text, URI string
+	Resource        struct {
+		URI  string
+		Text *string
+	}
+}
+
+// messageOf joins a prompt into one text. A resource is named where it stands,
+// and its content follows the user's words, so that a command stays at the start.
+func messageOf(blocks []block) (string, error) {
+	var words, attached string
+	for i, b := range blocks {
+		var part string
+		switch {
+		case b.Type == "text":
+			part = b.Text
+		case b.Type == "resource_link":
+			part = placeOf(b.URI)
+		case b.Type == "resource" && b.Resource.Text != nil:
+			part = placeOf(b.Resource.URI)
+			attached += "\n\n" + part + ":\n" + fenced(*b.Resource.Text)
+		default:
+			return "", fault.New(fault.Invalid, "Part %d of the prompt (%s) is not text. Belay takes text, links and text files; name the file instead.", i+1, cmp.Or(b.Type, "no type"))
+		}
+		if words != "" && strings.TrimRight(words, " \n") == words && strings.TrimLeft(part, " \n") == part {
+			words += " "
+		}
+		words += part
+	}
+	return words + attached, nil
+}
+
+// placeOf gives a local file as the path that tools take, with any range of lines.
+func placeOf(uri string) string {
+	u, err := url.Parse(uri)
+	if err != nil || u.Scheme != "file" || (u.Host != "" && u.Host != "localhost") || u.Path == "" {
+		return uri
+	}
+	path := u.Path
+	if filepath.VolumeName(path[1:]) != "" {
+		path = path[1:]
+	}
+	if path = filepath.FromSlash(path); u.Fragment != "" {
+		path += "#" + u.Fragment
+	}
+	return path
+}

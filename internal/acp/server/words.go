@@ -1,0 +1,106 @@
+package server
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	acp "github.com/coder/acp-go-sdk"
+
+	"belay/internal/event"
+	"belay/internal/goal"
+	"belay/internal/view"
+)
+
+// maxChunk keeps a line, even with every byte escaped, under what clients read.
+const maxChunk = 512 << 10
+
+func chunks(text string, update func(string) acp.SessionUpdate) (updates []acp.SessionUpdate) {
+	for text != "" {
+		end := min(len(text), maxChunk)
+		for end < len(text) && end > maxChunk-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+			end--
+		}
+		updates, text = append(updates, update(text[:end])), text[end:]
+	}
+	return updates
+}
+
+// ticks returns a run of backticks that text cannot close.
+func ticks(text string, least int) string {
+	run := strings.Repeat("`", least)
+	for strings.Contains(text, run) {
+		run += run
+	}
+	return run
+}
+
+func fenced(text string) string {
+	fence := ticks(text, 3)
+	return fence + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
+}
+
+func code(text string) string {
+	quote := ticks(text, 1)
+	if len(quote) > 1 {
+		text = " " + text + " "
+	}
+	return quote + text + quote
+}
+
+func mark(ok bool) string {
+	if ok {
+		return "✓"
+	}
+	return "✗"
+}
+
+func checkLine(r event.CheckResult) string {
+	return mark(r.Outcome == event.CheckPassed) + " " + code(r.Command) + " " + r.Describe()
+}
+
+// paragraphOf words a line of activity in Markdown.
+func paragraphOf(item view.Item) string {
+	text := item.Text
+	switch {
+	case item.Kind == view.RoundItem:
+		return "**" + text + "**"
+	case item.Action == goal.Create && item.Goal != nil:
+		return "**" + text + ":** " + item.Goal.Objective
+	case item.Goal != nil:
+		return "**" + text + "**" + outcomeOf(*item.Goal)
+	}
+	for _, result := range item.Checks {
+		text += "\n- " + checkLine(result)
+	}
+	return text
+}
+
+func outcomeOf(g goal.Goal) (text string) {
+	if g.Verdict != nil {
+		text = fmt.Sprintf("\n\nVerdict: **%s**", *g.Verdict)
+	}
+	if g.Reason != nil {
+		text += "\n\n" + g.Reason.Message
+	}
+	return text
+}
+
+func statusOf(v view.Session) string {
+	g := v.Goal
+	if g == nil {
+		return "This session has no goal. Set one with " + code("/goal "+goalUsage) + "."
+	}
+	text := fmt.Sprintf("**Goal:** %s\n\nStatus: %s, after %d of %d rounds", g.Objective, strings.ReplaceAll(string(v.Status), "_", " "), g.Budget.RoundsUsed, g.Budget.RoundsLimit)
+	for _, row := range v.Checks {
+		if row.Latest == nil {
+			text += "\n- " + code(row.Command) + " has not been run yet"
+		} else {
+			text += "\n- " + checkLine(*row.Latest)
+		}
+	}
+	if v.Proof.Stale {
+		text += "\n\nThe files have changed since the checks were run."
+	}
+	return text + outcomeOf(*g)
+}
