@@ -61,6 +61,9 @@ func testGo(ctx context.Context) error {
 	if err := installPackages(ctx, "internal/engine/testdata/opencode", "the outside agent that a test drives"); err != nil {
 		return err
 	}
+	if err := installPackages(ctx, "internal/acp/server/testdata", "the ACP clients that tests use"); err != nil {
+		return err
+	}
 	return cmd("go", "test", "-race", "./...").with("BELAY_TEST_NPM=required").run(ctx)
 }
 
