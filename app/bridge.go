@@ -60,6 +60,7 @@ func (b *Bridge) open() error {
 		return err
 	}
 	b.handler = api.Handler(b.engine)
+	b.engine.Schedules.Keep()
 	return nil
 }
 

@@ -66,6 +66,7 @@ func routes(api huma.API, e *engine.Engine) {
 	handle(api, "GET /folder", "inspectFolder", "Look at a folder and suggest checks", withQuery(e.Instructions.InspectFolder))
 	contextRoutes(api, e)
 	checkpointRoutes(api, e.Checkpoints)
+	scheduleRoutes(api, e.Schedules)
 
 	settingsRoutes(api, e.Settings)
 	extensionRoutes(api, e.Extensions)

@@ -99,6 +99,7 @@ func (p *program) rootCommand() *cobra.Command {
 	root.AddCommand(p.demoCommand(), p.runCommand(), p.goalCommand(), p.sessionCommand(), p.questionCommand(), p.contextCommand(),
 		p.worktreeCommand(), p.snapshotsCommand(), p.providerCommand(), p.modelCommand(), p.permissionCommand(), p.doctorCommand(), p.serveCommand())
 	root.AddCommand(p.extensionCommands()...)
+	root.AddCommand(p.scheduleCommand())
 	return root
 }
 

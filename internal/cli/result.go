@@ -19,26 +19,31 @@ func (p *program) goalVerify() *cobra.Command {
 	cmd := command("verify SESSION", "Run a goal's checks again, with no model; exits 1 if one fails", one("SESSION"),
 		func(ctx context.Context, e *engine.Engine, args []string) error {
 			id := session.ID(args[0])
-			started, err := e.Goals.Verify(ctx, id, in)
-			if err != nil {
-				return err
-			}
-			f := follower{program: p, engine: e, id: id, seen: started.Seq, isGoal: true}
-			if err := f.follow(ctx, e.Sessions.Done(id)); err != nil {
-				return err
-			}
-			v, err := e.Sessions.Get(context.WithoutCancel(ctx), id)
-			switch {
-			case err != nil, p.exit == exitInterrupted:
-			case v.Running:
-				p.err.printf("Another Belay is running this goal. It runs the checks after the current step.\n")
-			case v.Failure != nil, slices.ContainsFunc(v.Checks, func(row view.CheckRow) bool { return row.Latest == nil || row.Latest.Outcome != event.CheckPassed }):
-				p.exit = exitFailed
-			}
-			return p.showSession(v, err)
+			return p.verify(ctx, e, id, func() (view.Session, error) { return e.Goals.Verify(ctx, id, in) })
 		})
 	cmd.Flags().StringVar((*string)(&in.Permissions), "permissions", "", "the `MODE`; checks are sandboxed in all but full")
 	return cmd
+}
+
+// verify starts a session's checks and stays with them, as work does for a turn.
+func (p *program) verify(ctx context.Context, e *engine.Engine, id session.ID, start func() (view.Session, error)) error {
+	started, err := start()
+	if err != nil {
+		return err
+	}
+	f := follower{program: p, engine: e, id: id, seen: started.Seq, isGoal: true}
+	if err := f.follow(ctx, e.Sessions.Done(id)); err != nil {
+		return err
+	}
+	v, err := e.Sessions.Get(context.WithoutCancel(ctx), id)
+	switch {
+	case err != nil, p.exit == exitInterrupted:
+	case v.Running:
+		p.err.printf("Another Belay is running this goal. It runs the checks after the current step.\n")
+	case v.Failure != nil, slices.ContainsFunc(v.Checks, func(row view.CheckRow) bool { return row.Latest == nil || row.Latest.Outcome != event.CheckPassed }):
+		p.exit = exitFailed
+	}
+	return p.showSession(v, err)
 }
 
 func (p *program) goalReport(ctx context.Context, e *engine.Engine, args []string) error {

@@ -27,6 +27,7 @@ type Engine struct {
 	Extensions   Extensions
 	Settings     Settings
 	Feed         Feed
+	Schedules    Schedules
 
 	runs *runs
 }
@@ -70,12 +71,13 @@ func Open(o Options) (*Engine, error) {
 	return &Engine{
 		Sessions: Sessions{r}, Goals: Goals{r}, Questions: Questions{r}, Instructions: Instructions{r}, Memories: Memories{r}, Checkpoints: Checkpoints{r},
 		Extensions: Extensions{r}, Settings: settings, Feed: Feed{r},
-		runs: r,
+		Schedules: Schedules{r, newKeeper()},
+		runs:      r,
 	}, nil
 }
 
 // Close pauses the goals that this process is running, ends their commands, and
 // closes the data.
 func (e *Engine) Close() error {
-	return errors.Join(e.runs.close(), e.runs.store.Close(), e.runs.library.memories.Close(), e.runs.files.Close())
+	return errors.Join(e.Schedules.closeAround(e.runs.close), e.runs.store.Close(), e.runs.library.memories.Close(), e.runs.files.Close())
 }

@@ -25,6 +25,7 @@ type Batch struct {
 	First        bool     `json:"first,omitempty"`
 	Updates      []Update `json:"updates"`
 	Memory       bool     `json:"memory,omitempty" doc:"Some memory has changed."`
+	Schedules    bool     `json:"schedules,omitempty" doc:"Some schedule has changed. A run's status also follows its session."`
 	Instructions []string `json:"instructions,omitempty" doc:"Workspaces whose instructions have changed on disk, of those whose sessions' instructions were lately fetched."`
 }
 
@@ -50,7 +51,7 @@ func (o Feed) Watch(ctx context.Context, send func(Batch) error) error {
 	for ctx.Err() == nil {
 		rung := o.runs.bell.next()
 		batch, err := w.look()
-		if err == nil && (len(batch.Updates) > 0 || batch.Memory || len(batch.Instructions) > 0) {
+		if err == nil && (len(batch.Updates) > 0 || batch.Memory || batch.Schedules || len(batch.Instructions) > 0) {
 			err = send(batch)
 		}
 		if err != nil {
@@ -75,6 +76,8 @@ type watcher struct {
 	drift  int
 	// running is watched even with no new event, since a crash leaves none.
 	running map[session.ID]bool
+
+	schedules string
 }
 
 func newWatcher(r *runs) (*watcher, error) {
@@ -87,6 +90,7 @@ func newWatcher(r *runs) (*watcher, error) {
 		return nil, err
 	}
 	_, w.drift = r.watches.since(0)
+	w.schedulesChanged()
 	states, err := r.store.States()
 	for _, s := range states {
 		if r.running(s) {
@@ -99,7 +103,7 @@ func newWatcher(r *runs) (*watcher, error) {
 func (w *watcher) look() (Batch, error) {
 	stamp, stampErr := w.runs.library.memories.Stamp()
 	updates, err := w.sessions()
-	batch := Batch{Updates: updates, Memory: stamp != w.memory}
+	batch := Batch{Updates: updates, Memory: stamp != w.memory, Schedules: w.schedulesChanged()}
 	w.memory = stamp
 	batch.Instructions, w.drift = w.runs.watches.since(w.drift)
 	return batch, cmp.Or(stampErr, err)

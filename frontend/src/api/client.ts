@@ -90,6 +90,14 @@ export const api = {
   getStorage: () => reply(GET("/api/v1/storage")),
   cleanStorage: () => reply(POST("/api/v1/storage/clean")),
 
+  listSchedules: () => reply(GET("/api/v1/schedules")),
+  addSchedule: (body: T.NewSchedule) => reply(POST("/api/v1/schedules", { body })),
+  previewSchedule: (body: T.ScheduleTiming) => reply(POST("/api/v1/schedules/preview", { body })),
+  runSchedule: (id: string) => reply(POST("/api/v1/schedules/{id}/run", at(id))),
+  pauseSchedule: (id: string) => reply(POST("/api/v1/schedules/{id}/pause", at(id))),
+  resumeSchedule: (id: string) => reply(POST("/api/v1/schedules/{id}/resume", at(id))),
+  removeSchedule: (id: string) => reply(DELETE("/api/v1/schedules/{id}", at(id))),
+
   getSettings: () => reply(GET("/api/v1/settings")),
   setDefaults: (body: T.Defaults) => reply(PATCH("/api/v1/settings", { body })),
   runDoctor: () => reply(POST("/api/v1/doctor")),

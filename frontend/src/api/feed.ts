@@ -6,6 +6,7 @@ import { advance, emptyStream, type Stream } from "./drafts";
 import { host, type Outage } from "./host";
 import { updateList } from "./merge";
 import { activityQuery, sessionQuery, sessionsQuery } from "./queries";
+import { followSchedules } from "./schedules";
 import { createStore } from "./store";
 import type { Batch, Update } from "./types";
 
@@ -17,7 +18,7 @@ export function followFeed() {
   host.watch(applyBatch, outage.set);
 }
 
-function applyBatch({ first, updates, instructions = [], memory }: Batch) {
+function applyBatch({ first, updates, instructions = [], memory, schedules }: Batch) {
   if (first) {
     // A new connection: anything may have changed, and drafts are sent again from their start.
     outage.set(null);
@@ -25,6 +26,7 @@ function applyBatch({ first, updates, instructions = [], memory }: Batch) {
     refresh([]);
   }
   updates.forEach(applyUpdate);
+  followSchedules(updates, schedules);
   for (const workspace of instructions) refresh(contextKeys.instructions(workspace));
   if (memory || instructions.length > 0) refresh(checkpointKeys.trees);
   if (memory) {

@@ -602,6 +602,110 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/schedules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List schedules with their runs */
+        get: operations["listSchedules"];
+        put?: never;
+        /** Add a schedule */
+        post: operations["addSchedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Show when a timing would run */
+        post: operations["previewSchedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show a schedule with its runs */
+        get: operations["getSchedule"];
+        put?: never;
+        post?: never;
+        /** Remove a schedule; its sessions stay */
+        delete: operations["removeSchedule"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{id}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Pause a schedule */
+        post: operations["pauseSchedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{id}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Resume a schedule */
+        post: operations["resumeSchedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/schedules/{id}/run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run a schedule now */
+        post: operations["runSchedule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions": {
         parameters: {
             query?: never;
@@ -1225,6 +1329,8 @@ export interface components {
             instructions?: string[];
             /** @description Some memory has changed. */
             memory?: boolean;
+            /** @description Some schedule has changed. A run's status also follows its session. */
+            schedules?: boolean;
             updates: components["schemas"]["Update"][];
         };
         Branch: {
@@ -2071,6 +2177,10 @@ export interface components {
              */
             wire?: "chat" | "responses" | "anthropic";
         };
+        NewSchedule: {
+            task: components["schemas"]["ScheduleTask"];
+            timing: components["schemas"]["ScheduleTiming"];
+        };
         Node: {
             /** @description A checkpoint that Belay saved to undo a change by. */
             automatic?: boolean;
@@ -2292,6 +2402,9 @@ export interface components {
             origin: "user" | "model" | "belay";
             text: string;
         };
+        RemovedSchedule: {
+            id: string;
+        };
         Report: {
             /** @description Which of its members, or of the router's cheap model, last answered. */
             answering: string;
@@ -2507,6 +2620,112 @@ export interface components {
             network: boolean;
             /** @description Further folders that they can write to. */
             writable: string[];
+        };
+        Schedule: {
+            id: string;
+            next: string | null;
+            paused: boolean;
+            /** @description What failed, if the last verification to reach a result found a regression. */
+            regressed?: string;
+            /** @description Newest first. */
+            runs: components["schemas"]["ScheduleRun"][];
+            task: components["schemas"]["ScheduleTask"];
+            timing: components["schemas"]["ScheduleTiming"];
+            title: string;
+            /** @description The timing, in words. */
+            when: string;
+            workspace: components["schemas"]["Workspace"];
+        };
+        ScheduleGoal: {
+            /** @description Replaces the checks, and drops any that the model proposed. */
+            checks?: string[];
+            /**
+             * @description Sets the round limit to 10, 20 or 40. Default: judged from the objective.
+             * @enum {string}
+             */
+            class?: "simple" | "write" | "research";
+            /**
+             * Format: double
+             * @description In US dollars. For this and the next two, 0 is no limit.
+             */
+            max_cost?: number;
+            /**
+             * Format: double
+             * @description Of working time.
+             */
+            max_seconds?: number;
+            /** Format: int64 */
+            max_tokens?: number;
+            objective?: string;
+            protect?: string[];
+            /**
+             * Format: int64
+             * @description The round limit. It overrides the class.
+             */
+            rounds?: number;
+            tests_may_change?: boolean;
+            /** @description Give each run a private copy of the workspace. */
+            worktree?: boolean;
+        };
+        ScheduleList: {
+            /**
+             * @description The mode in the settings, which a run would get now.
+             * @enum {string}
+             */
+            permissions: "read-only" | "ask" | "auto" | "full";
+            /** @description Oldest first. */
+            schedules: components["schemas"]["Schedule"][];
+        };
+        SchedulePreview: {
+            next: string[];
+            /** @description The timing, in words. */
+            when: string;
+        };
+        ScheduleRun: {
+            detail?: string;
+            id: string;
+            /** @description The user asked for it. */
+            manual: boolean;
+            /**
+             * Format: int64
+             * @description Earlier slots that came while Belay was closed or the computer slept.
+             */
+            missed: number;
+            session_id?: string;
+            /**
+             * Format: int64
+             * @description How many slots in a row were skipped.
+             */
+            skips?: number;
+            /** @enum {string} */
+            status: "running" | "waiting" | "needs_you" | "interrupted" | "paused" | "blocked" | "proven" | "unproven" | "finished" | "passed" | "regressed" | "failed" | "skipped" | "deleted";
+            /** Format: date-time */
+            time: string;
+        };
+        ScheduleTask: {
+            /** @description Start this in a new session. */
+            goal?: components["schemas"]["ScheduleGoal"];
+            /** @description Send this in a new session. */
+            message?: string;
+            /** @description Default: the one in the settings at each run. */
+            model?: string;
+            /** @description Run the checks of this session's complete goal, with no model. */
+            verify?: string;
+            /** @description Needed for a message or a goal. */
+            workspace?: string;
+        };
+        ScheduleTiming: {
+            /** @description Once, at a time such as 2030-01-31 09:00, or one in RFC 3339. */
+            at?: string;
+            /** @description Minute, hour, day, month and weekday; or @hourly, @daily, @weekly, @monthly or @yearly. */
+            cron?: string;
+            /**
+             * Format: double
+             * @description At this interval of real time, from a minute to 366 days. The first run is one interval away.
+             */
+            every_seconds?: number;
+            /** @description The IANA time zone of at or cron. Default: this computer's. */
+            zone?: string;
         };
         Seen: {
             /**
@@ -2914,6 +3133,7 @@ export type NewCheckpoint = components['schemas']['NewCheckpoint'];
 export type NewGoal = components['schemas']['NewGoal'];
 export type NewMemory = components['schemas']['NewMemory'];
 export type NewProvider = components['schemas']['NewProvider'];
+export type NewSchedule = components['schemas']['NewSchedule'];
 export type Node = components['schemas']['Node'];
 export type Objective = components['schemas']['Objective'];
 export type Origin = components['schemas']['Origin'];
@@ -2936,6 +3156,7 @@ export type QuestionOrigin = components['schemas']['QuestionOrigin'];
 export type Reason = components['schemas']['Reason'];
 export type Receipt = components['schemas']['Receipt'];
 export type Remark = components['schemas']['Remark'];
+export type RemovedSchedule = components['schemas']['RemovedSchedule'];
 export type Report = components['schemas']['Report'];
 export type Request = components['schemas']['Request'];
 export type RequestMessage = components['schemas']['RequestMessage'];
@@ -2953,6 +3174,13 @@ export type Router = components['schemas']['Router'];
 export type RuleChange = components['schemas']['RuleChange'];
 export type RuleSet = components['schemas']['RuleSet'];
 export type Sandbox = components['schemas']['Sandbox'];
+export type Schedule = components['schemas']['Schedule'];
+export type ScheduleGoal = components['schemas']['ScheduleGoal'];
+export type ScheduleList = components['schemas']['ScheduleList'];
+export type SchedulePreview = components['schemas']['SchedulePreview'];
+export type ScheduleRun = components['schemas']['ScheduleRun'];
+export type ScheduleTask = components['schemas']['ScheduleTask'];
+export type ScheduleTiming = components['schemas']['ScheduleTiming'];
 export type Seen = components['schemas']['Seen'];
 export type ServerRow = components['schemas']['ServerRow'];
 export type Session = components['schemas']['Session'];
@@ -4212,6 +4440,256 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Setup"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listSchedules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScheduleList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    addSchedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSchedule"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    previewSchedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScheduleTiming"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SchedulePreview"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getSchedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    removeSchedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RemovedSchedule"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    pauseSchedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resumeSchedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    runSchedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
                 };
             };
             /** @description Error */

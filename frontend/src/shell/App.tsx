@@ -1,6 +1,8 @@
 import { useOutage } from "../api/feed";
 import { DropZone } from "../folder/DropZone";
 import { Leftovers } from "../memory/Leftovers";
+import { NewScheduleScreen } from "../schedules/NewScheduleScreen";
+import { SchedulesScreen } from "../schedules/SchedulesScreen";
 import { SessionScreen } from "../session/SessionScreen";
 import { SettingsScreen } from "../settings/SettingsScreen";
 import { Sidebar } from "../sidebar/Sidebar";
@@ -38,6 +40,8 @@ function Screen({ route }: { route: Route }) {
   switch (route.screen) {
     case "new":
       return <Home folder={route.folder} />;
+    case "schedules":
+      return route.adding ? <NewScheduleScreen /> : <SchedulesScreen />;
     case "settings":
       return <SettingsScreen section={route.section} />;
     case "session":

@@ -2,12 +2,14 @@ import { useSyncExternalStore } from "react";
 
 export type Route =
   | { screen: "new"; folder?: string }
+  | { screen: "schedules"; adding?: boolean }
   | { screen: "settings"; section?: string }
   | { screen: "session"; id: string; tab?: string };
 
 export function parseRoute(hash: string): Route {
   const [path = "", query] = hash.split("?");
   const [, screen, id, tab] = path.split("/");
+  if (screen === "schedules") return { screen, adding: id === "new" };
   if (screen === "settings") return { screen, section: id };
   if (screen === "session" && id) return { screen, id, tab };
   return { screen: "new", folder: new URLSearchParams(query).get("folder") ?? undefined };
@@ -17,6 +19,8 @@ export function hrefOf(route: Route): string {
   switch (route.screen) {
     case "new":
       return route.folder ? `#/new?${new URLSearchParams({ folder: route.folder })}` : "#/new";
+    case "schedules":
+      return route.adding ? "#/schedules/new" : "#/schedules";
     case "settings":
       return route.section ? `#/settings/${route.section}` : "#/settings";
     case "session":

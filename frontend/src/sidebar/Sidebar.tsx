@@ -5,6 +5,7 @@ import { host } from "../api/host";
 import { sessionsQuery } from "../api/queries";
 import type { Summary } from "../api/types";
 import { useFolderPicker } from "../folder/useFolderPicker";
+import { SchedulesLink } from "../schedules/SchedulesLink";
 import { hrefOf, navigate, openFolder, type Route } from "../shell/route";
 import { Button } from "../ui/Button";
 import { StatusShape, statuses } from "../ui/status";
@@ -28,6 +29,7 @@ export function Sidebar({ route }: { route: Route }) {
         {host.folders ? "Drop or pick a folder" : "Pick a folder"}
       </button>
       {picker.dialog}
+      <SchedulesLink open={route.screen === "schedules"} />
       <a
         className="row sidebar-link dim"
         href={hrefOf({ screen: "settings" })}

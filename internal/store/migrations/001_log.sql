@@ -50,6 +50,15 @@ CREATE TABLE health (
     value   TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
 
+-- Each with its latest runs. A change names the revision that it saw, which is
+-- how one process among many claims a slot.
+CREATE TABLE schedules (
+    id       TEXT PRIMARY KEY,
+    revision INTEGER NOT NULL,
+    due_at   INTEGER, -- Unix time in microseconds; NULL if paused or finished
+    value    TEXT NOT NULL
+) STRICT;
+
 -- +goose StatementBegin
 CREATE TRIGGER events_never_change BEFORE UPDATE ON events
 BEGIN

@@ -1,0 +1,3 @@
+package schedule
+
+import _ "time/tzdata" // Windows has no IANA zones of its own
