@@ -3,6 +3,7 @@ import { useSyncExternalStore } from "react";
 export type Route =
   | { screen: "new"; folder?: string }
   | { screen: "settings"; section?: string; project?: string }
+  | { screen: "schedules"; adding?: boolean }
   | { screen: "session"; id: string; tab?: string };
 
 export function parseRoute(hash: string): Route {
@@ -10,6 +11,7 @@ export function parseRoute(hash: string): Route {
   const [, screen, id, tab] = path.split("/");
   const param = (name: string) => new URLSearchParams(query).get(name) ?? undefined;
   if (screen === "settings") return { screen, section: id, project: param("project") };
+  if (screen === "schedules") return { screen, adding: id === "new" };
   if (screen === "session" && id) return { screen, id, tab };
   return { screen: "new", folder: param("folder") };
 }
@@ -22,6 +24,8 @@ export function hrefOf(route: Route): string {
       const path = route.section ? `#/settings/${route.section}` : "#/settings";
       return route.project ? `${path}?${new URLSearchParams({ project: route.project })}` : path;
     }
+    case "schedules":
+      return route.adding ? "#/schedules/new" : "#/schedules";
     case "session":
       return `#/session/${route.id}${route.tab ? `/${route.tab}` : ""}`;
   }
