@@ -144,6 +144,8 @@ func (a *Agent) move(ctx context.Context, s session.State) error {
 		return a.setUp(ctx, s)
 	case session.Compact:
 		return a.compact(ctx, s)
+	case session.Review:
+		return a.review(ctx, s)
 	case session.Route:
 		return a.route(ctx, s)
 	case session.Request:

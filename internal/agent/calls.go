@@ -15,6 +15,7 @@ import (
 	"belay/internal/permission"
 	"belay/internal/prompt"
 	"belay/internal/question"
+	"belay/internal/review"
 	"belay/internal/session"
 	"belay/internal/tool"
 )
@@ -113,7 +114,7 @@ func (a *Agent) runReads(ctx context.Context, s session.State, reads []permitted
 	for i, read := range reads {
 		group.Go(func() error {
 			result, _ := perform(ctx, s, read)
-			results[i] = a.touching(s, read.Call, result)
+			results[i] = a.touching(s, read.Call, a.spare(s, result))
 			return nil
 		})
 	}
@@ -129,7 +130,9 @@ func perform(ctx context.Context, s session.State, p permitted) (event.ToolResul
 	case err != nil:
 		receipt = event.Receipt{Outcome: event.Failed, Output: err.Error()}
 	}
-	receipt.Output = prompt.Clip(receipt.Output, s.Window().ResultBytes()/s.Turn.Width)
+	if clipped := prompt.Clip(receipt.Output, s.Window().ResultBytes()/s.Turn.Width); clipped != receipt.Output {
+		receipt.Output, receipt.Lines = clipped, review.Range{}
+	}
 	done := result(p.Call, receipt)
 	done.Permission = p.grounds
 	return done, err

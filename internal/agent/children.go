@@ -29,6 +29,7 @@ type Kin interface {
 	// Spawn starts a subagent, whose work ends with ctx. wait returns it as it ended.
 	Spawn(ctx context.Context, parent session.State, r role.Role, task string) (id session.ID, wait func() (session.State, error), err error)
 	Manage(ctx context.Context, own session.State, m tool.Management) (string, error)
+	Events(id session.ID, after int, visit func(event.Event)) error
 }
 
 // children counts a run's subagents.
@@ -55,7 +56,10 @@ func (c *children) take(ctx context.Context, patient bool) error {
 // makes of it, and must be called.
 func (a *Agent) startChild(ctx context.Context, r role.Role, task string, background bool) (id session.ID, wait func(then func(session.State, error) []event.Payload) error, err error) {
 	s, err := a.freeze(ctx)
-	if err = cmp.Or(err, a.children.take(ctx, !background)); err != nil {
+	if err = cmp.Or(err, ctx.Err()); err == nil {
+		err = a.children.take(ctx, !background)
+	}
+	if err != nil {
 		return "", nil, err
 	}
 	id, ended, err := a.Kin.Spawn(ctx, s, r, task)

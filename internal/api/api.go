@@ -50,7 +50,7 @@ func build(mux *http.ServeMux, e *engine.Engine) huma.API {
 const schemaPrefix = "#/components/schemas/"
 
 // qualifiers are for packages whose types' names mean little without theirs.
-var qualifiers = map[string]string{"diff": "Diff", "instructions": "Instruction", "memory": "Memory", "snapshot": "Snapshot", "checkpoint": "Checkpoint", "question": "Question", "role": "Subagent", "schedule": "Schedule"}
+var qualifiers = map[string]string{"diff": "Diff", "instructions": "Instruction", "memory": "Memory", "snapshot": "Snapshot", "checkpoint": "Checkpoint", "question": "Question", "role": "Subagent", "schedule": "Schedule", "review": "Review"}
 
 func schemaName(t reflect.Type, hint string) string {
 	for t.Kind() == reflect.Pointer {

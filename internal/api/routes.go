@@ -79,6 +79,11 @@ func routes(api huma.API, e *engine.Engine) {
 	handle(api, "POST /goals/import", "importGoal", "Import a Reasonix sidecar", withBody(e.Goals.Import))
 	handle(api, "POST /demo", "startDemo", "Start the demo", plain(e.Goals.Demo))
 
+	handle(api, "POST /reviews", "startReview", "Review a workspace's changes since a commit, in a new session", onNewSession(e.Reviews.Start))
+	handle(api, "POST /sessions/{id}/review", "reviewSession", "Review a session's changes", onSessionWith(e.Reviews.Start))
+	handle(api, "GET /sessions/{id}/review", "getReview", "Show the latest review", onSession(e.Reviews.Get))
+	handle(api, "POST /sessions/{id}/review/fix", "fixFindings", "Make a goal of findings", onSessionWith(e.Reviews.Fix))
+
 	handle(api, "GET /questions", "listQuestions", "List open questions", plain(e.Questions.List))
 	handle(api, "POST /questions/{id}/answer", "answerQuestion", "Answer a question",
 		func(ctx context.Context, in *answerRequest) (view.Question, error) {

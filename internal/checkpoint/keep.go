@@ -11,7 +11,7 @@ type Use struct {
 	Snapshot string
 	Time     time.Time
 	// Kept says that clean-up must never remove it: it is a checkpoint's, the
-	// start of the session or of a goal, a verdict's, a worktree's base, or the latest.
+	// start of the session or of a goal, a verdict's, a review's, a worktree's base, or the latest.
 	Kept bool
 }
 
@@ -43,6 +43,8 @@ func Uses(events []event.Event) []Use {
 			if data.Cross != nil {
 				uses = append(uses, Use{data.Snapshot, e.Time, true})
 			}
+		case event.ReviewAsked:
+			uses = append(uses, Use{data.From, e.Time, true}, Use{data.To, e.Time, true})
 		case event.Worktree:
 			uses = append(uses, Use{data.Base, e.Time, true})
 		}

@@ -96,10 +96,9 @@ func (p *program) rootCommand() *cobra.Command {
 		RunE:             p.openInterface,
 	}
 	root.PersistentFlags().BoolVar(&p.json, "json", false, "print one JSON object, and progress on standard error")
-	root.AddCommand(p.demoCommand(), p.runCommand(), p.goalCommand(), p.sessionCommand(), p.queueCommand(), p.questionCommand(), p.contextCommand(),
+	root.AddCommand(p.demoCommand(), p.runCommand(), p.goalCommand(), p.reviewCommand(), p.scheduleCommand(), p.sessionCommand(), p.queueCommand(), p.questionCommand(), p.contextCommand(),
 		p.worktreeCommand(), p.snapshotsCommand(), p.providerCommand(), p.modelCommand(), p.permissionCommand(), p.doctorCommand(), p.serveCommand(), acpCommand())
 	root.AddCommand(p.extensionCommands()...)
-	root.AddCommand(p.scheduleCommand())
 	return root
 }
 

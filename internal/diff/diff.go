@@ -13,8 +13,10 @@ import (
 const (
 	diffContext  = 3
 	maxDiffBytes = 64_000
-	maxLineBytes = 4000
 )
+
+// MaxLineBytes is how much of a line a diff shows.
+const MaxLineBytes = 4000
 
 // A diffLine is a line with its sign: ' ', '-' or '+'.
 type diffLine struct {
@@ -32,7 +34,7 @@ type Change struct {
 }
 
 // Unified describes a change as unified hunks.
-func Unified(before, after string) Change { return unified(before, after, maxDiffBytes, maxLineBytes) }
+func Unified(before, after string) Change { return unified(before, after, maxDiffBytes, MaxLineBytes) }
 
 // Whole is Unified with nothing cut, for a change that the user must approve.
 func Whole(before, after string) Change { return unified(before, after, math.MaxInt, math.MaxInt) }

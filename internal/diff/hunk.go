@@ -59,7 +59,7 @@ func Hunks(before, after string) []Hunk {
 			if span.Cut = full(); span.Cut {
 				break
 			}
-			text := ShowLine(line.text, maxLineBytes)
+			text := ShowLine(line.text, MaxLineBytes)
 			span.Lines = append(span.Lines, Line{lineKinds[line.sign], text, !strings.HasSuffix(line.text, "\n")})
 			shown, size = shown+1, size+len(text)
 		}

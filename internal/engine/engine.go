@@ -24,6 +24,7 @@ type Engine struct {
 	Instructions Instructions
 	Memories     Memories
 	Checkpoints  Checkpoints
+	Reviews      Reviews
 	Extensions   Extensions
 	Settings     Settings
 	Feed         Feed
@@ -70,9 +71,7 @@ func Open(o Options) (*Engine, error) {
 	r := newRuns(library{db, memories, settings}, files{snapshots, db, settings}, bell, o.Attended)
 	return &Engine{
 		Sessions: Sessions{r}, Goals: Goals{r}, Questions: Questions{r}, Instructions: Instructions{r}, Memories: Memories{r}, Checkpoints: Checkpoints{r},
-		Extensions: Extensions{r}, Settings: settings, Feed: Feed{r},
-		Schedules: Schedules{r, newKeeper()},
-		runs:      r,
+		Reviews: Reviews{r}, Schedules: Schedules{r, newKeeper()}, Extensions: Extensions{r}, Settings: settings, Feed: Feed{r}, runs: r,
 	}, nil
 }
 

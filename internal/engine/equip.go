@@ -7,6 +7,7 @@ import (
 	"belay/internal/agent"
 	"belay/internal/config"
 	"belay/internal/event"
+	"belay/internal/fault"
 	"belay/internal/permission"
 	"belay/internal/process"
 	"belay/internal/proof"
@@ -26,12 +27,14 @@ func (r *runs) equip(ctx context.Context, s session.State, o order) (a *agent.Ag
 	a = &agent.Agent{Library: r.library, Snapshots: r.files.Store, Permissions: r.permissions(cfg, s, mode), Attended: r.attended, NoForms: o.NoForms}
 	start = event.RunStart{
 		Model: s.Run.Model, Window: s.Run.Window, Outside: s.Run.Outside, Mode: mode, Sandboxed: confines(mode),
-		ChecksOnly: o.checksOnly, CompactOnly: o.compactOnly, CheckTimeout: cfg.Checks.Timeout.String(),
+		ChecksOnly: o.checksOnly, CompactOnly: o.compactOnly, ReviewOnly: o.reviewOnly, CheckTimeout: cfg.Checks.Timeout.String(),
 	}
 	model := cmp.Or(o.Model, s.Run.Model, cfg.Model)
 	choice, chooseErr := cfg.Choose(model)
 	switch {
 	case o.checksOnly:
+	case config.IsOutside(model) && o.reviewOnly:
+		err = fault.New(fault.Invalid, "An outside agent cannot review, since Belay could neither keep it read-only nor see what it reads. Name a model.")
 	case config.IsOutside(model):
 		start.Model, start.Window, start.Outside, start.Sandboxed, err = choice.Name, 0, true, false, chooseErr
 	default:

@@ -36,7 +36,7 @@ func (k kin) Spawn(ctx context.Context, parent session.State, r role.Role, task 
 	a := &agent.Agent{Parent: p, Library: p.Library, Files: sharedFiles{p.Files}, Kit: p.Kit, Models: p.Models, Permissions: p.Permissions, NoForms: p.NoForms}
 	a.Models.Judge, a.Models.Cheap = nil, nil
 	start := parent.Run.RunStart
-	start.Router, start.Source, start.Hooks = false, "startup", nil
+	start.Router, start.ReviewOnly, start.Source, start.Hooks = false, false, "startup", nil
 	for _, name := range parent.Run.Hooks {
 		if own := childEvents[name]; own != "" {
 			start.Hooks = append(start.Hooks, own)
@@ -75,6 +75,10 @@ func (k kin) Spawn(ctx context.Context, parent session.State, r role.Role, task 
 		s, err := k.runs.store.State(id)
 		return s, cmp.Or(work.failure, err)
 	}, nil
+}
+
+func (k kin) Events(id session.ID, after int, visit func(event.Event)) error {
+	return Sessions{k.runs}.Events(id, after, visit)
 }
 
 // readOnly narrows a parent's permissions.

@@ -34,11 +34,12 @@ type Work struct {
 // order is an operation that needs the session to be running afterwards.
 type order struct {
 	Work
-	id          session.ID    // "" for a new session
-	arm         bool          // license the goal to go on
-	apart       bool          // a new session works in a worktree
-	checksOnly  bool          // a run that it begins needs no model
-	compactOnly bool          // a run that it begins makes no step
+	id          session.ID // "" for a new session
+	arm         bool       // license the goal to go on
+	apart       bool       // a new session works in a worktree
+	checksOnly  bool       // a run that it begins needs no model
+	compactOnly bool       // a run that it begins makes no step
+	reviewOnly  bool
 	skills      []skill.Skill // a new session's
 	change      store.Decide
 }
@@ -101,7 +102,7 @@ func (r *runs) join(o order) (joined bool, err error) {
 			return nil, nil
 		}
 		differs := cmp.Or(o.Model, s.Run.Model) != s.Run.Model || cmp.Or(o.Permissions, s.Run.Mode) != s.Run.Mode
-		if differs || s.Run.ChecksOnly || s.Run.CompactOnly || (o.arm && (here == nil || (here.agent.Armed.Load() && s.Goal.Phase == goal.Active))) {
+		if differs || s.Run.Errand() || o.reviewOnly || (o.arm && (here == nil || (here.agent.Armed.Load() && s.Goal.Phase == goal.Active))) {
 			return nil, store.Busy(o.id)
 		}
 		changed, err := o.change(s)

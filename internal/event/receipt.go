@@ -3,6 +3,7 @@ package event
 import (
 	"belay/internal/diff"
 	"belay/internal/llm"
+	"belay/internal/review"
 )
 
 // Outcome is how a tool call ended.
@@ -26,8 +27,9 @@ type Receipt struct {
 	Path string `json:"path,omitempty"`
 	Hash string `json:"hash,omitempty"`
 
-	Change   diff.Change `json:"change,omitzero"`
-	Images   []llm.Image `json:"images,omitempty"` // shown to the model with Output
-	Skill    string      `json:"skill,omitempty"`  // that it loaded
-	ExitCode *int        `json:"exit_code,omitempty"`
+	Lines    review.Range `json:"lines,omitzero"` // of a file that was read, if Output holds them all
+	Change   diff.Change  `json:"change,omitzero"`
+	Images   []llm.Image  `json:"images,omitempty"` // shown to the model with Output
+	Skill    string       `json:"skill,omitempty"`  // that it loaded
+	ExitCode *int         `json:"exit_code,omitempty"`
 }

@@ -35,6 +35,7 @@ type RunStart struct {
 	Sandboxed    bool            `json:"sandboxed"`
 	ChecksOnly   bool            `json:"checks_only,omitempty"` // it asks no model
 	CompactOnly  bool            `json:"compact_only,omitempty"`
+	ReviewOnly   bool            `json:"review_only,omitempty"`
 	Window       int             `json:"window,omitempty"` // in tokens
 	Router       bool            `json:"router,omitempty"`
 	Hooks        []string        `json:"hooks,omitempty"`   // the events that have any

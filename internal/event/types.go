@@ -63,9 +63,11 @@ func (Title) stored() Type          { return "session/title" }
 func (Delegation) stored() Type     { return "session/delegation" }
 func (ChildStart) stored() Type     { return "child/start" }
 func (ChildEnd) stored() Type       { return "child/end" }
+func (ReviewAsked) stored() Type    { return "review/asked" }
+func (ReviewPlan) stored() Type     { return "review/plan" }
+func (ReviewPart) stored() Type     { return "review/part" }
 
 func init() {
-	register[OutsideVerdict]()
 	register[SessionStart]()
 	register[RunStart]()
 	register[RunStop]()
@@ -125,4 +127,8 @@ func init() {
 	register[OutsidePrompt]()
 	register[OutsideDone]()
 	register[OutsideCall]()
+	register[OutsideVerdict]()
+	register[ReviewAsked]()
+	register[ReviewPlan]()
+	register[ReviewPart]()
 }

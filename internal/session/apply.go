@@ -56,6 +56,10 @@ func Apply(s State, e event.Event) State {
 		s.keepQuestion(data.Question)
 	case event.Wait:
 		s.Wait, s.Run.Retry = data, nil
+	case event.ReviewAsked:
+		s.Review = data
+	case event.ReviewPlan:
+		s.Run.ReviewDue = false
 	case event.WaitEnd:
 		s.Wait, s.Untold.Wake = event.Wait{}, data.News
 	}
@@ -96,7 +100,7 @@ func (s *State) startRun(start event.RunStart) {
 		s.Wait = event.Wait{}
 	}
 	last := s.Run
-	if s.Run = (Run{RunStart: start, Open: true}); last.Model == start.Model {
+	if s.Run = (Run{RunStart: start, Open: true, ReviewDue: start.ReviewOnly}); last.Model == start.Model {
 		s.Run.Member, s.Run.CheapMember = last.Member, last.CheapMember
 	}
 }

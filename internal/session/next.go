@@ -27,6 +27,7 @@ const (
 	RunCalls               // run the calls of the last reply
 	Recheck                // run the checks because the user asked
 	Compact                // make the conversation shorter
+	Review                 // have a change reviewed
 	Route                  // pick the model for a turn
 	Request                // ask the model for a step
 	EndTurn                // close the open turn
@@ -48,9 +49,11 @@ func (s State) Next(armed bool) Move {
 		return Stop
 	case s.Progress.Asked && (s.Run.ChecksOnly || len(s.Pending) == 0):
 		return Recheck
+	case s.Run.ReviewDue:
+		return Review
 	case s.Room.Due != "" && len(s.Pending) == 0:
 		return Compact
-	case s.Run.ChecksOnly, s.Run.CompactOnly:
+	case s.Run.Errand():
 		return Rest
 	case s.Worktree.Setup != "":
 		return SetUp

@@ -58,7 +58,8 @@ type State struct {
 	Untold     Untold
 	Delegation event.Delegation // zero unless it is a subagent's
 	Outside    Outside
-	Cautions   []event.Caution // the latest
+	Review     event.ReviewAsked // the latest
+	Cautions   []event.Caution   // the latest
 
 	Text        string    // the model's last words in the latest turn
 	Usage       llm.Usage // summed over the session
@@ -76,12 +77,16 @@ type Run struct {
 	Stopping       bool
 	KeepsQuestions bool // as it stops
 	Checking       bool
+	ReviewDue      bool
 	Retry          *event.ModelRetry
 	Error          *fault.Detail
 
 	// The members that last answered, which hold the session's cache.
 	Member, CheapMember string
 }
+
+// Errand reports whether the run does one thing, and takes no turn.
+func (r Run) Errand() bool { return r.ChecksOnly || r.CompactOnly || r.ReviewOnly }
 
 // Turn is the latest turn. A round stays open across a pause or a crash, so
 // neither costs one.

@@ -121,7 +121,7 @@ func (w *writer) graft(at state, path string, names []string, leaf state) (state
 	switch {
 	case at.isSkipped():
 		return at, fault.New(fault.Conflict, "%s is not in the snapshot (%s), so a change to it could not be undone.", path, at.reason())
-	case len(names) == 0 && at.kind != folder:
+	case len(names) == 0 && (at.kind != folder || (leaf.kind != absent && at.files+at.skipped == 0)):
 		return leaf, nil
 	case leaf.kind == absent && (len(names) == 0 || at.kind != folder):
 		return at, nil

@@ -12,6 +12,7 @@ import (
 	"belay/internal/llm"
 	"belay/internal/permission"
 	"belay/internal/picture"
+	"belay/internal/review"
 	"belay/internal/workspace"
 )
 
@@ -58,7 +59,7 @@ func (r readFile) run(b *Box, p place) (event.Receipt, error) {
 	case len(text) == 0:
 		receipt.Output = fmt.Sprintf("[%s is empty.]", path)
 	default:
-		if receipt.Output, err = r.page(string(text)); err != nil {
+		if receipt.Output, receipt.Lines, err = r.page(string(text)); err != nil {
 			return event.Receipt{}, err
 		}
 	}
@@ -66,16 +67,16 @@ func (r readFile) run(b *Box, p place) (event.Receipt, error) {
 	return receipt, nil
 }
 
-func (r readFile) page(text string) (string, error) {
+func (r readFile) page(text string) (string, review.Range, error) {
 	first, total := max(r.Offset, 1), lineCount(text)
 	if first > total {
-		return "", fmt.Errorf("offset %d is past the end of %s, which has %s", first, r.Path, count(total, "line"))
+		return "", review.Range{}, fmt.Errorf("offset %d is past the end of %s, which has %s", first, r.Path, count(total, "line"))
 	}
 	page, last := numberLines(text, first, cmp.Or(r.Limit, defaultReadLines), maxReadBytes)
 	if last < total {
 		page += fmt.Sprintf("[Lines %d-%d of %d. Read on with offset %d.]", first, last, total, last+1)
 	}
-	return page, nil
+	return page, review.Range{First: first, Last: last}, nil
 }
 
 // numberLines shows up to limit lines from first on, in about maxBytes at

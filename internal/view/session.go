@@ -44,6 +44,7 @@ type Session struct {
 	Origin   *Origin        `json:"origin,omitempty"`
 	Worktree *Worktree      `json:"worktree,omitempty"`
 	Files    Files          `json:"files"`
+	Reviewed bool           `json:"reviewed" doc:"It has a review to get."`
 
 	Goal      *goal.Goal      `json:"goal"`
 	Checks    []CheckRow      `json:"check_results"`
@@ -131,7 +132,7 @@ func OfSession(s session.State, live Live) Session {
 	if s.Run.Outside { // it keeps its own conversation
 		v.ContextTokens, v.Answering = 0, cmp.Or(s.Outside.Model, v.Model)
 	}
-	v.Warnings = Warnings(s)
+	v.Warnings, v.Reviewed = Warnings(s), s.Review.To != ""
 	if !s.CostUnknown {
 		v.Cost = &s.Cost
 	}
@@ -193,6 +194,8 @@ func doingOf(s session.State) *Doing {
 		return &Doing{Verb: "compacting the conversation"}
 	case s.AwaitsUser(), s.Run.Retry != nil, s.Wait != event.Wait{}:
 		return nil
+	case s.Run.ReviewOnly:
+		return &Doing{Verb: "reviewing the changes"}
 	case len(s.Children) > 0 && (len(s.Pending) > 0 || !s.Turn.Open || s.Progress.Awaiting):
 		return &Doing{Verb: "waiting for subagents"}
 	case s.Outside.Doing.ID != "":

@@ -28,7 +28,7 @@ func statusOf(s session.State, running bool) Status {
 	switch {
 	case s.AwaitsUser(), !running && s.Unanswered() != nil:
 		return NeedsYou
-	case running && (s.Run.ChecksOnly || s.Run.CompactOnly):
+	case running && s.Run.Errand():
 		return Running
 	case running && (s.Run.Retry != nil || s.Wait != event.Wait{}):
 		return Waiting
@@ -154,6 +154,8 @@ func detailOf(s session.State, status Status) string {
 		return "running the checks"
 	case status == Running && s.Run.CompactOnly:
 		return "compacting"
+	case status == Running && s.Run.ReviewOnly:
+		return "reviewing"
 	case status == Running && s.Goal.Phase != goal.Active:
 		return "answering"
 	case status == Running && len(s.Progress.Latest) > 0:
@@ -162,6 +164,8 @@ func detailOf(s session.State, status Status) string {
 		return "working"
 	case s.Goal.Exists():
 		return standing(s.Goal)
+	case s.Review.To != "" && s.LastReply == 0:
+		return "review"
 	default:
 		return "chat"
 	}
