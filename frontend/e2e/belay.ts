@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Extensions, Session } from "../src/api/types";
-import { belayProgram, modelProgram } from "./setup";
+import { agentProgram, belayProgram, modelProgram } from "./setup";
 
 /** One answer of the scripted model. */
 export type Turn =
@@ -105,6 +105,18 @@ export class Belay {
   async script(...turns: Turn[]) {
     const response = await fetch(`${this.modelUrl}/script`, { method: "POST", body: JSON.stringify(turns) });
     if (!response.ok) throw new Error(await response.text());
+  }
+
+  /** Adds the outside agent acp:scripted to the settings, with an acptest.Script to play. */
+  addAgent(script: object) {
+    const file = join(this.scratch, "agent.json");
+    writeFileSync(file, JSON.stringify(script));
+    this.settings.push("[agents.scripted]", `command = ${JSON.stringify([agentProgram, file])}`);
+  }
+
+  /** All that the outside agent has been sent. */
+  agentReceived() {
+    return readFileSync(join(this.scratch, "agent.json.log"), "utf8");
   }
 
   /** All that the model has been sent under the present script. */

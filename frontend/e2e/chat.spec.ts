@@ -14,7 +14,7 @@ test("text streams, a message queues behind it, and Stop ends it", async ({ page
   await expect(activity(page).locator("strong")).toHaveText(["answer"]);
 
   await send(page, "And another thing");
-  await expect(activity(page)).toContainText(/And another thing.*Queued/);
+  await expect(page.getByRole("list", { name: "Queued messages" })).toContainText("And another thing");
   await button(page, "Stop").click();
   await expect(button(page, "Stop")).toBeHidden();
 });

@@ -27,6 +27,9 @@ export const fix: Turn = { call: "edit_file", args: { path: "greeting.txt", old:
 export const claim: Turn = { call: "update_goal", args: { status: "complete", reason: "Fixed the spelling." } };
 export const shell = (command: string): Turn => ({ call: "shell", args: { command } });
 
+/** A step that lasts until the test writes this file in the project. */
+export const until = (file: string) => shell(`until [ -e ${file} ]; do sleep 0.05; done`);
+
 /** The text of a hooks file with one hook. */
 export const hookFile = (event: string, command: string, matcher = "") =>
   JSON.stringify({ hooks: { [event]: [{ matcher, hooks: [{ type: "command", command }] }] } });

@@ -7,8 +7,10 @@ const suffix = process.platform === "win32" ? ".exe" : "";
 
 export const belayProgram = join(root, "build", "bin", `belay${suffix}`);
 export const modelProgram = join(root, "build", "cache", `scripted-model${suffix}`);
+export const agentProgram = join(root, "build", "cache", `scripted-agent${suffix}`);
 
-export default function buildScriptedModel() {
+export default function buildScriptedPrograms() {
   if (!existsSync(belayProgram)) throw new Error(`${belayProgram} is missing. Run the tests with: go run ./build test`);
   execFileSync("go", ["build", "-o", modelProgram, "./internal/llm/llmtest/serve"], { cwd: root, stdio: "inherit" });
+  execFileSync("go", ["build", "-o", agentProgram, "./internal/acp/acptest/agent"], { cwd: root, stdio: "inherit" });
 }

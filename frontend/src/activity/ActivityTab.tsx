@@ -61,13 +61,6 @@ function Transcript({ session, activity, error }: { session: Session; activity: 
             <Line key={item.seq} item={item} onRemember={setRemembering} />
           ))}
           <InProgress session={session} activity={activity} />
-          {session.queue.map((text, index) => (
-            // biome-ignore lint/suspicious/noArrayIndexKey: the same message can be queued twice
-            <div key={index} className="said said-queued">
-              <p className="verbatim">{text}</p>
-              <small>Queued for the agent’s next step</small>
-            </div>
-          ))}
           <ErrorNotice error={error} />
         </div>
       </div>

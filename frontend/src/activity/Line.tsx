@@ -1,6 +1,7 @@
-import { BookmarkPlus, BookOpen, CircleAlert, History, Timer, UserCheck } from "lucide-react";
+import { BookmarkPlus, BookOpen, Bot, CircleAlert, History, Timer, UserCheck } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import type { Item } from "../api/types";
+import { TranscriptLink } from "../subagents/TranscriptLink";
 import { Button } from "../ui/Button";
 import { Disclosure } from "../ui/Disclosure";
 import { clock } from "../ui/format";
@@ -9,6 +10,8 @@ import { Output } from "../ui/Output";
 import { Ticked } from "../ui/Ticked";
 import { HookLine } from "./HookLine";
 import { CheckRun, GoalChange } from "./Milestones";
+import { ResultLine } from "./ResultLine";
+import { senders } from "./senders";
 import { ToolLine } from "./ToolLine";
 import { withToolLabel } from "./tools";
 
@@ -29,6 +32,7 @@ export const Line = memo(function Line({ item, onRemember }: { item: Item; onRem
     case "user":
       return (
         <div className="said">
+          {item.from && <small>{senders[item.from]}</small>}
           <p className="verbatim">{item.text}</p>
           {remember}
         </div>
@@ -39,6 +43,16 @@ export const Line = memo(function Line({ item, onRemember }: { item: Item; onRem
       return item.tool && <ToolLine result={item.tool} />;
     case "hook":
       return item.hook && <HookLine text={item.text} run={item.hook} />;
+    case "subagent":
+      return (
+        <p className="remark dim">
+          <Bot />
+          <span className="clip">{item.text}</span>
+          {item.child && <TranscriptLink id={item.child} />}
+        </p>
+      );
+    case "result":
+      return <ResultLine item={item} />;
     case "round":
       return (
         <h2 className="row round-divider">
@@ -60,7 +74,7 @@ export const Line = memo(function Line({ item, onRemember }: { item: Item; onRem
       return (
         <p className="remark dim">
           <UserCheck />
-          <span className="clip">{withToolLabel(item.text)}</span>
+          <span className="decision-words">{withToolLabel(item.text)}</span>
         </p>
       );
     case "context":

@@ -3,15 +3,17 @@ import type { ToolResult } from "../api/types";
 import { Disclosure } from "../ui/Disclosure";
 import { plural } from "../ui/format";
 import { Diff, Output } from "../ui/Output";
-import { labelOf, trouble } from "./tools";
+import { headingOf, trouble } from "./tools";
 
 export function ToolLine({ result }: { result: ToolResult }) {
   const { tool, subject, change, output, permission, images = [] } = result;
+  const { label, code, words } = headingOf(result);
   const problem = trouble(result);
   const summary = (
     <>
-      <span className="tool-name clip">{labelOf(tool)}</span>
-      {subject && subject !== tool && <code className="clip">{subject}</code>}
+      <span className="tool-name clip">{label}</span>
+      {code && <code className="clip">{code}</code>}
+      {words && <span className="clip">{words}</span>}
       {change && (
         <span className="outcome">
           <span className="ok">+{change.added}</span>

@@ -15,11 +15,35 @@ const labels = new Map([
   ["create_goal", "Set a goal"],
   ["get_goal", "Read the goal"],
   ["update_goal", "Report on the goal"],
+  ["ask_user", "Ask you"],
+  ["delegate", "Delegate"],
+  ["session", "Manage sessions"],
+]);
+
+const sessionActions = new Map([
+  ["create", "Create a session"],
+  ["list", "List the other sessions"],
+  ["rename", "Rename a session"],
+  ["cancel", "Stop a session"],
+  ["delete", "Delete a session"],
 ]);
 
 export function labelOf(tool: string): string {
   const [, server, name] = /^mcp__(\S+?)__(\S+)$/.exec(tool) ?? [];
   return name ? `${name.replaceAll("_", " ")} (${server})` : (labels.get(tool) ?? tool);
+}
+
+/** How a call is summed up: what was done, and to what, as code or in words. */
+export function headingOf({ tool, subject = "" }: Pick<ToolResult, "tool" | "subject">): {
+  label: string;
+  code?: string;
+  words?: string;
+} {
+  const label = labelOf(tool);
+  // Its subject is an action and an id, which would mean nothing to the user.
+  if (tool === "session") return { label: sessionActions.get(subject.split(" ")[0] ?? "") ?? label };
+  if (tool === "ask_user" || tool === "delegate") return { label, words: subject };
+  return subject === tool ? { label } : { label, code: subject };
 }
 
 /** The backend's words may end in the name that the model has for a server's tool. */

@@ -27,6 +27,12 @@ export const api = {
   getActivity: (id: string, query: { after?: number; before?: number }) =>
     reply(GET("/api/v1/sessions/{id}/activity", { params: { path: { id }, query } })),
   sendMessage: (id: string, body: T.Message) => reply(POST("/api/v1/sessions/{id}/messages", { ...at(id), body })),
+  editQueued: (id: string, message: number, body: T.QueueEdit) =>
+    reply(PATCH("/api/v1/sessions/{id}/queue/{message}", { params: { path: { id, message } }, body })),
+  cancelQueued: (id: string, message: number) =>
+    reply(DELETE("/api/v1/sessions/{id}/queue/{message}", { params: { path: { id, message } } })),
+  suggest: (id: string) => reply(POST("/api/v1/sessions/{id}/suggestion", at(id))),
+  unsuggest: (id: string) => reply(DELETE("/api/v1/sessions/{id}/suggestion", at(id))),
   continueSession: (id: string, body: T.Work) => reply(POST("/api/v1/sessions/{id}/continue", { ...at(id), body })),
   stopSession: (id: string) => reply(POST("/api/v1/sessions/{id}/stop", at(id))),
   compactSession: (id: string) => reply(POST("/api/v1/sessions/{id}/compact", at(id))),
@@ -49,8 +55,7 @@ export const api = {
   importGoal: (body: T.SidecarImport) => reply(POST("/api/v1/goals/import", { body })),
   startDemo: () => reply(POST("/api/v1/demo")),
 
-  answerQuestion: (id: string, content: T.QuestionAnswer) =>
-    reply(POST("/api/v1/questions/{id}/answer", { ...at(id), body: { content } })),
+  answerQuestion: (id: string, body: T.Response) => reply(POST("/api/v1/questions/{id}/answer", { ...at(id), body })),
   inspectFolder: (path: string) => reply(GET("/api/v1/folder", { params: { query: { path } } })),
   inspectProject: (path: string, signal: AbortSignal) =>
     reply(GET("/api/v1/folder", { params: { query: { path, instructions: true } }, signal })),

@@ -5,11 +5,14 @@ export class ApiError extends Error {
   readonly code: Detail["code"];
   /** An instruction file. Ignoring it gets round the error. */
   readonly file?: string;
+  /** What is wrong with each field of an answer to a form. */
+  readonly fields?: Detail["fields"];
 
   constructor(detail: Detail) {
     super(detail.message);
     this.code = detail.code;
     this.file = detail.file;
+    this.fields = detail.fields;
   }
 }
 

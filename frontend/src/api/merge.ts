@@ -1,9 +1,9 @@
 import type { Activity, Summary, Update } from "./types";
 
-/** Applies an update to the list of sessions, which is newest first. */
+/** Applies an update to the list of sessions, which is newest first and has no subagents. */
 export function updateList(list: Summary[], { session_id, summary, deleted }: Update): Summary[] {
   if (deleted) return list.filter(({ id }) => id !== session_id);
-  if (!summary) return list;
+  if (!summary || summary.parent) return list;
   const held = list.find(({ id }) => id === session_id);
   if (!held) return [summary, ...list];
   // A crash changes the status without a new position, so an equal one counts as news.

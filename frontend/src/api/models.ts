@@ -22,6 +22,15 @@ export const modelsQuery = ({ providers }: Setup) =>
     },
   });
 
+/** What an outside agent offers. Asking starts it, so it is not asked again of the page's own accord. */
+export const agentModelsQuery = (name: string) =>
+  queryOptions({
+    queryKey: ["agent models", name],
+    queryFn: () => api.listModels({ name }),
+    staleTime: 600_000,
+    refetchOnWindowFocus: false,
+  });
+
 /** The feed does not carry health, so it is asked for while it is on a visible page. */
 export const healthQuery = queryOptions({
   queryKey: modelKeys.health,

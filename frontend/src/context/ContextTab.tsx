@@ -9,7 +9,7 @@ export function ContextTab({ session }: { session: Session }) {
   return (
     <div className="context">
       <div className="stack">
-        <SizesCard session={session} />
+        {!session.outside && <SizesCard session={session} />}
         <InstructionsCard session={session} />
       </div>
       <div className="stack">

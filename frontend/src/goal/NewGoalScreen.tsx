@@ -3,7 +3,8 @@ import type { Setup } from "../api/types";
 import { ProblemNotice } from "../context/ProblemNotice";
 import { AwaitingApproval } from "../extensions/AwaitingApproval";
 import { useFolderPicker } from "../folder/useFolderPicker";
-import { ModelInput } from "../models/ModelInput";
+import { agentHint } from "../models/agents";
+import { WorkerInput } from "../models/WorkerInput";
 import { ModeChoices } from "../settings/ModeChoices";
 import { Button } from "../ui/Button";
 import { Field } from "../ui/Field";
@@ -86,9 +87,15 @@ export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; fo
           onChange={(permissions) => change({ permissions })}
         />
         <div className="fields-row">
-          <Field label="Model" hint={folder?.model && `This project prefers ${folder.model}.`} error={errors.model}>
+          <Field
+            label="Model"
+            hint={
+              agentHint(setup, form.model || setup.model) ?? (folder?.model && `This project prefers ${folder.model}.`)
+            }
+            error={errors.model}
+          >
             {(control) => (
-              <ModelInput
+              <WorkerInput
                 {...control}
                 setup={setup}
                 placeholder={setup.model || "Pick a model, or type its name"}

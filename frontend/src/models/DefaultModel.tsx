@@ -5,7 +5,8 @@ import type { Setup } from "../api/types";
 import { Button } from "../ui/Button";
 import { Card } from "../ui/Card";
 import { Field } from "../ui/Field";
-import { ModelInput } from "./ModelInput";
+import { agentHint } from "./agents";
+import { WorkerInput } from "./WorkerInput";
 
 export function DefaultModel({ setup }: { setup: Setup }) {
   const [typed, setTyped] = useState<string>();
@@ -24,12 +25,12 @@ export function DefaultModel({ setup }: { setup: Setup }) {
       <form onSubmit={submit}>
         <Field
           label="Default model"
-          hint={save.isSuccess ? "Saved." : "A model or a pool."}
+          hint={save.isSuccess ? "Saved." : (agentHint(setup, model) ?? "A model, a pool or an outside agent.")}
           error={save.error?.message}
         >
           {(control) => (
             <div className="row">
-              <ModelInput {...control} required setup={setup} value={model} onChange={change} />
+              <WorkerInput {...control} required setup={setup} value={model} onChange={change} />
               <Button type="submit" busy={save.isPending || model === setup.model}>
                 Save
               </Button>

@@ -5,6 +5,7 @@ import { Overrides } from "./Overrides";
 import { Pools } from "./Pools";
 import { Providers } from "./Providers";
 import { RouterCard } from "./RouterCard";
+import { SuggestionsCard } from "./SuggestionsCard";
 import "./models.css";
 
 export function ModelsSection() {
@@ -13,13 +14,14 @@ export function ModelsSection() {
       {(setup) => (
         <>
           <Providers setup={setup} />
+          <DefaultModel setup={setup} />
           {setup.has_provider && (
             <>
-              <DefaultModel setup={setup} />
               <HealthCard />
               <Pools setup={setup} />
               <Overrides setup={setup} />
               <RouterCard setup={setup} />
+              <SuggestionsCard setup={setup} />
             </>
           )}
         </>

@@ -1,4 +1,4 @@
-import type { Listing, ModelSettings, NamedPool, Price } from "../api/types";
+import type { Listing, ModelSettings, NamedPool, OutsideAgent, Price } from "../api/types";
 import { compact, plural } from "../ui/format";
 import type { Suggestion } from "../ui/Suggest";
 
@@ -24,6 +24,8 @@ export function suggestionOf({ id, name, window }: Listing): Suggestion {
 export function poolSuggestion({ name, models }: NamedPool): Suggestion {
   return { value: poolPrefix + name, note: plural(models.length, "model") };
 }
+
+export const agentSuggestion = ({ name }: OutsideAgent): Suggestion => ({ value: name, note: "outside agent" });
 
 export function describePrice(price?: Price): string {
   return price ? `$${price.input} in, $${price.output} out per million tokens` : "price unknown";

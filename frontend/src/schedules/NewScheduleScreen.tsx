@@ -7,7 +7,8 @@ import { ObjectiveField } from "../goal/fields";
 import type { Terms } from "../goal/terms";
 import { WorkspaceField } from "../goal/WorkspaceField";
 import { WorktreeField } from "../goal/WorktreeField";
-import { ModelInput } from "../models/ModelInput";
+import { agentHint } from "../models/agents";
+import { WorkerInput } from "../models/WorkerInput";
 import { WithSettings } from "../settings/WithSettings";
 import { navigate } from "../shell/route";
 import { Button } from "../ui/Button";
@@ -85,9 +86,13 @@ function WorkFields({ setup, state: { form, change, folder, suggested, errors },
       {isGoal && <ChecksField {...terms} offered={suggested} />}
       {isGoal && <WorktreeField on={form.worktree} crowded={false} onChange={(worktree) => change({ worktree })} />}
       <div className="fields-row">
-        <Field label="Model" hint={setup.model ? "If empty, your default at each run." : "There is no default one."}>
+        <Field
+          label="Model"
+          hint={agentHint(setup, form.model || setup.model)}
+          hint={setup.model ? "If empty, your default at each run." : "There is no default one."}
+        >
           {(control) => (
-            <ModelInput
+            <WorkerInput
               {...control}
               setup={setup}
               placeholder={setup.model || "Pick a model, or type its name"}

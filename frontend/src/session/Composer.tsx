@@ -1,14 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
-import type { KeyboardEvent } from "react";
+import { type KeyboardEvent, useId } from "react";
 import { api } from "../api/client";
 import { settingsQuery, useSessionAction } from "../api/queries";
 import type { Mode, Session, Work } from "../api/types";
-import { ModelInput } from "../models/ModelInput";
+import { WorkerInput } from "../models/WorkerInput";
 import { NoSandbox } from "../settings/ModeChoices";
 import { hintOf, modeOptions } from "../settings/modes";
 import { Button } from "../ui/Button";
 import { useKept } from "../ui/hooks";
 import { ErrorNotice } from "../ui/Notice";
+import { useSuggestion } from "./useSuggestion";
 import "./Composer.css";
 
 interface Props {
@@ -21,35 +22,44 @@ export function Composer({ session, work, onChoose }: Props) {
   const id = session.session_id;
   const { data: setup } = useQuery(settingsQuery);
   const [text, updateText] = useKept(`message:${id}`, "");
-  const send = useSessionAction(id, async (sent: string) => {
-    await api.sendMessage(id, { ...work, text: sent });
+  const send = useSessionAction(id, async (wait: boolean) => {
+    const sent = text;
+    await api.sendMessage(id, { ...work, text: sent, wait });
     // What was typed while the message was on its way stays.
     updateText((now) => (now.startsWith(sent) ? now.slice(sent.length) : now));
   });
   const ready = text.trim() !== "" && !send.isPending;
-  const sendOnEnter = (event: KeyboardEvent) => {
+  const hint = useId();
+  const suggestion = useSuggestion(id, session.running || send.isPending, setup?.suggestions === true && text === "");
+  const onKey = (event: KeyboardEvent) => {
+    if (event.key === "Tab" && !event.shiftKey && suggestion) {
+      event.preventDefault();
+      updateText(() => suggestion);
+    }
     if (event.key !== "Enter" || event.shiftKey) return;
     event.preventDefault();
-    if (ready) send.mutate(text);
+    if (ready) send.mutate(false);
   };
   return (
     <>
       <ErrorNotice error={send.error} />
       {work.permissions !== session.permissions && <NoSandbox setup={setup} mode={work.permissions} />}
       <div className="composer">
-        <div className="composer-text" data-text={text}>
+        <div className="composer-text" data-text={text || suggestion}>
           <textarea
             aria-label="Message"
             rows={1}
-            placeholder={session.running ? "Steer the agent" : "Message the agent"}
+            aria-describedby={suggestion ? hint : undefined}
+            placeholder={suggestion || (session.running ? "Steer the agent" : "Message the agent")}
             value={text}
             onChange={({ target }) => updateText(() => target.value)}
-            onKeyDown={sendOnEnter}
+            onKeyDown={onKey}
           />
         </div>
         <div className="row composer-tools">
+          {suggestion && <small id={hint}>Tab takes the suggestion</small>}
           {setup?.has_provider && !session.running ? (
-            <ModelInput
+            <WorkerInput
               className="composer-choice composer-model"
               aria-label="Model"
               title="The model for the next work"
@@ -76,7 +86,17 @@ export function Composer({ session, work, onChoose }: Props) {
               ))}
             </select>
           )}
-          <Button variant="main" busy={!ready} onClick={() => send.mutate(text)}>
+          {session.running && (
+            <Button title="The agent gets it once this turn is over" busy={!ready} onClick={() => send.mutate(true)}>
+              Queue
+            </Button>
+          )}
+          <Button
+            variant="main"
+            title={session.running ? "The agent gets it after its current step" : undefined}
+            busy={!ready}
+            onClick={() => send.mutate(false)}
+          >
             Send
           </Button>
         </div>

@@ -9,6 +9,7 @@ import { Notice } from "../ui/Notice";
 import { StatusPill } from "../ui/status";
 import { GoalActions } from "./GoalActions";
 import { Meters } from "./Meters";
+import { OutsideNote } from "./OutsideNote";
 import "./GoalBar.css";
 
 interface ControlButton {
@@ -63,6 +64,7 @@ export function GoalBar({ session, work }: { session: Session; work: Work }) {
         </Notice>
       )}
       <Meters session={session} />
+      {session.outside && <OutsideNote />}
       <Whereabouts session={session} />
     </>
   );

@@ -9,11 +9,14 @@ import { rangeOf, type Scope, sinceStart } from "../changes/scope";
 import { useLastVisit } from "../changes/useLastVisit";
 import { Inheritance } from "../checkpoints/Inheritance";
 import { AwaitingApproval } from "../extensions/AwaitingApproval";
+import { Questions } from "../questions/Questions";
+import { Queue } from "../queue/Queue";
 import { navigate, redirect } from "../shell/route";
+import { AtWork } from "../subagents/AtWork";
+import { ChildScreen } from "../subagents/ChildScreen";
 import { Blank, Loading } from "../ui/Blank";
 import { Button } from "../ui/Button";
 import { Notice } from "../ui/Notice";
-import { Approval } from "./Approval";
 import { Composer } from "./Composer";
 import { GoalBar } from "./GoalBar";
 import { PlanOffer } from "./PlanOffer";
@@ -34,6 +37,7 @@ export function SessionScreen({ id, tab }: { id: string; tab?: string }) {
       </Blank>
     );
   }
+  if (session?.parent) return <ChildScreen session={session} parentId={session.parent} />;
   if (session) return <OpenSession session={session} tab={tab} />;
   if (!error) return <Loading />;
   return (
@@ -88,6 +92,7 @@ function OpenSession({ session, tab }: { session: Session; tab?: string }) {
         </Tabs.Panel>
       ))}
       <footer className="session-footer">
+        <AtWork subagents={session.subagents} />
         <div className="session-notices">
           {session.files.problem && (
             <Notice tone="need" title="Changes to files are not being recorded, and cannot be undone.">
@@ -104,11 +109,9 @@ function OpenSession({ session, tab }: { session: Session; tab?: string }) {
           />
           {session.goal && <ProposedChecks id={session.session_id} goal={session.goal} />}
           {session.controls.includes("plan") && <PlanOffer session={session} work={work} onStarted={choose} />}
-          {session.questions.map(
-            ({ id, approval }) =>
-              approval && <Approval key={id} session={session} id={id} approval={approval} work={work} />,
-          )}
+          <Questions session={session} work={work} />
         </div>
+        <Queue session={session} />
         <Composer session={session} work={work} onChoose={choose} />
       </footer>
     </Tabs.Root>

@@ -9,7 +9,7 @@ export interface ControlProps {
 }
 
 interface Props {
-  label: string;
+  label: ReactNode;
   hint?: ReactNode;
   error?: string;
   children: (control: ControlProps) => ReactNode;

@@ -1,9 +1,10 @@
 import { ShieldOff } from "lucide-react";
-import { labelOf } from "../activity/tools";
-import type { QuestionApproval } from "../api/types";
+import { headingOf } from "../activity/tools";
+import type { QuestionApproval, QuestionOrigin } from "../api/types";
 import { indented, revealed } from "../ui/format";
 import { Diff, Output } from "../ui/Output";
 import { Mark, StatusShape } from "../ui/status";
+import { askerOf } from "./asker";
 
 const titles: Record<QuestionApproval["effect"], string> = {
   read: "Read this?",
@@ -15,16 +16,17 @@ const titles: Record<QuestionApproval["effect"], string> = {
 };
 
 /** What the agent wants to do, in full, and why the user is asked. */
-export function ApprovalRequest({ approval }: { approval: QuestionApproval }) {
+export function ApprovalRequest({ approval, origin }: { approval: QuestionApproval; origin: QuestionOrigin }) {
   const { effect, tool, subject, diff, arguments: json, outside, reason } = approval;
   const byTool = effect === "call" || effect === "note";
   return (
     <>
       <div className="row approval-title" role="alert">
         <StatusShape status="needs_you" />
-        <h2>{titles[effect]}</h2>
-        {byTool && <span>{labelOf(tool)}</span>}
+        <h2>{titles[effect === "call" && !tool.startsWith("mcp__") ? "note" : effect]}</h2>
+        {byTool && <span>{headingOf(approval).label}</span>}
         {effect === "write" && <code>{revealed(subject)}</code>}
+        {origin.kind !== "belay" && <span className="dim">{askerOf(origin)} asks.</span>}
         {outside && <Mark look={{ word: "Outside the sandbox", tone: "bad", icon: ShieldOff }} />}
       </div>
       {!byTool && effect !== "write" && <Output>{revealed(subject)}</Output>}

@@ -1,7 +1,5 @@
 import { type SubmitEvent, useId, useState } from "react";
-import { api } from "../api/client";
-import { useSessionAction } from "../api/queries";
-import type { QuestionAnswer, QuestionApproval, Session, Work } from "../api/types";
+import type { QuestionAnswer, QuestionApproval, QuestionOrigin, Response } from "../api/types";
 import { Button } from "../ui/Button";
 import { revealed } from "../ui/format";
 import { ErrorNotice } from "../ui/Notice";
@@ -14,41 +12,32 @@ const lasting = [
 ] as const;
 
 interface Props {
-  session: Session;
-  /** Of the question. */
-  id: string;
   approval: QuestionApproval;
-  work: Work;
+  origin: QuestionOrigin;
+  busy: boolean;
+  error: Error | null;
+  onAnswer: (response: Response) => void;
 }
 
-export function Approval({ session, id, approval, work }: Props) {
+export function Approval({ approval, origin, busy, error, onAnswer }: Props) {
   const { remember = [] } = approval;
   const rules = useId();
   const [reason, setReason] = useState("");
-  const answer = useSessionAction(session.session_id, async (content: QuestionAnswer) => {
-    await api.answerQuestion(id, content);
-    // An answer starts no work by itself.
-    if (!session.running) await api.continueSession(session.session_id, work);
-  });
+  const answer = (content: QuestionAnswer) => onAnswer({ content });
   const deny = (event: SubmitEvent) => {
     event.preventDefault();
-    answer.mutate({ decision: "deny", reason });
+    answer({ decision: "deny", reason });
   };
   return (
     <section className="approval" aria-label="Approval">
-      <ApprovalRequest approval={approval} />
+      <ApprovalRequest approval={approval} origin={origin} />
       <div className="row approval-actions">
-        <Button variant="main" busy={answer.isPending} onClick={() => answer.mutate({ decision: "once" })}>
+        <Button variant="main" busy={busy} onClick={() => answer({ decision: "once" })}>
           Allow once
         </Button>
         {remember.length > 0 &&
           lasting.map(({ decision, label }) => (
-            <Button
-              key={decision}
-              aria-describedby={rules}
-              busy={answer.isPending}
-              onClick={() => answer.mutate({ decision })}
-            >
+            <Button key={decision} aria-describedby={rules} busy={busy} onClick={() => answer({ decision })}>
               {label}
             </Button>
           ))}
@@ -60,7 +49,7 @@ export function Approval({ session, id, approval, work }: Props) {
             value={reason}
             onChange={(event) => setReason(event.target.value)}
           />
-          <Button type="submit" busy={answer.isPending}>
+          <Button type="submit" busy={busy}>
             Deny
           </Button>
         </form>
@@ -73,7 +62,7 @@ export function Approval({ session, id, approval, work }: Props) {
           ))}
         </small>
       )}
-      <ErrorNotice error={answer.error} />
+      <ErrorNotice error={error} />
     </section>
   );
 }

@@ -1,0 +1,62 @@
+import { expect } from "@playwright/test";
+import {
+  activity,
+  button,
+  combobox,
+  expectAccessible,
+  openChat,
+  openSettings,
+  region,
+  send,
+  status,
+  tab,
+  test,
+} from "./fixtures";
+
+const models = [
+  { value: "m-1", name: "Swift" },
+  { value: "m-2", name: "Thorough" },
+];
+
+test("an outside agent takes over a chat, with a model picked by name, and its limits are said", async ({
+  page,
+  belay,
+}) => {
+  belay.addAgent({ models, prompts: [[{ say: "From outside." }]] });
+  await openChat(page, belay, [{ say: "From the model." }]);
+  await expect(status(page)).toHaveText("Chat");
+  await expect(page.getByText(/^Context \d/)).toBeVisible();
+  await combobox(page, "Model").fill("acp:s");
+  await page.getByRole("option", { name: "acp:scripted outside agent" }).click();
+  await combobox(page, "Agent’s model").selectOption({ label: "Thorough" });
+  await send(page, "Your turn");
+  await expect(activity(page)).toContainText("From outside.");
+  expect(belay.agentReceived()).toContain('"value":"m-2"');
+  await expect(page.getByText("It reads files and runs commands by its own rules.")).toBeVisible();
+  await expect(page.getByText("Answering Thorough")).toBeVisible();
+  await expect(page.getByText(/^Context \d/)).toBeHidden();
+  await expectAccessible(page);
+  await tab(page, "Context").click();
+  await expect(region(page, "Memory")).toBeVisible();
+  await expect(region(page, "What the model receives")).toBeHidden();
+});
+
+test("an outside agent becomes the default, and a new goal warns of it", async ({ page, belay }) => {
+  belay.addAgent({ models });
+  await belay.serveWithModel();
+  await page.goto(belay.link());
+  await openSettings(page, "Models");
+  await combobox(page, "Default model").fill("acp:s");
+  await page.getByRole("option", { name: "acp:scripted outside agent" }).click();
+  await expect(combobox(page, "Agent’s model").getByRole("option")).toHaveText([
+    "Its default (Swift)",
+    "Swift",
+    "Thorough",
+  ]);
+  await combobox(page, "Agent’s model").selectOption({ label: "Thorough" });
+  await region(page, "New goals and chats").getByRole("button", { name: "Save" }).click();
+  await expect(page.getByText("Saved.")).toBeVisible();
+  await button(page, "New goal").click();
+  await expect(combobox(page, "Model")).toHaveAccessibleDescription(/by its own rules/);
+  await expect(combobox(page, "Agent’s model")).toHaveValue("m-2");
+});

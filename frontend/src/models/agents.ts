@@ -1,0 +1,13 @@
+import type { Setup } from "../api/types";
+
+/** Splits acp:NAME[:MODEL], if it names an outside agent that Belay knows. */
+export function agentChoice({ agents }: Setup, choice: string) {
+  const agent = agents.find(({ name }) => choice === name || choice.startsWith(`${name}:`))?.name;
+  return agent ? { agent, model: choice.slice(agent.length + 1) } : undefined;
+}
+
+export const ownRules = "It reads files and runs commands by its own rules.";
+
+/** The caution for a field in which an outside agent is chosen. */
+export const agentHint = (setup: Setup, choice: string) =>
+  agentChoice(setup, choice) && `This is an outside agent. ${ownRules}`;
