@@ -88,8 +88,10 @@ function WorkFields({ setup, state: { form, change, folder, suggested, errors },
       <div className="fields-row">
         <Field
           label="Model"
-          hint={agentHint(setup, form.model || setup.model)}
-          hint={setup.model ? "If empty, your default at each run." : "There is no default one."}
+          hint={
+            agentHint(setup, form.model || setup.model) ??
+            (setup.model ? "If empty, your default at each run." : "There is no default one.")
+          }
         >
           {(control) => (
             <WorkerInput
