@@ -55,7 +55,7 @@ func (p *program) showRequest(ctx context.Context, e *engine.Engine, args []stri
 // instructionsCall is the flags of `context instructions`.
 type instructionsCall struct {
 	engine.InstructionsQuery
-	seen                engine.Review
+	seen                engine.Fingerprints
 	confirm, keep, text bool
 	ignore              string
 }
@@ -96,7 +96,7 @@ func (c *instructionsCall) run(ctx context.Context, o engine.Instructions) (view
 	decides, reviewed := c.confirm || c.keep, c.seen.Pinned != "" && c.seen.Live != ""
 	var err error
 	switch {
-	case (c.confirm && c.keep) || (decides && (c.Session == "" || c.Workspace != "" || !reviewed)) || (!decides && c.seen != engine.Review{}):
+	case (c.confirm && c.keep) || (decides && (c.Session == "" || c.Workspace != "" || !reviewed)) || (!decides && c.seen != engine.Fingerprints{}):
 		err = fault.New(fault.Invalid, "Give --confirm or --keep together with --session, --expected-fingerprint and --expected-live-fingerprint.")
 	case c.ignore != "" && c.Session != "":
 		err = fault.New(fault.Invalid, "--ignore changes a workspace. Give it without --session.")

@@ -95,28 +95,28 @@ func targetIn(dir, target string) (string, error) {
 	return string(path), nil
 }
 
-// Review names the two sets of instructions that the user compared.
-type Review struct {
+// Fingerprints names the two sets of instructions that the user compared.
+type Fingerprints struct {
 	Pinned string `json:"expected_fingerprint"`
 	Live   string `json:"expected_live_fingerprint"`
 }
 
 // Refresh pins the instructions on disk as a new revision, provided that both
 // they and the pin are still what the user reviewed.
-func (o Instructions) Refresh(ctx context.Context, id session.ID, seen Review) (view.Instructions, error) {
+func (o Instructions) Refresh(ctx context.Context, id session.ID, seen Fingerprints) (view.Instructions, error) {
 	return o.decide(ctx, id, seen, func(s session.State, live instructions.Set) (event.Payload, error) {
 		return pinOf(live, s.Context.Pin().Revision+1)
 	})
 }
 
 // Keep records that the user has seen a difference and stays with the pin.
-func (o Instructions) Keep(ctx context.Context, id session.ID, seen Review) (view.Instructions, error) {
+func (o Instructions) Keep(ctx context.Context, id session.ID, seen Fingerprints) (view.Instructions, error) {
 	return o.decide(ctx, id, seen, func(_ session.State, live instructions.Set) (event.Payload, error) {
 		return event.Drift{Fingerprint: live.Fingerprint, Kept: true}, nil
 	})
 }
 
-func (o Instructions) decide(ctx context.Context, id session.ID, seen Review, choose func(session.State, instructions.Set) (event.Payload, error)) (view.Instructions, error) {
+func (o Instructions) decide(ctx context.Context, id session.ID, seen Fingerprints, choose func(session.State, instructions.Set) (event.Payload, error)) (view.Instructions, error) {
 	s, err := o.runs.store.State(id)
 	if err := cmp.Or(o.runs.settings.byUser(), err); err != nil {
 		return view.Instructions{}, err

@@ -40,7 +40,7 @@ func (w *world) say(id session.ID, text string) {
 	w.settle(id)
 }
 
-func reviewOf(v view.Instructions) Review { return Review{v.Pinned.Fingerprint, v.Live.Fingerprint} }
+func reviewOf(v view.Instructions) Fingerprints { return Review{v.Pinned.Fingerprint, v.Live.Fingerprint} }
 
 func TestDriftNeverReachesTheModelUntilTheUserConfirmsIt(t *testing.T) {
 	w := newWorld(t, shell("echo Round half to even. | tr a-z A-Z > AGENTS.md"), goOn, claim)
@@ -84,7 +84,7 @@ func TestARefreshNeedsBothFingerprintsAsReviewed(t *testing.T) {
 	kept, err := w.Instructions.Keep(t.Context(), id, seen)
 	require.NoError(t, err)
 	assert.True(t, kept.Kept)
-	_, err = w.Instructions.Refresh(t.Context(), id, Review{"other", seen.Live})
+	_, err = w.Instructions.Refresh(t.Context(), id, Fingerprints{"other", seen.Live})
 	assert.Equal(t, fault.Stale, fault.CodeOf(err))
 	w.put("AGENTS.md", "Slipped in.")
 	_, err = w.Instructions.Refresh(t.Context(), id, seen)

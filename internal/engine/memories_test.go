@@ -193,7 +193,7 @@ func TestABelayStartedByAnAgentCannotDecideForTheUser(t *testing.T) {
 	refused(e.Memories.Edit(ctx, m.ID, MemoryEdit{1, memory.Fields{Enabled: new(false)}}))
 	refused(e.Memories.Delete(ctx, m.ID, 1))
 	refused(e.Memories.Import(ctx, MemoryImport{}))
-	refused(e.Instructions.Refresh(ctx, id, Review{}))
+	refused(e.Instructions.Refresh(ctx, id, Fingerprints{}))
 	refused(e.Instructions.Ignore(ctx, IgnoredFile{w.dir, "AGENTS.md"}))
 	refused(e.Questions.Answer(ctx, q.ID, reply(question.Answer{Decision: question.Once})))
 	refused(e.Goals.Edit(ctx, id, GoalEdit{Terms: goal.Terms{Checks: &[]string{}}}))

@@ -64,9 +64,9 @@ export const api = {
   getLastRequest: (id: string) => reply(GET("/api/v1/sessions/{id}/request", at(id))),
   getInstructions: (query: { session: string; revision?: number; target?: string }) =>
     reply(GET("/api/v1/instructions", { params: { query } })),
-  refreshInstructions: (id: string, body: T.Review) =>
+  refreshInstructions: (id: string, body: T.Fingerprints) =>
     reply(POST("/api/v1/sessions/{id}/instructions/refresh", { ...at(id), body })),
-  keepInstructions: (id: string, body: T.Review) =>
+  keepInstructions: (id: string, body: T.Fingerprints) =>
     reply(POST("/api/v1/sessions/{id}/instructions/keep", { ...at(id), body })),
   ignoreInstructions: (body: T.IgnoredFile) => reply(POST("/api/v1/instructions/ignore", { body })),
 
@@ -95,6 +95,10 @@ export const api = {
   removeWorktree: (id: string) => reply(DELETE("/api/v1/sessions/{id}/worktree", at(id))),
   getStorage: () => reply(GET("/api/v1/storage")),
   cleanStorage: () => reply(POST("/api/v1/storage/clean")),
+
+  reviewSession: (id: string, body: T.NewReview) => reply(POST("/api/v1/sessions/{id}/review", { ...at(id), body })),
+  getReview: (id: string) => reply(GET("/api/v1/sessions/{id}/review", at(id))),
+  fixFindings: (id: string, body: T.Fixing) => reply(POST("/api/v1/sessions/{id}/review/fix", { ...at(id), body })),
 
   listSchedules: () => reply(GET("/api/v1/schedules")),
   addSchedule: (body: T.NewSchedule) => reply(POST("/api/v1/schedules", { body })),

@@ -585,6 +585,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/reviews": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Review a workspace's changes since a commit, in a new session */
+        post: operations["startReview"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/router": {
         parameters: {
             query?: never;
@@ -1130,6 +1147,41 @@ export interface paths {
         put?: never;
         /** Revert a file or a hunk */
         post: operations["revertChange"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/review": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show the latest review */
+        get: operations["getReview"];
+        put?: never;
+        /** Review a session's changes */
+        post: operations["reviewSession"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/review/fix": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a goal of findings */
+        post: operations["fixFindings"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1704,6 +1756,55 @@ export interface components {
             /** @enum {string} */
             status: "ok" | "warning" | "problem";
         };
+        Fingerprints: {
+            expected_fingerprint: string;
+            expected_live_fingerprint: string;
+        };
+        Fixing: {
+            /** @description Replaces the checks, and drops any that the model proposed. */
+            checks?: string[];
+            /**
+             * @description Sets the round limit to 10, 20 or 40. Default: judged from the objective.
+             * @enum {string}
+             */
+            class?: "simple" | "write" | "research";
+            /** @description Their places in the review's list, from 1. Default: all. */
+            findings?: number[];
+            /**
+             * Format: double
+             * @description In US dollars. For this and the next two, 0 is no limit.
+             */
+            max_cost?: number;
+            /**
+             * Format: double
+             * @description Of working time.
+             */
+            max_seconds?: number;
+            /** Format: int64 */
+            max_tokens?: number;
+            /** @description Default: the session's last model, else the one in the settings. */
+            model?: string;
+            objective?: string;
+            /**
+             * @description Default: the mode that this process last gave the session, else the one in the settings. A read-only session stays so.
+             * @enum {string}
+             */
+            permissions?: "read-only" | "ask" | "auto" | "full";
+            protect?: string[];
+            /**
+             * Format: int64
+             * @description The review's seq. If given, and there has been another since, nothing is done.
+             */
+            review?: number;
+            /**
+             * Format: int64
+             * @description The round limit. It overrides the class.
+             */
+            rounds?: number;
+            tests_may_change?: boolean;
+            /** @description Needed for a new session. */
+            workspace?: string;
+        };
         Folder: {
             /** @description The Git branch when the session began. */
             branch?: string;
@@ -2238,6 +2339,23 @@ export interface components {
              */
             wire?: "chat" | "responses" | "anthropic";
         };
+        NewReview: {
+            /** @description With no session: a Git revision. The files are compared with where HEAD left it. Default: HEAD. */
+            base?: string;
+            /** @description In a session. Default: its start. */
+            from?: string;
+            /** @description Default: the session's last model, else the one in the settings. */
+            model?: string;
+            /**
+             * @description Default: the mode that this process last gave the session, else the one in the settings. A read-only session stays so.
+             * @enum {string}
+             */
+            permissions?: "read-only" | "ask" | "auto" | "full";
+            /** @description In a session. Default: the files as they are now. */
+            to?: string;
+            /** @description Needed for a new session. */
+            workspace?: string;
+        };
         NewSchedule: {
             task: components["schemas"]["ScheduleTask"];
             timing: components["schemas"]["ScheduleTiming"];
@@ -2541,6 +2659,8 @@ export interface components {
             /** @description The messages that the model has yet to be given. */
             queue: components["schemas"]["Queued"][];
             retry?: components["schemas"]["ModelRetry"];
+            /** @description It has a review to get. */
+            reviewed: boolean;
             rounds: components["schemas"]["Round"][];
             /** @description A live process is working on the session, or waiting for an answer in it. */
             running: boolean;
@@ -2656,8 +2776,65 @@ export interface components {
             to_snapshot: string;
         };
         Review: {
-            expected_fingerprint: string;
-            expected_live_fingerprint: string;
+            /** @description What was reviewed. */
+            changes: components["schemas"]["Changes"];
+            /** @description Gravest first. Each is known by its place in this list, from 1. */
+            findings: components["schemas"]["ReviewFinding"][];
+            /** @description The changed files that were not seen whole. */
+            gaps: components["schemas"]["ReviewGap"][];
+            /** @description Those that have ended. */
+            reviewers: components["schemas"]["Reviewer"][];
+            /**
+             * Format: int64
+             * @description Where in the log it was asked for.
+             */
+            seq: number;
+            session_id: string;
+            /** @description The changed files that have changed again. */
+            stale: string[];
+            /** @enum {string} */
+            status: "running" | "complete" | "limited" | "stale" | "failed";
+            /** @description The status, in a sentence. */
+            summary: string;
+        };
+        ReviewFinding: {
+            detail: string;
+            /**
+             * Format: int64
+             * @description In the file as it was reviewed; 0 for the file as a whole.
+             */
+            line: number;
+            path: string;
+            /** @description That line. */
+            quote: string;
+            /** @enum {string} */
+            severity: "high" | "medium" | "low";
+            title: string;
+        };
+        ReviewGap: {
+            path: string;
+            why: string;
+        };
+        ReviewRange: {
+            /** Format: int64 */
+            first: number;
+            /** Format: int64 */
+            last: number;
+        };
+        ReviewReceipt: {
+            /** @description The SHA-256 of the file as it was read. */
+            hash: string;
+            lines: components["schemas"]["ReviewRange"][];
+            path: string;
+        };
+        Reviewer: {
+            /** @description The session that holds its transcript. */
+            child: string;
+            problem?: string;
+            /** @description What it read besides. */
+            receipts: components["schemas"]["ReviewReceipt"][];
+            /** @description The files whose whole diff it was given. */
+            shown: string[];
         };
         Revision: {
             fingerprint: string;
@@ -2898,6 +3075,8 @@ export interface components {
             /** @description The messages that the model has yet to be given. */
             queue: components["schemas"]["Queued"][];
             retry?: components["schemas"]["ModelRetry"];
+            /** @description It has a review to get. */
+            reviewed: boolean;
             rounds: components["schemas"]["Round"][];
             /** @description A live process is working on the session, or waiting for an answer in it. */
             running: boolean;
@@ -3095,6 +3274,7 @@ export interface components {
             exit_code?: number;
             hash?: string;
             images?: components["schemas"]["Image"][];
+            lines?: components["schemas"]["ReviewRange"];
             /** @enum {string} */
             outcome: "ok" | "failed" | "refused" | "interrupted";
             output: string;
@@ -3211,6 +3391,8 @@ export type FileDiff = components['schemas']['FileDiff'];
 export type FileProblem = components['schemas']['FileProblem'];
 export type Files = components['schemas']['Files'];
 export type Finding = components['schemas']['Finding'];
+export type Fingerprints = components['schemas']['Fingerprints'];
+export type Fixing = components['schemas']['Fixing'];
 export type Folder = components['schemas']['Folder'];
 export type Forgotten = components['schemas']['Forgotten'];
 export type Git = components['schemas']['Git'];
@@ -3249,6 +3431,7 @@ export type NewCheckpoint = components['schemas']['NewCheckpoint'];
 export type NewGoal = components['schemas']['NewGoal'];
 export type NewMemory = components['schemas']['NewMemory'];
 export type NewProvider = components['schemas']['NewProvider'];
+export type NewReview = components['schemas']['NewReview'];
 export type NewSchedule = components['schemas']['NewSchedule'];
 export type Node = components['schemas']['Node'];
 export type Objective = components['schemas']['Objective'];
@@ -3286,6 +3469,11 @@ export type RestoreStep = components['schemas']['RestoreStep'];
 export type Resumption = components['schemas']['Resumption'];
 export type Reversion = components['schemas']['Reversion'];
 export type Review = components['schemas']['Review'];
+export type ReviewFinding = components['schemas']['ReviewFinding'];
+export type ReviewGap = components['schemas']['ReviewGap'];
+export type ReviewRange = components['schemas']['ReviewRange'];
+export type ReviewReceipt = components['schemas']['ReviewReceipt'];
+export type Reviewer = components['schemas']['Reviewer'];
 export type Revision = components['schemas']['Revision'];
 export type Round = components['schemas']['Round'];
 export type Router = components['schemas']['Router'];
@@ -4540,6 +4728,39 @@ export interface operations {
             };
         };
     };
+    startReview: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewReview"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     setRouter: {
         parameters: {
             query?: never;
@@ -5575,7 +5796,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Review"];
+                "application/json": components["schemas"]["Fingerprints"];
             };
         };
         responses: {
@@ -5610,7 +5831,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Review"];
+                "application/json": components["schemas"]["Fingerprints"];
             };
         };
         responses: {
@@ -5821,6 +6042,107 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Restoration"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getReview: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reviewSession: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewReview"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    fixFindings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Fixing"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
                 };
             };
             /** @description Error */

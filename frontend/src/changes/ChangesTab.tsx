@@ -1,12 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
-import { CircleAlert, FileCheck, GitFork, RefreshCw } from "lucide-react";
+import { CircleAlert, FileCheck, GitFork, RefreshCw, ScanSearch } from "lucide-react";
 import { useState } from "react";
 import { refresh } from "../api/cache";
 import { changesQuery, useFilesAction } from "../api/checkpoints";
 import { api } from "../api/client";
+import { useSessionAction } from "../api/queries";
 import type { Reversion, Session } from "../api/types";
 import { BranchDialog } from "../checkpoints/BranchDialog";
 import { endOf, type Point } from "../checkpoints/nodes";
+import { ReviewCard } from "../review/ReviewCard";
+import { useReview } from "../review/useReview";
 import type { PanelProps } from "../session/tabs";
 import { Blank, Loading } from "../ui/Blank";
 import { Button } from "../ui/Button";
@@ -30,11 +33,17 @@ export function ChangesTab({ session, work, lastVisit, scope, onScope }: PanelPr
   const id = session.session_id;
   const { label, span, lastRound } = resolve(scope, session.rounds);
   const query = changesQuery(id, span);
-  const { data: changes, error, isPending, isFetching } = useQuery(query);
+  const { data: inScope, error, isPending, isFetching } = useQuery(query);
   useOnChange(session.files.snapshot, () => span.to || refresh(query.queryKey));
 
+  const { review, choices, again, error: reviewError } = useReview(session, inScope?.to_snapshot);
+  const ask = useSessionAction(id, () => api.reviewSession(id, { ...work, ...span }).then(again));
+  // A session that only reviews what the user wrote has no changes of its own.
+  const asReviewed = review && !session.goal && !span.from && inScope?.files.length === 0;
+  const changes = asReviewed ? review.changes : inScope;
+
   const revert = useFilesAction((what: Reversion) => api.revert(id, what));
-  const live = !span.to && !session.worktree?.removed;
+  const live = !span.to && !asReviewed && !session.worktree?.removed;
   const [forkAt, setForkAt] = useState<Point>();
   return (
     <div className="changes">
@@ -53,6 +62,12 @@ export function ChangesTab({ session, work, lastVisit, scope, onScope }: PanelPr
             {lastRound.to ? `Fork after round ${lastRound.number}` : "Fork from now"}
           </Button>
         )}
+        {!session.running && !session.worktree?.removed && inScope && inScope.files.length > 0 && (
+          <Button busy={ask.isPending} onClick={() => ask.mutate()}>
+            <ScanSearch />
+            Review these changes
+          </Button>
+        )}
         {live && (
           <Button variant="quiet" busy={isFetching} onClick={() => refresh(query.queryKey)}>
             <RefreshCw />
@@ -60,7 +75,8 @@ export function ChangesTab({ session, work, lastVisit, scope, onScope }: PanelPr
           </Button>
         )}
       </div>
-      {changes && <ErrorNotice error={error} />}
+      {changes && <ErrorNotice error={error ?? ask.error ?? reviewError} />}
+      {review && <ReviewCard session={session} work={work} review={review} choices={choices} />}
       {!changes && error && (
         <Blank icon={CircleAlert} title="These changes cannot be shown">
           <p role="alert">{error.message}</p>
@@ -77,7 +93,7 @@ export function ChangesTab({ session, work, lastVisit, scope, onScope }: PanelPr
           key={label}
           indexed
           changes={changes}
-          review={{ session: id, revert: live ? revert.mutate : undefined, busy: revert.isPending }}
+          actions={{ session: id, revert: live ? revert.mutate : undefined, busy: revert.isPending, findings: choices }}
         />
       )}
       {changes && <Skipped skipped={changes.skipped} />}

@@ -3,7 +3,7 @@ import type { Changes, SnapshotFileChange } from "../api/types";
 import { literal } from "../ui/Field";
 import { More, usePages } from "../ui/More";
 import { Counts } from "./Counts";
-import { FileSection, type Review } from "./FileSection";
+import { type Actions, FileSection } from "./FileSection";
 import "./diff.css";
 
 /** Fewer files are taken in at a glance. */
@@ -13,10 +13,10 @@ interface Props {
   changes: Changes;
   /** Puts a list of the files beside their diffs. */
   indexed?: boolean;
-  review?: Review;
+  actions?: Actions;
 }
 
-export function FileList({ changes: { files, from_snapshot, to_snapshot }, indexed, review }: Props) {
+export function FileList({ changes: { files, from_snapshot, to_snapshot }, indexed, actions }: Props) {
   const prefix = useId();
   const [filter, setFilter] = useState("");
   const wanted = filter.trim().toLowerCase();
@@ -56,7 +56,7 @@ export function FileList({ changes: { files, from_snapshot, to_snapshot }, index
               id={prefix + file.path}
               file={file}
               span={{ from_snapshot, to_snapshot, path: file.path }}
-              review={review}
+              actions={actions}
             />
           ))}
           <More {...more} />

@@ -3,6 +3,7 @@ import { ChevronRight, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { fileDiffQuery } from "../api/checkpoints";
 import type { FileSpan, Reversion, SnapshotFileChange } from "../api/types";
+import type { Choice } from "../review/useReview";
 import { Button } from "../ui/Button";
 import { useInSight } from "../ui/hooks";
 import { ErrorNotice } from "../ui/Notice";
@@ -11,12 +12,13 @@ import { Hunks } from "./Hunks";
 import { remarksOn } from "./rows";
 
 /** What the user can do with a diff besides reading it. */
-export interface Review {
+export interface Actions {
   /** Where comments go. */
   session: string;
   /** Absent unless the later side is the folder as it is now. */
   revert?: (what: Reversion) => void;
   busy: boolean;
+  findings: Choice[];
 }
 
 /** A longer diff waits to be opened. */
@@ -27,10 +29,10 @@ interface Props {
   id: string;
   file: SnapshotFileChange;
   span: FileSpan;
-  review?: Review;
+  actions?: Actions;
 }
 
-export function FileSection({ id, file, span, review }: Props) {
+export function FileSection({ id, file, span, actions }: Props) {
   const [open, setOpen] = useState(file.kind !== "removed" && file.added + file.removed <= openLines);
   const tags = [
     file.kind === "added" && "new",
@@ -48,19 +50,19 @@ export function FileSection({ id, file, span, review }: Props) {
           <Counts added={file.added} removed={file.removed} />
           <small>{tags.filter(Boolean).join(" · ")}</small>
         </button>
-        {review?.revert && (
-          <Button variant="quiet" busy={review.busy} onClick={() => review.revert?.(span)}>
+        {actions?.revert && (
+          <Button variant="quiet" busy={actions.busy} onClick={() => actions.revert?.(span)}>
             <Undo2 />
             Revert file
           </Button>
         )}
       </div>
-      {open && <Body file={file} span={span} review={review} />}
+      {open && <Body file={file} span={span} actions={actions} />}
     </section>
   );
 }
 
-function Body({ file, span, review }: Omit<Props, "id">) {
+function Body({ file, span, actions }: Omit<Props, "id">) {
   const [inSight, ref] = useInSight();
   const { data: diff, error } = useQuery({ ...fileDiffQuery(span), enabled: inSight });
   // Holding room for the lines keeps the files below out of sight, and so unloaded.
@@ -68,7 +70,7 @@ function Body({ file, span, review }: Omit<Props, "id">) {
   return (
     <div ref={ref} className="file-body" style={{ minHeight }}>
       <ErrorNotice error={error} />
-      {diff && <Hunks diff={diff} review={review} />}
+      {diff && <Hunks diff={diff} actions={actions} />}
       {diff &&
         remarksOn(diff).map((remark) => (
           <p key={remark} className="file-remark">

@@ -2,12 +2,13 @@ import { useQuery } from "@tanstack/react-query";
 import { Undo2 } from "lucide-react";
 import { useCallback, useMemo, useRef, useState } from "react";
 import type { DiffHunk, FileDiff, FileSpan } from "../api/types";
+import { Finding } from "../review/Finding";
 import { Button } from "../ui/Button";
 import { CommentBox } from "./CommentBox";
 import { addComment, useComments } from "./commentStore";
 import { rowOf } from "./comments";
 import { DiffRow } from "./DiffRow";
-import type { Review } from "./FileSection";
+import type { Actions } from "./FileSection";
 import { describeHunk, type Row, rowsOf } from "./rows";
 
 const highlighterQuery = {
@@ -16,13 +17,13 @@ const highlighterQuery = {
   staleTime: "static",
 } as const;
 
-export function Hunks({ diff, review }: { diff: FileDiff & { span: FileSpan }; review?: Review }) {
+export function Hunks({ diff, actions }: { diff: FileDiff & { span: FileSpan }; actions?: Actions }) {
   const { path, hunks, span } = diff;
   const rows = useMemo(() => rowsOf(hunks), [hunks]);
   const { data: highlight } = useQuery(highlighterQuery);
   const tokens = useMemo(() => highlight?.(path, rows), [highlight, path, rows]);
 
-  const session = review?.session;
+  const session = actions?.session;
   const comments = useComments(session).filter((comment) => comment.path === path);
   const placed = comments.map((comment) => ({ comment, row: rowOf(comment, rows) }));
   const [newest, setNewest] = useState<string>();
@@ -47,17 +48,24 @@ export function Hunks({ diff, review }: { diff: FileDiff & { span: FileSpan }; r
           onLeave={() => focusLine(index)}
         />
       ));
+  const findings = (actions?.findings ?? [])
+    .filter((finding) => finding.path === path)
+    .map((finding) => ({ finding, row: rowOf({ ...finding, removed: false }, rows) }));
+  const findingsAt = (row: Row) =>
+    findings
+      .filter((one) => one.row === row)
+      .map(({ finding }) => <Finding key={`finding ${finding.number}`} finding={finding} placed />);
   const heading = (index: number, hunk?: DiffHunk) =>
     hunk &&
     hunks.length > 1 && (
       <div key={`hunk ${index}`} className="row hunk-head">
         <small className="grow">{describeHunk(hunk)}</small>
-        {review?.revert && !hunk.cut && (
+        {actions?.revert && !hunk.cut && (
           <Button
             variant="quiet"
             aria-label={`Revert ${describeHunk(hunk).toLowerCase()}`}
-            busy={review.busy}
-            onClick={() => review.revert?.({ ...span, hunk: index })}
+            busy={actions.busy}
+            onClick={() => actions.revert?.({ ...span, hunk: index })}
           >
             <Undo2 />
             Revert
@@ -79,6 +87,7 @@ export function Hunks({ diff, review }: { diff: FileDiff & { span: FileSpan }; r
       onFocus={setStop}
       onMove={focusLine}
     />,
+    ...findingsAt(row),
     ...boxes(row, index),
   ]);
   return <div ref={lines}>{[...boxes(undefined, 0), ...parts]}</div>;

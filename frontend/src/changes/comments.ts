@@ -12,7 +12,10 @@ export interface Comment {
 }
 
 /** The row that a comment belongs under. It follows a line that has moved, unless another could be mistaken for it. */
-export function rowOf({ line, removed, quote }: Comment, rows: Row[]): Row | undefined {
+export function rowOf(
+  { line, removed, quote }: Pick<Comment, "line" | "removed" | "quote">,
+  rows: Row[],
+): Row | undefined {
   const alike = rows.filter(({ kind, text }) => text === quote && (kind === "removed") === removed);
   const distinct = alike.length === 1 && /[\p{L}\p{N}]/u.test(quote);
   return distinct ? alike[0] : alike.find(({ number }) => number === line);

@@ -1,8 +1,8 @@
-import type { InstructionChange, Instructions, Review } from "../api/types";
+import type { Fingerprints, InstructionChange, Instructions } from "../api/types";
 
 /** Changes on disk, together with the fingerprints that they lie between. */
 export interface Difference {
-  review: Review;
+  review: Fingerprints;
   changes: InstructionChange[];
 }
 

@@ -4,7 +4,7 @@ import { refresh } from "../api/cache";
 import { api } from "../api/client";
 import { instructionsQuery } from "../api/context";
 import { hasCode } from "../api/error";
-import type { Review, Session } from "../api/types";
+import type { Fingerprints, Session } from "../api/types";
 import { type Difference, differenceOf, isSame } from "./difference";
 
 const operations = { use: api.refreshInstructions, keep: api.keepInstructions };
@@ -24,7 +24,7 @@ export function useReview(session: Session) {
   if (!shown && latest && !kept) setShown(latest);
 
   const decision = useMutation({
-    mutationFn: ({ choice, review }: { choice: keyof typeof operations; review: Review }) =>
+    mutationFn: ({ choice, review }: { choice: keyof typeof operations; review: Fingerprints }) =>
       operations[choice](session.session_id, review),
     async onSettled(_reply, error) {
       await refresh(query.queryKey);
