@@ -20,7 +20,7 @@ test("findings stand on their lines, and the chosen ones become a goal", async (
 
   const review = region(page, "Review");
   await expect(review).toContainText("Every changed line was put before a reviewer.");
-  const under = region(page, "greeting.txt").locator(".diff-row[data-kind=added] + .finding");
+  const under = region(page, "greeting.txt").locator(".diff-row[data-kind=added] + .review-finding");
   await expect(under).toContainText("It greets <b>nobody</b>");
   await review.getByText("What was read").click();
   await expect(review).toContainText("read greeting.txt (1–1)");

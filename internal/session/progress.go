@@ -120,12 +120,14 @@ func (s *State) changeGoal(change event.GoalChange) {
 		// The time that the last events took is known only once they are stored.
 		s.Goal.Budget.SecondsUsed = old.Budget.SecondsUsed
 	}
+	if s.Goal.Exists() && (s.Title == "" || s.Title == TitleOf(old.Objective)) { // any other title was chosen
+		s.Title = TitleOf(s.Goal.Objective)
+	}
 	switch change.Action {
 	case goal.Create, goal.Clear:
 		// Whatever turn is open, and whatever was planned, was about something else.
 		*p, s.Plan, s.Stall, s.Wait = Progress{}, nil, Stall{}, event.Wait{}
 		s.Untold.Goal, s.Untold.Checks, s.Turn.Over = true, "", true
-		s.Title = cmp.Or(s.Title, TitleOf(s.Goal.Objective))
 		s.supersede(change.By)
 	case goal.Edit, goal.Unarchive:
 		if !s.Goal.AsksSameAs(old) {
@@ -134,9 +136,6 @@ func (s *State) changeGoal(change event.GoalChange) {
 		}
 		if len(p.Rounds) == 0 && s.Origin.Kind == "" && !slices.Equal(s.Goal.Checks, old.Checks) {
 			p.AtStart, p.Latest = nil, nil // no work is done yet, so the start can still be measured
-		}
-		if s.Title == TitleOf(old.Objective) {
-			s.Title = TitleOf(s.Goal.Objective)
 		}
 	case goal.Resume:
 		s.Stall = Stall{}

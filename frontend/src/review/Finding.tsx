@@ -13,7 +13,7 @@ const looks: Record<Choice["severity"], Look> = {
 export function Finding({ finding, placed = false }: { finding: Choice; placed?: boolean }) {
   const { path, line, severity, title, detail, chosen, toggle } = finding;
   return (
-    <div className={placed ? "finding comment" : "finding"}>
+    <div className={placed ? "review-finding comment" : "review-finding"}>
       <label className="row">
         <input type="checkbox" checked={chosen} onChange={toggle} />
         <Mark look={looks[severity]} />
