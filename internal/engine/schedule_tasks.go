@@ -97,7 +97,7 @@ func (o Schedules) startSession(ctx context.Context, task schedule.Task) (view.S
 	if task.Goal != nil {
 		return Goals{o.runs}.Start(ctx, "", NewGoal{Work: work, Terms: task.Goal.Terms, Worktree: task.Goal.Worktree})
 	}
-	return Sessions{o.runs}.Send(ctx, "", Message{Work: work, Text: task.Message})
+	return Sessions{o.runs}.Send(ctx, "", Message{Work: work, Text: task.Message, From: event.FromSchedule})
 }
 
 // startChecks runs a session's checks in the settings' mode. The mode that the
