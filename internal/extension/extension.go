@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"belay/internal/hook"
 	"belay/internal/mcp"
@@ -132,12 +131,12 @@ func each[T any](f *Found, files []Origin, wanted func(Origin) bool, read func(s
 
 // Subject returns what the user approves of a hook.
 func (h Hook) Subject() trust.Subject {
-	return trust.Subject{File: h.File, Definition: h.Hook, Command: h.Line()}
+	return trust.Subject{File: h.File, Definition: h.Hook, Command: append([]string{h.Command}, h.Args...)}
 }
 
 // Subject returns what the user approves of a server.
 func (s Server) Subject() trust.Subject {
-	return trust.Subject{File: s.File, Definition: s.Definition, Command: strings.Join(append([]string{s.Command}, s.Args...), " ")}
+	return trust.Subject{File: s.File, Definition: s.Definition, Command: append([]string{s.Dir, s.Command}, s.Args...)}
 }
 
 // Setting is one of a project's own settings that has an effect.
@@ -154,7 +153,12 @@ const (
 
 // Subject returns what the user approves of a setting of a project.
 func (s Setting) Subject(project string) trust.Subject {
-	return trust.Subject{File: filepath.Join(project, ".belay", "config.toml"), Definition: s, Command: s.Value}
+	return trust.Subject{File: filepath.Join(project, ".belay", "config.toml"), Definition: s, Command: []string{s.Value}}
+}
+
+// Folders returns those in which the scripts of an approval are looked for.
+func (p Places) Folders() trust.Folders {
+	return trust.Folders{Workspace: cmp.Or(p.Workspace, p.Home), Project: p.Project, Home: p.Home}
 }
 
 // Allows reports whether something may be used in the workspace as it is now.
@@ -165,7 +169,7 @@ func (p Places) Allows(approvals trust.Approvals, source Source, subject trust.S
 	if !approvals.Covers(subject.File) {
 		return false
 	}
-	id, _ := subject.ID(cmp.Or(p.Workspace, p.Home))
+	id, _ := subject.ID(p.Folders())
 	return approvals[id] != ""
 }
 

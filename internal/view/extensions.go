@@ -85,7 +85,7 @@ func OfExtensions(s Survey, statuses []mcp.Status) Extensions {
 	standing := func(source extension.Source, subject trust.Subject, problem string) Standing {
 		st := Standing{Source: source, File: subject.File, Approved: !source.NeedsApproval()}
 		if !st.Approved && problem == "" {
-			st.ID, st.Scripts = subject.ID(s.Workspace)
+			st.ID, st.Scripts = subject.ID(s.Folders())
 			if st.Approved = s.Approvals[st.ID] != ""; !st.Approved && source == extension.Project {
 				v.Waiting++
 			}
