@@ -51,6 +51,9 @@ func (a *Agent) permit(ctx context.Context, s session.State, p permitted) (*perm
 		}
 	}
 	verdict := a.judge(ctx, &p, r)
+	if verdict.Decision == permission.AskUser && r.unguarded {
+		return a.ask(ctx, p, verdict)
+	}
 	if verdict.Decision == permission.AskUser {
 		if r, err = a.fire(ctx, s, hook.Occasion{Event: hook.PermissionRequest, Call: p.Call, Request: p.Request}); err != nil {
 			return nil, err

@@ -20,6 +20,7 @@ type ruling struct {
 	decision  hook.Decision
 	reason    string
 	arguments string // of the call, if they were rewritten
+	unguarded bool   // a guard could not run, so only the user can allow the call
 }
 
 func (r ruling) because() string { return strings.TrimSpace(cmp.Or(r.reason, "It gave no reason.")) }
@@ -47,6 +48,10 @@ func (a *Agent) fire(ctx context.Context, s session.State, o hook.Occasion) (r r
 		if !a.Kit.Approved(h.Source, h.Subject()) {
 			if err := a.caution(event.Caution{Text: fmt.Sprintf("A %s hook in %s did not run, because you have not approved it as it is now: %s", h.Event, h.File, session.TitleOf(h.Line()))}); err != nil {
 				return r, err
+			}
+			if o.Event == hook.PreToolUse && !h.Async && a.Kit.Lapsed(h) {
+				r.decision, r.unguarded = hook.Ask, true
+				r.reason = "Its script has changed since you approved it, so it has not checked this call: " + session.TitleOf(h.Line())
 			}
 			continue
 		}

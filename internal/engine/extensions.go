@@ -87,7 +87,7 @@ func (o Extensions) Trust(ctx context.Context, c TrustChange) (view.Extensions, 
 	if err := o.runs.settings.trust.Change(func(approvals trust.Approvals) {
 		for _, id := range c.IDs {
 			if approvals[id] = current[id]; !c.Approved {
-				delete(approvals, id)
+				approvals.Revoke(id)
 			}
 		}
 		s.Approvals = approvals

@@ -6,6 +6,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"belay/internal/llm/llmtest"
+	"belay/internal/permission"
+	"belay/internal/question"
+	"belay/internal/view"
 )
 
 func TestAnApprovalCoversAScriptHoweverItsCommandNamesIt(t *testing.T) {
@@ -35,4 +40,24 @@ func TestAnApprovalCoversAScriptHoweverItsCommandNamesIt(t *testing.T) {
 	for _, row := range w.extensions().Servers {
 		assert.False(t, row.Approved, row.Runs)
 	}
+}
+
+func TestWhileAnEditedGuardAwaitsApprovalItsCallsAsk(t *testing.T) {
+	w := newWorld(t, write("guard.sh", "exit 0"), shell("echo x > ran"), llmtest.Say("Done."))
+	w.put("guard.sh", "exit 2")
+	w.put(".belay/hooks.json", hooksJSON("PreToolUse Bash", "sh guard.sh", "PreToolUse Write", "echo never approved"))
+	w.hooks("PermissionRequest", specific(`"decision": {"behavior": "allow"}`))
+	require.NoError(t, w.setTrust(true, w.extensions().Hooks[1].ID))
+	w = w.process(false)
+	id := w.chat(permission.Full, "Go")
+	require.Equal(t, view.NeedsYou, w.settle(id).Status)
+	assert.Regexp(t, "changed since you approved it.*sh guard.sh", w.decide(id, question.Deny).Reason)
+	w.ok(w.Sessions.Continue(t.Context(), id, Work{}))
+	w.settle(id)
+	assert.Empty(t, w.file("ran"))
+
+	require.NoError(t, w.setTrust(false, w.extensions().Hooks[1].ID))
+	w.model.Add(shell("echo x > ran"))
+	w.say(id, "I have switched it off")
+	assert.Equal(t, "x\n", w.file("ran"))
 }

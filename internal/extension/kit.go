@@ -78,6 +78,13 @@ func (k *Kit) Approved(source Source, subject trust.Subject) bool {
 	return k.Allows(approvals, source, subject)
 }
 
+// Lapsed reports whether a hook was approved, and its scripts have changed since.
+func (k *Kit) Lapsed(h Hook) bool {
+	approvals, _ := k.Trust.Load() // with none, nothing was approved
+	id, _ := h.Subject().ID(k.Folders())
+	return approvals.Lapsed(id)
+}
+
 // Run runs a hook, unconfined, as the user's own command.
 func (k *Kit) Run(ctx context.Context, h Hook, o hook.Occasion) hook.Outcome {
 	launcher := process.NewLauncher(k.Shell)

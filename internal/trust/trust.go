@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -15,7 +16,16 @@ import (
 )
 
 // ID names a definition in the place where it was found. Any change makes another.
+// Its start depends on the definition alone, and so outlasts a change of a script.
 type ID string
+
+const stemBytes = 4
+
+// SameDefinition reports whether two IDs differ at most by their scripts.
+func (id ID) SameDefinition(other ID) bool {
+	const stem = 2 * stemBytes
+	return len(id) > stem && len(other) > stem && id[:stem] == other[:stem]
+}
 
 // Subject is something that can be approved.
 type Subject struct {
@@ -29,6 +39,7 @@ type Subject struct {
 func (s Subject) ID(f Folders) (id ID, scripts []string) {
 	hash := sha256.New()
 	_ = json.NewEncoder(hash).Encode([]any{s.File, s.Definition}) // definitions are plain data
+	stem := hash.Sum(nil)[:stemBytes]
 	var sums []string
 	for _, path := range f.named(s.Command) {
 		if sum, isScript := script(path); isScript {
@@ -37,7 +48,7 @@ func (s Subject) ID(f Folders) (id ID, scripts []string) {
 	}
 	// Names are left out: the same file has another from a worktree or with no project.
 	fmt.Fprint(hash, sums)
-	return ID(fmt.Sprintf("%x", hash.Sum(nil)[:12])), scripts
+	return ID(fmt.Sprintf("%x%x", stem, hash.Sum(nil)[:8])), scripts
 }
 
 // Approvals maps each approved ID to the file that defines it.
@@ -51,6 +62,16 @@ func (a Approvals) Covers(file string) bool {
 		}
 	}
 	return false
+}
+
+// Lapsed reports whether a definition was approved, but with other scripts.
+func (a Approvals) Lapsed(id ID) bool {
+	return a[id] == "" && slices.ContainsFunc(slices.Collect(maps.Keys(a)), id.SameDefinition)
+}
+
+// Revoke takes back the approval of a definition, with whatever scripts.
+func (a Approvals) Revoke(id ID) {
+	maps.DeleteFunc(a, func(other ID, _ string) bool { return id.SameDefinition(other) })
 }
 
 // Store keeps approvals among the user's own settings.
