@@ -27,7 +27,7 @@ func (r ruling) because() string { return strings.TrimSpace(cmp.Or(r.reason, "It
 
 func (a *Agent) occasion(s session.State, o hook.Occasion) hook.Occasion {
 	o.Session, o.Workspace, o.Model, o.Mode, o.Turn = string(s.ID), s.Workspace, s.Run.Model, s.Run.Mode, string(session.MomentAt(s.ID, s.Turn.Began))
-	if s.IsChild() {
+	if o.Project = s.Project(); s.IsChild() {
 		o.Session, o.Child, o.Role = s.Delegation.Parent, string(s.ID), s.Delegation.Role
 		if own := map[hook.Event]hook.Event{hook.SessionStart: hook.SubagentStart, hook.Stop: hook.SubagentStop}[o.Event]; own != "" {
 			o.Event, o.Detail = own, o.Role

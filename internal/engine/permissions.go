@@ -31,7 +31,7 @@ type permissions struct {
 
 func (r *runs) permissions(cfg config.Config, s session.State, mode permission.Mode) *permissions {
 	return &permissions{settings: r.settings, hold: r.hold(s.ID), project: s.Project(), policy: permission.Policy{
-		Mode: mode, Rules: cfg.RulesFor(s.Project()), Workspace: s.Workspace, Home: userHome(), Sandboxed: confines(mode), Offline: !cfg.Sandbox.Network,
+		Mode: mode, Rules: cfg.RulesFor(s.Project()), Workspace: s.Workspace, Project: s.Project(), Home: userHome(), Sandboxed: confines(mode), Offline: !cfg.Sandbox.Network,
 		ForeignShell: !slices.Contains([]string{"bash", "sh"}, process.ShellName()),
 	}}
 }

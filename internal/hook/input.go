@@ -18,6 +18,7 @@ type Occasion struct {
 	Event       Event
 	Session     string
 	Workspace   string
+	Project     string
 	Model       string
 	Mode        permission.Mode
 	Turn        string
@@ -80,7 +81,7 @@ func (o Occasion) Concerns(h Hook) bool {
 	switch {
 	case o.Call.Name == "":
 		return o.Detail == "" || matches(o.Detail)
-	case h.If != "" && (permission.Policy{Mode: permission.Full, Workspace: o.Workspace, Rules: permission.Rules{Ask: []string{h.If}}}).Decide(o.Request).Decision == permission.Allow:
+	case h.If != "" && (permission.Policy{Mode: permission.Full, Workspace: o.Workspace, Project: o.Project, Rules: permission.Rules{Ask: []string{h.If}}}).Decide(o.Request).Decision == permission.Allow:
 		return false
 	case o.edits() && (matches(patchTool) || (h.Codex && (matches("Edit") || matches("Write")))):
 		return true

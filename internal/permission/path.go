@@ -1,6 +1,7 @@
 package permission
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -102,6 +103,17 @@ func (r rule) closes(k kind, at place) bool {
 	}
 	anyDepth := !anchored(pattern) || strings.HasPrefix(pattern, "**/")
 	return anyDepth && matchPlace(pattern, place{local: strings.TrimPrefix(at.String(), "/")})
+}
+
+// shuts reports whether a deny or ask rule covers an access. To those, a file of
+// the project and its copy in a worktree are one.
+func (p Policy) shuts(r rule, a access) bool {
+	project := slashed(p.Project)
+	local := cmp.Or(a.at.local, within(project, a.at.absolute))
+	if project == "" || local == "" {
+		return r.closes(a.kind, a.at)
+	}
+	return r.closes(a.kind, p.file(local)) || r.closes(a.kind, p.locate(path.Join(project, local)))
 }
 
 func anchored(pattern string) bool { return strings.Contains(strings.TrimSuffix(pattern, "/"), "/") }

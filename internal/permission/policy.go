@@ -11,6 +11,7 @@ type Policy struct {
 	Rules     Rules
 	Grants    []string // allow rules given for this session
 	Workspace string
+	Project   string // the folder that the workspace is a copy of, if it is one
 	Home      string // the user's home, which ~ stands for in rules and commands
 	Sandboxed bool   // commands really are confined
 	Offline   bool
@@ -37,8 +38,8 @@ func (p Policy) Readable(path string) bool {
 		return true
 	}
 	a := access{readRule, p.file(path)}
-	closed := parseRules(p.Rules.Deny).find(func(r rule) bool { return r.closes(readRule, a.at) }) != "" ||
-		parseRules(p.Rules.Ask).find(func(r rule) bool { return !r.sweeping() && r.closes(readRule, a.at) }) != ""
+	closed := parseRules(p.Rules.Deny).find(func(r rule) bool { return p.shuts(r, a) }) != "" ||
+		parseRules(p.Rules.Ask).find(func(r rule) bool { return !r.sweeping() && p.shuts(r, a) }) != ""
 	return !closed && (p.Mode == Full || !isSecret(path) || !a.guarded(parseRules(p.Rules.Allow, p.Grants)))
 }
 
@@ -108,7 +109,7 @@ func (j *judge) closes(r rule) bool {
 	if r.kind == readRule && r.sweeping() && j.Effect != Read {
 		return false // any word of a command might be a file
 	}
-	return slices.ContainsFunc(j.accesses, func(a access) bool { return r.closes(a.kind, a.at) })
+	return slices.ContainsFunc(j.accesses, func(a access) bool { return j.shuts(r, a) })
 }
 
 // warning says what about the request is sensitive, unless a rule names it.
