@@ -17,6 +17,7 @@ import (
 	"belay/internal/hook"
 	"belay/internal/llm"
 	"belay/internal/memory"
+	"belay/internal/process"
 	"belay/internal/prompt"
 	"belay/internal/proof"
 	"belay/internal/question"
@@ -78,6 +79,7 @@ type Agent struct {
 	Models    Models
 	Snapshots *snapshot.Store
 	Tools     *tool.Box
+	Sandbox   *process.Launcher // confines a command in any mode; nil if this system cannot
 	Kit       *extension.Kit
 	Checks    proof.Runner
 

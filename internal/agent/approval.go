@@ -115,7 +115,7 @@ func refusal(call llm.Call, why string) event.ToolResult {
 
 func (a *Agent) ask(ctx context.Context, p permitted, verdict permission.Verdict) (*permitted, error) {
 	approval := question.Approval{
-		Tool: p.Name, Effect: p.Effect, Subject: p.Subject, Outside: p.Outside,
+		Tool: p.Name, Effect: p.Effect, Subject: p.Subject, Outside: p.Outside, Confined: p.Confined,
 		Reason: strings.TrimSpace(verdict.Reason), Remember: verdict.Remember, ByHook: strings.HasPrefix(verdict.Reason, hookAsks),
 	}
 	if p.Effect == permission.Call || p.Effect == permission.Note {
@@ -173,6 +173,13 @@ func (a *Agent) settle(ctx context.Context, q question.Question, p permitted) (a
 	}
 	if q.State == question.Answered && q.Answer.Decision != question.Deny {
 		p.Request = p.Examine(ctx)
+	}
+	if q.Approval.Confined && !p.Confined { // the mode has changed since the user was asked
+		if a.Sandbox == nil {
+			verdict = permission.Verdict{Decision: permission.Refuse, Reason: "The user was asked about running this in the sandbox, and there is none now."}
+		} else if q.State == question.Answered {
+			p.Run = p.With(a.Sandbox).Run
+		}
 	}
 	_, err = a.Log.Update(func(s session.State) ([]event.Payload, error) {
 		q, _ := s.Held()

@@ -9,6 +9,8 @@ import (
 	"belay/internal/event"
 	"belay/internal/llm/llmtest"
 	"belay/internal/permission"
+	"belay/internal/question"
+	"belay/internal/sandbox"
 )
 
 func TestInAWorktreeDenyRulesHoldForTheProjectAndItsCopyAlike(t *testing.T) {
@@ -25,4 +27,21 @@ func TestInAWorktreeDenyRulesHoldForTheProjectAndItsCopyAlike(t *testing.T) {
 		assert.Equal(t, event.Refused, result.Outcome, result.Subject)
 	}
 	assert.NotContains(t, w.last(), "hidden-")
+}
+
+func TestACommandThatWasAskedAboutInTheSandboxRunsThereAfterARestart(t *testing.T) {
+	if err := sandbox.Available(); err != nil {
+		t.Skip(err)
+	}
+	w := newWorld(t).process(false)
+	w.configure(config.PlaceRules("", "ask", "shell(cat *)"))
+	w.model.Add(shell("cat '"+w.home.File()+"' > copy; echo x > ran"), llmtest.Say("Done."))
+	id := w.chat(permission.Auto, "Go")
+	w.settle(id)
+
+	w = w.process(false)
+	w.decide(id, question.Once)
+	w.ok(w.Sessions.Continue(t.Context(), id, Work{Permissions: permission.Ask}))
+	w.settle(id)
+	assert.Equal(t, []string{"x\n", ""}, []string{w.file("ran"), w.file("copy")})
 }

@@ -59,6 +59,7 @@ func (r *runs) equip(ctx context.Context, s session.State, o order) (a *agent.Ag
 	shell = r.confine(cfg, shell, mode.ConfinesShell())
 	a.Kin = kin{r, a, cfg, shell}
 	a.Tools, err = r.hold(s.ID).tools(shell, r.settings.home.Folders())
+	a.Sandbox = r.hold(s.ID).sandbox(r.confine(cfg, shell, true))
 	return a, start, cautions, err
 }
 

@@ -39,6 +39,7 @@ type bench struct {
 	sandbox     *sandbox.Policy
 	folder      *workspace.Folder
 	shell, free *process.Launcher
+	confined    *process.Launcher // for what was approved under another mode; may be nil
 	tools       *tool.Box
 }
 
@@ -67,6 +68,20 @@ func (h *hold) tools(options process.Options, hidden []string) (*tool.Box, error
 	return h.bench.tools, nil
 }
 
+// sandbox returns a launcher that ends with the session's tools, or nil if options
+// confine nothing.
+func (h *hold) sandbox(options process.Options) *process.Launcher {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.bench == nil || options.Sandbox == nil {
+		return nil
+	}
+	if h.bench.confined == nil {
+		h.bench.confined = process.NewLauncher(options)
+	}
+	return h.bench.confined
+}
+
 // release ends the session's commands, unless a run is using them.
 func (h *hold) release() {
 	h.mu.Lock()
@@ -81,6 +96,9 @@ func (h *hold) closeBench() {
 	if h.bench != nil {
 		h.bench.shell.Close()
 		h.bench.free.Close()
+		if h.bench.confined != nil {
+			h.bench.confined.Close()
+		}
 		_ = h.bench.folder.Close() // it was open only for reaching files
 		h.bench = nil
 	}

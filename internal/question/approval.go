@@ -18,6 +18,7 @@ type Approval struct {
 
 	Arguments string   `json:"arguments,omitempty" doc:"The JSON of a call that has no other subject than its tool."`
 	Outside   bool     `json:"outside,omitempty" doc:"The command would run outside the sandbox."`
+	Confined  bool     `json:"confined,omitempty" doc:"The command would run in the sandbox, and does so whatever the mode is by then."`
 	Reason    string   `json:"reason,omitempty" doc:"Why the user is asked."`
 	Remember  []string `json:"remember,omitempty" doc:"The allow rules that session and always add. With none, they are the same as once."`
 	ByHook    bool     `json:"by_hook,omitempty"`

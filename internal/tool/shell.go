@@ -41,12 +41,17 @@ func (s shell) prepare(b *Box, _ Session) (Action, error) {
 	if s.Unsandboxed {
 		launcher = b.free
 	}
-	action := act(permission.Execute, func(ctx context.Context) (event.Receipt, error) { return s.run(ctx, launcher) })
-	if s.Background {
-		action = answer(permission.Execute, func(context.Context) (string, error) { return s.start(b, launcher) })
-	}
+	action := s.with(b, launcher)
 	action.Outside = s.Unsandboxed && b.shell.Confined()
+	action.Confined, action.With = launcher.Confined(), func(other *process.Launcher) Action { return s.with(b, other) }
 	return action, nil
+}
+
+func (s shell) with(b *Box, launcher *process.Launcher) Action {
+	if s.Background {
+		return answer(permission.Execute, func(context.Context) (string, error) { return s.start(b, launcher) })
+	}
+	return act(permission.Execute, func(ctx context.Context) (event.Receipt, error) { return s.run(ctx, launcher) })
 }
 
 func (s shell) start(b *Box, launcher *process.Launcher) (string, error) {

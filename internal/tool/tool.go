@@ -9,6 +9,7 @@ import (
 	"belay/internal/diff"
 	"belay/internal/event"
 	"belay/internal/permission"
+	"belay/internal/process"
 )
 
 // Action is a call whose arguments are valid. Making one changes nothing.
@@ -19,7 +20,10 @@ type Action struct {
 	Preview func() (diff.Change, error)
 	// Run does the work. An error becomes a failed receipt with its text.
 	Run func(context.Context) (event.Receipt, error)
+	// With returns a command as another launcher would run it. It is nil for any other call.
+	With func(*process.Launcher) Action
 
+	Confined bool   // it is a command that runs in the sandbox
 	Parallel bool   // it can run beside reads, and others like it
 	Warning  string // why it needs approval in every mode but full
 	Server   string // the MCP server that has the tool, if any

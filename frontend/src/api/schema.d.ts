@@ -2371,6 +2371,8 @@ export interface components {
             /** @description The JSON of a call that has no other subject than its tool. */
             arguments?: string;
             by_hook?: boolean;
+            /** @description The command would run in the sandbox, and does so whatever the mode is by then. */
+            confined?: boolean;
             diff?: string;
             /** @enum {string} */
             effect: "read" | "note" | "write" | "execute" | "fetch" | "call";
