@@ -41,37 +41,48 @@ func (a *Agent) permit(ctx context.Context, s session.State, p permitted) (*perm
 		return nil, err
 	case r.decision == hook.Block:
 		return nil, a.refuse(p, "A hook of the user's blocked this call: "+r.because())
-	case r.arguments != "":
-		p.Arguments = r.arguments
-		if p.Action, err = a.prepare(p.Call); err != nil {
-			return nil, a.refuse(p, "A hook of the user's rewrote this call, and "+err.Error())
-		}
-		if err := a.record(event.CallRewrite{Arguments: r.arguments}); err != nil {
-			return nil, err
-		}
+	}
+	if goesOn, err := a.rewrite(&p, r); !goesOn {
+		return nil, err
 	}
 	verdict := a.judge(ctx, &p, r)
-	if verdict.Decision == permission.AskUser && r.unguarded {
-		return a.ask(ctx, p, verdict)
-	}
-	if verdict.Decision == permission.AskUser {
-		if r, err = a.fire(ctx, s, hook.Occasion{Event: hook.PermissionRequest, Call: p.Call, Request: p.Request}); err != nil {
+	if verdict.Decision == permission.AskUser && !r.unguarded {
+		answer, err := a.fire(ctx, s, hook.Occasion{Event: hook.PermissionRequest, Call: p.Call, Request: p.Request})
+		switch {
+		case err != nil:
+			return nil, err
+		case answer.decision == hook.Block:
+			return nil, a.refuse(p, "A hook of the user's denied this call: "+answer.because())
+		}
+		if goesOn, err := a.rewrite(&p, answer); !goesOn {
 			return nil, err
 		}
-		switch r.decision {
-		case hook.Block:
-			verdict = permission.Verdict{Decision: permission.Refuse, Reason: "A hook of the user's denied this call: " + r.because()}
-		case hook.Allow:
+		if verdict = a.judge(ctx, &p, r); verdict.Decision == permission.AskUser && answer.decision == hook.Allow {
 			verdict = permission.Verdict{Decision: permission.Allow, Reason: "A hook approved this."}
 			p.Request = p.Examine(ctx)
-		default:
-			return a.ask(ctx, p, verdict)
 		}
 	}
-	if p.grounds = verdict.Reason; verdict.Decision == permission.Refuse {
+	switch p.grounds = verdict.Reason; verdict.Decision {
+	case permission.AskUser:
+		return a.ask(ctx, p, verdict)
+	case permission.Refuse:
 		return nil, a.refuse(p, verdict.Reason)
+	default:
+		return &p, nil
 	}
-	return &p, nil
+}
+
+// rewrite gives a call any arguments that hooks chose, or closes it if they are not valid.
+func (a *Agent) rewrite(p *permitted, r ruling) (goesOn bool, err error) {
+	if r.arguments == "" {
+		return true, nil
+	}
+	p.Arguments = r.arguments
+	if p.Action, err = a.prepare(p.Call); err != nil {
+		return false, a.refuse(*p, "A hook of the user's rewrote this call, and "+err.Error())
+	}
+	err = a.record(event.CallRewrite{Arguments: r.arguments})
+	return err == nil, err
 }
 
 // judge weighs the policy against what PreToolUse hooks have said. They can make

@@ -61,6 +61,9 @@ func (a *Agent) fire(ctx context.Context, s session.State, o hook.Occasion) (r r
 			continue
 		}
 		outcome := a.Kit.Run(ctx, h, o)
+		if a.Outside != nil && outcome.Arguments != "" { // its calls cannot be rewritten, and the hook allowed another
+			outcome.Arguments, outcome.Decision = "", max(outcome.Decision, hook.Ask)
+		}
 		if err := cmp.Or(a.recordHook(h, o, outcome), ctx.Err()); err != nil {
 			return r, err
 		}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -44,4 +45,16 @@ func TestACommandThatWasAskedAboutInTheSandboxRunsThereAfterARestart(t *testing.
 	w.ok(w.Sessions.Continue(t.Context(), id, Work{Permissions: permission.Ask}))
 	w.settle(id)
 	assert.Equal(t, []string{"x\n", ""}, []string{w.file("ran"), w.file("copy")})
+}
+
+func TestAHookThatApprovesAnotherInputGetsThatOneJudgedAndRun(t *testing.T) {
+	w := newWorld(t, shell("echo first > out"), shell("echo second > out"), llmtest.Say("Done."))
+	w.configure(config.PlaceRules("", "deny", "shell(touch *)"))
+	allow := func(command string) string {
+		return specific(`"decision": {"behavior": "allow", "updatedInput": {"command": "` + command + `"}}`)
+	}
+	w.hooks("PermissionRequest", "if grep -q first; then "+allow("echo hook > out")+"; else "+allow("touch denied")+"; fi")
+	w.settle(w.chat(permission.Ask, "Go"))
+	assert.Equal(t, "hook\n", w.file("out"))
+	assert.NoFileExists(t, filepath.Join(w.dir, "denied"))
 }

@@ -85,7 +85,10 @@ type output struct {
 	HookSpecificOutput                          struct {
 		AdditionalContext, PermissionDecision, PermissionDecisionReason string
 		UpdatedInput                                                    json.RawMessage
-		Decision                                                        struct{ Behavior, Message string }
+		Decision                                                        struct {
+			Behavior, Message string
+			UpdatedInput      json.RawMessage
+		}
 	}
 }
 
@@ -120,7 +123,11 @@ func (o Occasion) read(h Hook, printed string, succeeded bool) Outcome {
 			outcome.Halt = true
 		}
 	}
-	if updated := specific.UpdatedInput; o.Event == PreToolUse && strings.HasPrefix(string(updated), "{") {
+	updated := specific.Decision.UpdatedInput
+	if updated == nil {
+		updated = specific.UpdatedInput
+	}
+	if (o.Event == PreToolUse || o.Event == PermissionRequest) && strings.HasPrefix(string(updated), "{") {
 		if outcome.Arguments = o.arguments(updated); o.wantsPatch(h) {
 			outcome.Decision, outcome.Reason, outcome.Arguments = Block, "It rewrote the edit as a patch, which Belay cannot apply.", ""
 		}
