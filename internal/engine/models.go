@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
 	"time"
 
@@ -147,22 +146,6 @@ func (r *runs) models(cfg config.Config, name string, id session.ID) (agent.Mode
 		models.Judge, models.Cheap = open("The router's judge: ", cfg.Router.Judge), open("The router's cheap model: ", cfg.Router.Cheap)
 	}
 	return models, failure
-}
-
-// secrets lists the keys that may be in Belay's environment.
-func secrets(ctx context.Context, cfg config.Config, models agent.Models) (keys []string) {
-	for _, account := range cfg.Accounts() {
-		keys = append(keys, os.Getenv(account.Key.Env))
-	}
-	for _, r := range models.All() {
-		for _, member := range r.Members {
-			if member.Key.Command == "" { // which may ask the user, so it waits until it is needed
-				key, _ := r.Keys.Get(ctx, member.Account) // the first request reports a failure
-				keys = append(keys, key)
-			}
-		}
-	}
-	return slices.DeleteFunc(keys, func(key string) bool { return key == "" })
 }
 
 // enforceable refuses a limit on cost that could never be reached.

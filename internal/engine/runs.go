@@ -32,6 +32,7 @@ type runs struct {
 	attended bool
 
 	summaries, routerSummaries agent.Chores
+	commandKeys                commandKeys
 
 	mu      sync.Mutex
 	holds   map[session.ID]*hold
