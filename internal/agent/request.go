@@ -65,7 +65,7 @@ func (a *Agent) request(ctx context.Context, s session.State) error {
 	if crowded, err := a.makeRoom(s); crowded || err != nil {
 		return err
 	}
-	request := relay.Request{Open: a.thread, Sticky: s.Sticky(), Images: a.history.Images, OnDelta: a.Draft.Add, OnRetry: a.noteRetry, BeforeRetry: a.stillCurrent}
+	request := relay.Request{Open: a.thread, Sticky: s.Sticky(), Tokens: a.history.Tokens(), Images: a.history.Images, OnDelta: a.Draft.Add, OnRetry: a.noteRetry, BeforeRetry: a.stillCurrent}
 	defer a.Draft.Clear()
 	if s.Cheap() {
 		return a.requestCheaply(ctx, s, request)

@@ -26,7 +26,7 @@ func (a *Agent) Suggest(ctx context.Context, s session.State) (string, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, suggestionTime)
 	defer cancel()
-	answer, _ := a.Models.Main.Ask(ctx, relay.Request{Sticky: s.Run.Member, Images: a.history.Images, Attempts: 1, Hurried: true, Open: func(model llm.Model) llm.Conversation {
+	answer, _ := a.Models.Main.Ask(ctx, relay.Request{Sticky: s.Run.Member, Tokens: a.history.Tokens(), Images: a.history.Images, Attempts: 1, Hurried: true, Open: func(model llm.Model) llm.Conversation {
 		a.threads = map[llm.Model]*thread{}
 		conversation := a.thread(model)
 		conversation.Append(prompt.Suggestion)

@@ -1,5 +1,7 @@
 package llm
 
+import "cmp"
+
 // DefaultWindow is the context window, in tokens, of a model that is unknown.
 const DefaultWindow = 128_000
 
@@ -22,4 +24,13 @@ func (m Message) Size() int {
 		size += len(call.Name) + len(call.Arguments)
 	}
 	return size
+}
+
+// Counted returns a reply's usage, with estimates for what the server did not
+// report, so that limits hold all the same. input is the prompt's.
+func (r Reply) Counted(input int) Usage {
+	usage := r.Usage
+	usage.Input = cmp.Or(usage.Input, input)
+	usage.Output = cmp.Or(usage.Output, Tokens(Message{Text: r.Text, Calls: r.Calls}.Size()+len(r.Reasoning.Text)))
+	return usage
 }

@@ -64,6 +64,7 @@ func (x *exchange) attempt(ctx context.Context, d route.Decision, ticket route.T
 	}
 	x.note(func(t route.Table) { t.Settle(x.Plan, d.Member, ticket, failure, time.Now()) })
 	if !failed {
+		reply.Usage = reply.Counted(x.Tokens)
 		return Answer{Reply: reply, Member: d.Member.Name, Cost: x.Members[d.Member.Name].Price.Of(reply.Usage)}, nil
 	}
 	reread := slices.ContainsFunc(x.failures, func(f route.Failure) bool { return f.KeyRead && f.Member == d.Member.Name })

@@ -42,6 +42,7 @@ type Request struct {
 	// Open returns the conversation as one model is to see it.
 	Open     func(llm.Model) llm.Conversation
 	Sticky   string
+	Tokens   int // in the prompt, estimated; it counts if the server reports none
 	Images   bool
 	Attempts int  // default: route.MaxAttempts
 	Hurried  bool // it may switch, but does not wait
@@ -149,6 +150,7 @@ func (r *Relay) Aside(ctx context.Context, request Request, system, question str
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	size := 0
+	request.Tokens = llm.Tokens(len(system) + len(question))
 	request.Open = func(model llm.Model) llm.Conversation {
 		size = 0
 		conversation := model.Open(system, nil)
