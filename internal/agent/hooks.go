@@ -20,6 +20,7 @@ type ruling struct {
 	decision  hook.Decision
 	reason    string
 	arguments string // of the call, if they were rewritten
+	halt      bool   // all work is to stop
 	unguarded bool   // a guard could not run, so only the user can allow the call
 }
 
@@ -36,9 +37,20 @@ func (a *Agent) occasion(s session.State, o hook.Occasion) hook.Occasion {
 	return o
 }
 
-// fire runs an occasion's hooks in order, up to one that blocks, and records each.
-// Its error is context.Canceled if the work is to stop, whoever stopped it.
-func (a *Agent) fire(ctx context.Context, s session.State, o hook.Occasion) (r ruling, err error) {
+// fire consults an occasion's hooks, and stops the work if one says to. Its error
+// is context.Canceled if the work is to stop, whoever stopped it.
+func (a *Agent) fire(ctx context.Context, s session.State, o hook.Occasion) (ruling, error) {
+	r, err := a.consult(ctx, s, o)
+	if err == nil && r.halt {
+		err = cmp.Or(a.haltFor(hookStopped+r.reason), context.Canceled)
+	}
+	return r, err
+}
+
+const hookStopped = "A hook stopped the work. "
+
+// consult runs an occasion's hooks in order, up to one that blocks, and records each.
+func (a *Agent) consult(ctx context.Context, s session.State, o hook.Occasion) (r ruling, err error) {
 	o = a.occasion(s, o)
 	var ran []string
 	for _, h := range a.Kit.Concerned(o, s.Hooks.Skills) {
@@ -68,7 +80,7 @@ func (a *Agent) fire(ctx context.Context, s session.State, o hook.Occasion) (r r
 			return r, err
 		}
 		if outcome.Halt {
-			return r, cmp.Or(a.haltFor("A hook stopped the work. "+outcome.Message), context.Canceled)
+			return ruling{halt: true, reason: outcome.Message}, nil
 		}
 		if outcome.Arguments != "" {
 			r.arguments, o.Call.Arguments = outcome.Arguments, outcome.Arguments
@@ -105,10 +117,9 @@ func (a *Agent) recordHook(h extension.Hook, o hook.Occasion, outcome hook.Outco
 		run.Effect, run.Tell = "objected", fmt.Sprintf("A hook of the user's objects to what your %s call did: %s", o.Call.Name, outcome.Reason)
 	case blocked && (o.Event == hook.Stop || o.Event == hook.SubagentStop):
 		run.Effect, run.Tell = "sent the agent back", "A hook of the user's says that you are not finished: "+outcome.Reason
-	case blocked && o.Event == hook.UserPromptSubmit:
-		outcome.Context = ""
 	}
-	if outcome.Context != "" && o.Event != hook.SessionEnd {
+	refused := o.Event == hook.UserPromptSubmit && (outcome.Halt || outcome.Decision == hook.Block)
+	if outcome.Context != "" && !refused && o.Event != hook.SessionEnd {
 		run.Tell = strings.TrimSpace(run.Tell + "\nFrom a hook of the user's:\n" + outcome.Context)
 	}
 	return a.record(run)
@@ -129,12 +140,20 @@ func (a *Agent) runHooks(ctx context.Context, s session.State) error {
 	default:
 		o.Text = s.Goal.Objective
 	}
-	r, err := a.fire(ctx, s, o)
+	r, err := a.consult(ctx, s, o)
 	if err != nil {
 		return err
 	}
-	done.Blocked = r.decision == hook.Block
+	done.Blocked = r.decision == hook.Block || (r.halt && o.Event == hook.UserPromptSubmit)
 	switch {
+	case r.halt && o.Event == hook.UserPromptSubmit && queued:
+		return a.failFor("A hook stopped the work, and your message was dropped. "+r.because(), done)
+	case r.halt && o.Event == hook.SessionStart && queued:
+		return a.failFor("A hook stopped the work before your message was sent. "+r.because(), done)
+	case r.halt && o.Event == hook.Stop:
+		return a.haltFor(hookStopped + r.reason)
+	case r.halt:
+		return a.haltFor(hookStopped+r.reason, done)
 	case !done.Blocked:
 	case o.Event == hook.Stop && s.Hooks.SentBack >= session.MaxSendBacks:
 		return a.haltFor(fmt.Sprintf("A Stop hook has sent the agent back %d times in a row, and still objects: %s", session.MaxSendBacks, r.because()), done)
@@ -149,13 +168,28 @@ func (a *Agent) runHooks(ctx context.Context, s session.State) error {
 // haltFor stops the work on a hook's account, and pauses the goal.
 func (a *Agent) haltFor(why string, first ...event.Payload) error {
 	_, err := a.Log.Update(func(s session.State) ([]event.Payload, error) {
-		paused, refused := s.ChangeGoal(goal.Command{Action: goal.Pause, By: goal.Belay, Reason: goal.Reason{Code: goal.ByHook, Message: strings.TrimSpace(why)}})
+		paused, refused := pauseFor(s, why)
 		if refused != nil { // none is active
 			paused = []event.Payload{event.Caution{Text: strings.TrimSpace(why)}}
 		}
 		return slices.Concat(first, paused, []event.Payload{event.RunStop{}}), nil
 	})
 	return err
+}
+
+// failFor is haltFor where the user is left with no answer, so the run fails.
+func (a *Agent) failFor(why string, done event.HooksDone) error {
+	_, err := a.Log.Update(func(s session.State) ([]event.Payload, error) {
+		paused, _ := pauseFor(s, why) // refused if none is active
+		payloads := slices.Concat([]event.Payload{done}, paused, Halt(s, true))
+		payloads[len(payloads)-1] = event.RunEnd{Error: new(fault.ReplyFor(fault.New(fault.Invalid, "%s", why)).Error)}
+		return payloads, nil
+	})
+	return err
+}
+
+func pauseFor(s session.State, why string) ([]event.Payload, error) {
+	return s.ChangeGoal(goal.Command{Action: goal.Pause, By: goal.Belay, Reason: goal.Reason{Code: goal.ByHook, Message: strings.TrimSpace(why)}})
 }
 
 // caution tells the user something, unless it has been said.
