@@ -24,7 +24,7 @@ func (t sessionTools) GetGoal() string {
 	if err != nil {
 		return err.Error()
 	}
-	return prompt.Goal(s.Goal)
+	return prompt.Goal(s.SharedGoal())
 }
 
 func (t sessionTools) CreateGoal(objective string, checks []string) (string, error) {

@@ -114,10 +114,12 @@ func summary(s session.State, note string, changed []string) string {
 	if note != "" {
 		fmt.Fprintf(&b, "%s\n\n", strings.TrimSpace(note))
 	}
-	if g := s.Goal; g.Exists() {
+	if g := s.SharedGoal(); g.Exists() {
 		fmt.Fprintf(&b, "Goal (%s, %d of %d rounds used): %s\n", g.Phase, g.Budget.RoundsUsed, g.Budget.RoundsLimit, clean(g.Objective, maxObjective))
-	} else {
+	} else if s.LastReply > 0 {
 		fmt.Fprintf(&b, "A conversation with no goal: %s\n", s.Title)
+	} else { // the title may be of a text that hooks have yet to see
+		b.WriteString("A conversation that has not begun.\n")
 	}
 	for _, result := range s.Progress.Latest {
 		fmt.Fprintf(&b, "Check `%s` %s when last run.\n", result.Command, result.Describe())

@@ -108,7 +108,7 @@ func (c Compactor) between(from, upTo int) []Entry {
 func (c Compactor) facts(upTo int) string {
 	s, room := c.State, c.State.Window().Slice()*llm.BytesPerToken
 	var parts, said, plan, receipts []string
-	if s.Goal.Exists() {
+	if s.Goal = s.SharedGoal(); s.Goal.Exists() {
 		parts = append(parts, Goal(s.Goal))
 	}
 	if s.Goal.Exists() && s.Goal.Phase != goal.Complete && len(s.Progress.Latest) > 0 {

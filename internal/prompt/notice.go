@@ -92,7 +92,7 @@ func Updates(s session.State) []event.Payload {
 	if s.Untold.Files {
 		notices = append(notices, event.Notice{Topic: event.AboutFiles, Text: "The user put files back to an earlier state, on purpose. Read them again before you rely on them."})
 	}
-	if s.Untold.Goal {
+	if s.Untold.Goal && !s.Withheld() {
 		text := "The user cleared the goal. Stop working on it."
 		if s.Goal.Exists() {
 			text = "The goal is now as follows. It replaces any earlier one.\n\n" + terms(s.Goal)

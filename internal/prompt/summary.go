@@ -34,8 +34,8 @@ const (
 func (c Compactor) SummaryRequest(upTo int) string {
 	room := int(c.State.Window()) / 2 * llm.BytesPerToken
 	head := tagged("earlier_summary", Clip(c.Previous, room/4))
-	if c.State.Goal.Exists() {
-		head = paragraphs(tagged("objective", Clip(c.State.Goal.Objective, room/8)), head)
+	if g := c.State.SharedGoal(); g.Exists() {
+		head = paragraphs(tagged("objective", Clip(g.Objective, room/8)), head)
 	}
 	room -= len(head) + len(SummarySystem)
 	entries := c.between(0, upTo)

@@ -26,7 +26,8 @@ const (
 // Hooks is how far the hooks have got.
 type Hooks struct {
 	Start     string // the source of a start that they have yet to hear of
-	Objective bool   // they have yet to see the user's objective
+	Objective bool   // they have yet to pass the user's objective
+	Refused   bool   // they blocked it when they last saw it
 	SentBack  int
 	Skills    []string // those used, whose own hooks apply
 }
@@ -50,6 +51,19 @@ func (s State) HookDue(armed bool) string {
 	}
 }
 
+// Withheld reports whether there is a goal that hooks have yet to let a model see.
+func (s State) Withheld() bool {
+	return s.Goal.Exists() && s.Hooks.Objective && (s.Hooks.Refused || s.listens(OnPrompt))
+}
+
+// SharedGoal returns the goal as a model may know of it: none, while it is withheld.
+func (s State) SharedGoal() goal.Goal {
+	if s.Withheld() {
+		return goal.Goal{}
+	}
+	return s.Goal
+}
+
 // Cautioned reports whether the user has been given a caution lately.
 func (s State) Cautioned(text string) bool {
 	return slices.ContainsFunc(s.Cautions, func(c event.Caution) bool { return c.Text == text })
@@ -65,6 +79,7 @@ func (s *State) applyHooks(payload event.Payload) {
 			h.Start = "compact"
 		}
 	case event.GoalChange:
+		h.Refused = h.Refused && data.Goal.Objective == s.Goal.Objective
 		h.Objective = h.Objective || (data.By == goal.User && data.Goal.Objective != s.Goal.Objective)
 	case event.UserMessage:
 		h.SentBack = 0
@@ -107,12 +122,27 @@ func (s *State) hooksDone(done event.HooksDone) {
 	case done.Event == OnStop:
 		h.SentBack, s.Turn.Stopped = 0, true
 	case done.Message == 0:
-		h.Objective = done.Blocked
+		h.Objective, h.Refused = done.Blocked, done.Blocked
+		s.retitle(s.Goal.Objective, done.Blocked)
 	case at < 0 || s.Queue[at].Text != done.Text: // the user has changed it since
 	case done.Blocked:
 		s.changeQueued(event.QueueChange{ID: done.Message, Cancel: true})
+		s.retitle(done.Text, true)
 	default:
 		s.Queue = slices.Clone(s.Queue)
 		s.Queue[at].Passed = true
+		s.retitle(done.Text, false)
+	}
+}
+
+// retitle keeps a blocked text out of the title, which models read too, and gives
+// its place to the next text that passes.
+func (s *State) retitle(text string, blocked bool) {
+	const refused = "Refused by a hook"
+	switch {
+	case blocked && s.Title == TitleOf(text):
+		s.Title = refused
+	case !blocked && s.Title == refused:
+		s.Title = TitleOf(text)
 	}
 }
