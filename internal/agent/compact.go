@@ -111,6 +111,10 @@ func (a *Agent) compact(ctx context.Context, s session.State) (err error) {
 	}
 	summary, _ := prepared.Data.(event.Summary)
 	made := c.Compact(summary)
+	if tokens := c.Oversized(made); tokens > 0 {
+		return cmp.Or(a.record(c.Discard(summary)), fault.New(fault.Invalid,
+			"The new input takes about %d tokens, and does not fit in a context window of %d beside the instructions and tools. The model has not seen it. Shorten it, put it in a file, or use a model with a larger window.", tokens, s.Window()))
+	}
 	if made.UpTo == 0 && made.Why == event.Overflowed {
 		return fault.New(fault.Provider, "The model refused the conversation as too long, and it cannot be made shorter. Shorten the instructions or the objective, or use a model with a larger window.")
 	}

@@ -21,6 +21,8 @@ type Compactor struct {
 	State    session.State
 	Previous string        // the last compaction's summary
 	Said     []event.Event // the user's messages that still stand
+
+	dropsUnseen bool
 }
 
 // share is the bytes for a summary, and for the messages that are kept as they are.
@@ -34,7 +36,7 @@ func (c Compactor) share() int {
 
 // cut returns the position up to which the conversation gives way: all but the
 // last want bytes or, if the last step alone is more, all but that step, up to
-// most. It never parts a call from its result.
+// most. It never parts a call from its result, and leaves what is unseen.
 func (c Compactor) cut(want, most int) int {
 	upTo, size := c.State.Seq, 0
 	for _, entry := range slices.Backward(c.Entries[min(1, len(c.Entries)):]) {
@@ -46,12 +48,49 @@ func (c Compactor) cut(want, most int) int {
 			upTo = entry.Event.Seq - 1
 		}
 	}
+	if c.dropsUnseen {
+		return upTo
+	}
+	return min(upTo, c.seen())
+}
+
+// seen returns the position after which there are only messages and notices that
+// the model has yet to be sent.
+func (c Compactor) seen() int {
+	upTo := c.State.Seq
+	for _, entry := range slices.Backward(c.Entries) {
+		if entry.Role != llm.User || entry.Event.Seq == 0 {
+			break
+		}
+		upTo = entry.Event.Seq - 1
+	}
 	return upTo
+}
+
+// Oversized returns the tokens of unseen input, if that is what keeps the prompt
+// from fitting after a compaction; else 0.
+func (c Compactor) Oversized(made event.Compaction) int {
+	w, unseen := c.State.Window(), llm.Tokens(c.sizeAfter(c.seen()))
+	fits := made.After <= w.Capacity()
+	if made.UpTo == 0 {
+		fits = c.Tokens() <= w.Capacity() && made.Why != event.Overflowed
+	}
+	if fits || unseen <= w.Slice() {
+		return 0
+	}
+	return unseen
+}
+
+// Discard is Compact without the unseen input, which would else fail every later
+// request too.
+func (c Compactor) Discard(summary event.Summary) event.Compaction {
+	c.dropsUnseen = true
+	return c.Compact(summary)
 }
 
 // spare returns the bytes that the kept messages may have beside a text.
 func (c Compactor) spare(text int) int {
-	if c.State.Room.Overflows > 1 {
+	if c.State.Room.Overflows > 1 || c.dropsUnseen {
 		return 0
 	}
 	return min((c.State.Window().Limit()-c.Fixed)*llm.BytesPerToken, c.size*9/10) - text

@@ -3,6 +3,7 @@ package prompt
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"belay/internal/event"
@@ -34,19 +35,20 @@ func Round(s session.State) event.Notice {
 }
 
 func checkNews(s session.State) string {
+	room := s.Window().ResultBytes()
 	switch cross := s.Progress.Cross; {
 	case s.Untold.Checks == event.AtStart:
-		return "Belay ran the checks before any work.\n" + results(s.Progress.Latest)
+		return "Belay ran the checks before any work.\n" + results(clipped(s.Progress.Latest, room))
 	case s.Untold.Checks == "":
 		return ""
 	case cross == nil:
-		return "You reported the goal complete, but it is not. Belay ran the checks.\n" + results(s.Progress.Latest)
+		return "You reported the goal complete, but it is not. Belay ran the checks.\n" + results(clipped(s.Progress.Latest, room))
 	case len(cross.Broken()) == 0:
 		return ""
 	case s.Untold.SentBack:
-		return "The user did not accept your changes to the tests (" + strings.Join(cross.ChangedTests, ", ") + "). Put them back, and make the code pass them.\n" + results(cross.Broken())
+		return "The user did not accept your changes to the tests (" + strings.Join(cross.ChangedTests, ", ") + "). Put them back, and make the code pass them.\n" + results(clipped(cross.Broken(), room))
 	default:
-		return "The checks pass only because you changed what they test (" + strings.Join(cross.ChangedTests, ", ") + "). With the original tests:\n" + results(cross.Broken()) +
+		return "The checks pass only because you changed what they test (" + strings.Join(cross.ChangedTests, ", ") + "). With the original tests:\n" + results(clipped(cross.Broken(), room)) +
 			"\nPut the tests back and fix the code. If the change to them is truly needed, report complete again and say why: the user will then decide."
 	}
 }
@@ -158,6 +160,16 @@ func terms(g goal.Goal) string {
 		text += "\n\nProposed checks, which do not count until the user confirms them:\n- " + strings.Join(goal.Commands(g.Proposed), "\n- ")
 	}
 	return text
+}
+
+// clipped gives each failed check's output an even share of so many bytes.
+func clipped(all []event.CheckResult, bytes int) []event.CheckResult {
+	all = slices.Clone(all)
+	each := bytes / max(1, len(all)-event.CountPassed(all))
+	for i := range all {
+		all[i].Output = Clip(all[i].Output, each)
+	}
+	return all
 }
 
 func results(all []event.CheckResult) string {
