@@ -50,6 +50,7 @@ var (
 		`context length of only `, `n_ctx: `, // LM Studio
 		`maximum number of tokens allowed \(?`, // Gemini
 		`configured limit of `,                 // OpenAI
+		`\(tpm\): limit `,                      // OpenAI, Groq
 	}, "|") + `)(\d+(?:,\d{3})*)`)
 )
 
@@ -79,11 +80,14 @@ func Classify(f Failure) *Error {
 }
 
 func kindOf(status int, body string, namesDelay bool) Kind {
+	body = strings.ReplaceAll(body, "/billing", "") // a link to a dearer plan is no empty account
 	says := func(words ...string) bool {
 		return !isHTML(body) && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(body, word) })
 	}
 	limited := status == http.StatusTooManyRequests || says(rateLimitWords...)
 	switch {
+	case says("request too large") && says("tokens per min"): // it exceeds a whole minute's limit, so no wait helps
+		return Overflow
 	case limited && namesDelay: // Gemini words a short wait like a billing failure
 		return RateLimit
 	case status == http.StatusPaymentRequired, status < 500 && says(billingWords...):

@@ -26,6 +26,7 @@ func TestFailuresAreClassifiedByWhatTheyMean(t *testing.T) {
 		"spend cap":               {429, `{"error":{"message":"Over the spending cap","status":"RESOURCE_EXHAUSTED"}}`, llm.Billing, "Over the spending cap"},
 		"wait worded as billing":  {429, `{"error":{"message":"See billing. Please retry in 3s"}}`, llm.RateLimit, "See billing. Please retry in 3s"},
 		"limit worded as size":    {429, `prompt is too long for your tier`, llm.RateLimit, "prompt is too long for your tier"},
+		"limit with a link":       {429, `Rate limit reached. See https://example.test/account/billing`, llm.RateLimit, "Rate limit reached. See https://example.test/account/billing"},
 		"unknown model":           {404, `{"error":"model not found"}`, llm.NotFound, "model not found"},
 		"detail":                  {422, `{"detail":"bad field"}`, llm.BadRequest, "bad field"},
 		"gateway page":            {502, `<html><a href="/billing">rate limit</a></html>`, llm.Unavailable, "it sent a web page"},
@@ -149,4 +150,14 @@ func TestASpentQuotaNamesItsReset(t *testing.T) {
 			assert.Equal(t, []any{c.kind, time.Hour}, []any{err.Kind, err.RetryAfter}, "%+v", c.failure)
 		}
 	})
+}
+
+func TestARequestBeyondAWholeMinutesTokensIsAnOverflow(t *testing.T) {
+	for status, message := range map[int]string{
+		429: "Request too large for gpt-4o in organization org-1 on tokens per min (TPM): Limit 30000, Requested 41000. The input or output tokens must be reduced in order to run successfully.",
+		413: "Request too large for model `llama` on tokens per minute (TPM): Limit 30000, Requested 41000, please reduce your message size. Upgrade at https://example.test/settings/billing",
+	} {
+		err := llm.Classify(llm.Failure{Status: status, Body: `{"error":{"code":"rate_limit_exceeded","message":"` + message + `"}}`})
+		assert.Equal(t, []any{llm.Overflow, 30000}, []any{err.Kind, err.Window}, message)
+	}
 }
