@@ -9,6 +9,8 @@ import (
 	"belay/internal/goal"
 	"belay/internal/llm"
 	"belay/internal/llm/llmtest"
+	"belay/internal/permission"
+	"belay/internal/view"
 )
 
 func TestAServerThatReportsNoUsageIsCountedByItsBytes(t *testing.T) {
@@ -19,4 +21,17 @@ func TestAServerThatReportsNoUsageIsCountedByItsBytes(t *testing.T) {
 	assert.Equal(t, goal.OutOfBudget, g.Reason.Code)
 	assert.InEpsilon(t, len(w.sent())/4, g.Budget.TokensUsed, 0.25)
 	assert.Positive(t, g.Budget.CostUsed)
+}
+
+func TestAWebPageIsAnOutageOnlyAtAServerThatHasAnswered(t *testing.T) {
+	page := llmtest.Fail(200, "<html>Sign in to this network</html>")
+	t.Run("it has", func(t *testing.T) {
+		w := newWorld(t, goOn, page, claim)
+		assert.Equal(t, view.Complete, w.settle(w.startGoal(permission.Auto, 5)).Status)
+	})
+	t.Run("it never has", func(t *testing.T) {
+		w := newWorld(t)
+		w.model.Always(page)
+		assert.Regexp(t, "web page.*URL", w.settle(w.startGoal(permission.Auto, 5)).Goal.Reason.Message)
+	})
 }

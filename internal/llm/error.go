@@ -14,7 +14,7 @@ const (
 	Auth        Kind = "auth"        // the key is missing, wrong or not allowed
 	Billing     Kind = "billing"     // the account has no credit or quota left
 	RateLimit   Kind = "rate_limit"  // too much, too fast
-	Unreachable Kind = "unreachable" // no connection
+	Unreachable Kind = "unreachable" // no connection, or something else answers in its place
 	Unavailable Kind = "unavailable" // a 5xx, an overload, a cut or stalled stream
 	Garbled     Kind = "garbled"     // the model's output cannot be used
 	Overflow    Kind = "overflow"    // the conversation exceeds the model's window

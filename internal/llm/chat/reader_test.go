@@ -92,7 +92,7 @@ func TestAFailureAfterTheHeadersIsNeverAReply(t *testing.T) {
 		"an empty body":     {raw("", ""), llm.Unavailable, "broke off"},
 		"only [DONE]":       {llmtest.Events(done), llm.Unavailable, "no reply"},
 		"a broken chunk":    {llmtest.Events(a, `{"choices":[{"del`, stopped, done), llm.Unavailable, "cannot be read"},
-		"a web page":        {raw("text/html", "\n<!doctype html>"), llm.NotFound, "web page"},
+		"a web page":        {raw("text/html", "\n<!doctype html>"), llm.Unreachable, "web page"},
 		"plain text":        {raw("text/plain", "Ollama is running"), llm.NotFound, "not a chat completion"},
 		"some other JSON":   {raw("application/json", `{"status":"ok"}`), llm.NotFound, "not a chat completion"},
 		"an error as a 200": {raw("application/json", `{"error":{"code":401,"message":"x"}}`), llm.Auth, ": x."},

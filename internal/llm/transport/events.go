@@ -24,7 +24,9 @@ func (s *Stream) read(response *http.Response) (llm.Reply, error) {
 	case strings.HasPrefix(start, "{"), strings.HasPrefix(start, "["):
 		err = s.readWhole(body, reader)
 	case strings.HasPrefix(start, "<"):
-		err = s.Fail(llm.NotFound, "it sent a web page")
+		// A wrong URL, or a portal or proxy in the way: whether the server has ever
+		// answered tells which, as it does for a failed connection.
+		err = s.Fail(llm.Unreachable, "it sent a web page, as a network's sign-in or a base URL without /v1 would")
 	case startsEvents(start), strings.Contains(response.Header.Get("Content-Type"), "event-stream"):
 		err = s.readEvents(body, reader)
 	default:

@@ -134,7 +134,11 @@ func (s Server) send(ctx context.Context, method, path string, body ...[]byte) (
 	}
 	defer response.Body.Close()
 	if response.StatusCode/100 == 3 {
-		return nil, s.Fail(llm.NotFound, "it redirects to "+response.Header.Get("Location"))
+		kind := llm.Unreachable // a network's sign-in redirects for a while
+		if response.StatusCode == http.StatusMovedPermanently || response.StatusCode == http.StatusPermanentRedirect {
+			kind = llm.NotFound
+		}
+		return nil, s.Fail(kind, "it redirects to "+response.Header.Get("Location"))
 	}
 	text, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody)) // the status is enough
 	return nil, s.classify(response.StatusCode, response.Header, string(text))
