@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"belay/internal/event"
 	"belay/internal/goal"
@@ -79,7 +80,11 @@ func (s *State) clock(e event.Event) {
 
 func (s *State) closeCall(result event.ToolResult) {
 	if i := slices.IndexFunc(s.Pending, func(c llm.Call) bool { return c.ID == result.CallID }); i >= 0 {
-		s.Stall.observeCall(s.Pending[i], result, len(s.Pending) == 1)
+		var wait time.Duration
+		if !s.Wait.Until.IsZero() && s.Wait.Job == "" {
+			wait = max(s.Wait.Until.Sub(s.Updated), 1) // a short one may be over already
+		}
+		s.Stall.observeCall(s.Pending[i], result, wait, len(s.Pending) == 1)
 		s.Pending = slices.Delete(slices.Clone(s.Pending), i, i+1)
 	}
 }

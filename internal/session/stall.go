@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"belay/internal/event"
 	"belay/internal/llm"
@@ -18,6 +19,8 @@ const (
 	knownCalls      = 128
 	knownStates     = 32
 	maxDeadEnds     = 5
+	// longWait is long enough for the world to have changed.
+	longWait = 30 * time.Second
 )
 
 // Level is how Belay responds to a stall.
@@ -38,6 +41,7 @@ type Stall struct {
 	Fresh    bool     // the present step has made a call that is not among them
 	Repeats  int      // steps in a row that made none
 	DeadEnds []string // those steps' calls
+	Waited   bool     // the last call was a wait for a time
 
 	States  []string // the latest snapshots
 	Returns int      // times in a row that the files went back to one of them
@@ -72,10 +76,12 @@ func (st Stall) Evidence() string {
 var timings = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+(\.\d+)? ?(ms|s|seconds)\b`) })
 
 // signature identifies a call together with what came of it. A write is known
-// by the file that it leaves, however it was worded.
+// by the file that it leaves, however it was worded, and all refusals are alike.
 func signature(call llm.Call, result event.ToolResult) uint64 {
 	h := fnv.New64a()
 	switch {
+	case result.Outcome == event.Refused:
+		fmt.Fprint(h, result.Outcome)
 	case result.Change.Diff != "" && result.Hash != "":
 		fmt.Fprint(h, result.Path, "\x00", result.Hash)
 	case result.ExitCode != nil && strings.Contains(result.Output, "s"):
@@ -86,8 +92,16 @@ func signature(call llm.Call, result event.ToolResult) uint64 {
 	return h.Sum64()
 }
 
-func (st *Stall) observeCall(call llm.Call, result event.ToolResult, endsStep bool) {
-	if id := signature(call, result); !slices.Contains(st.Calls, id) {
+// observeCall takes a call, and the time that it has the work wait, if any. Waits
+// bring back nothing, but a long one after another call is polling, not a stall.
+func (st *Stall) observeCall(call llm.Call, result event.ToolResult, wait time.Duration, endsStep bool) {
+	polls := wait >= longWait && !st.Waited
+	if st.Waited = wait != 0; st.Waited {
+		call.Arguments, result.Output = "", ""
+	}
+	if id := signature(call, result); polls {
+		st.Fresh = true
+	} else if !slices.Contains(st.Calls, id) {
 		st.Calls, st.Fresh = keepLast(st.Calls, id, knownCalls), true
 	} else if deadEnd := strings.TrimSpace(result.Tool + " " + TitleOf(result.Subject)); !slices.Contains(st.DeadEnds, deadEnd) {
 		st.DeadEnds = keepLast(st.DeadEnds, deadEnd, maxDeadEnds)
