@@ -6,7 +6,6 @@ package agent
 import (
 	"context"
 	"errors"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -81,6 +80,7 @@ type Agent struct {
 	Tools     *tool.Box
 	Sandbox   *process.Launcher // confines a command in any mode; nil if this system cannot
 	Kit       *extension.Kit
+	Async     *Background
 	Checks    proof.Runner
 
 	Permissions Permissions
@@ -89,7 +89,6 @@ type Agent struct {
 	NoForms     bool        // they can give approvals, but cannot be shown a form
 
 	children   children
-	async      sync.WaitGroup // hooks that nothing waits for
 	history    *prompt.History
 	threads    map[llm.Model]*thread
 	summarised int       // the epoch for which a summary was last asked
@@ -156,9 +155,6 @@ func (a *Agent) move(ctx context.Context, s session.State) error {
 		return a.measure(ctx, s)
 	case session.Verify:
 		return a.verify(ctx, s)
-	case session.Rest:
-		a.async.Wait()
-		fallthrough
 	default:
 		_, err := a.Log.Update(a.bookkeep)
 		return err
@@ -167,7 +163,6 @@ func (a *Agent) move(ctx context.Context, s session.State) error {
 
 // LookBack runs the built-in hooks once a run's commands have ended.
 func (a *Agent) LookBack() error {
-	a.async.Wait()
 	a.children.working.Wait()
 	s, err := a.Log.State()
 	if err == nil && a.Parent == nil {

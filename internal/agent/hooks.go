@@ -69,7 +69,7 @@ func (a *Agent) consult(ctx context.Context, s session.State, o hook.Occasion) (
 		}
 		if ran = append(ran, h.Line()); h.Async {
 			given := o
-			a.async.Go(func() { _ = a.recordHook(h, given, a.Kit.Run(ctx, h, given)) }) // the next move meets the same fault
+			a.Async.start(func(ctx context.Context) { _ = a.recordHook(h, given, a.Kit.Run(ctx, h, given)) }) // the next move meets the same fault
 			continue
 		}
 		outcome := a.Kit.Run(ctx, h, o)
@@ -206,6 +206,5 @@ func (a *Agent) SayGoodbye(reason string) {
 	// The session may be gone, and whatever the hooks do, it ends.
 	if s, err := a.Log.State(); err == nil {
 		_, _ = a.fire(context.Background(), s, hook.Occasion{Event: hook.SessionEnd, Detail: reason})
-		a.async.Wait()
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"belay/internal/agent"
 	"belay/internal/permission"
@@ -15,6 +16,9 @@ import (
 	"belay/internal/workspace"
 )
 
+// asyncGrace is how long async hooks may hold up the end of a session.
+const asyncGrace = 3 * time.Second
+
 // hold is what this process has for one session. None of it is stored, so all
 // of it ends with the process.
 type hold struct {
@@ -22,6 +26,7 @@ type hold struct {
 	starting sync.Mutex
 	line     agent.Line
 	draft    draft
+	async    agent.Background
 	grants   atomic.Pointer[[]string] // allow rules for the rest of the session
 
 	mu        sync.Mutex
@@ -125,6 +130,7 @@ func (h *hold) farewell(reason string) {
 	if last != nil {
 		last.SayGoodbye(reason)
 	}
+	h.async.End(asyncGrace)
 	h.line.Close()
 }
 

@@ -83,11 +83,16 @@ func (r *runs) launch(ctx context.Context, s session.State, a *agent.Agent, lock
 	var helpers sync.WaitGroup
 	helpers.Go(func() { r.watch(ctx, id, work) })
 	if a.Parent == nil {
-		a.Files = recorder
+		a.Files, a.Async = recorder, &h.async
 		helpers.Go(func() { recorder.run(ctx) })
+	} else {
+		a.Async = a.Parent.Async
 	}
 	go func() {
 		err := a.Work(ctx)
+		if ctx.Err() != nil && a.Parent == nil { // it was stopped
+			h.async.End(0)
+		}
 		over := ctx.Err() != nil || a.Armed.Load() || a.Parent != nil
 		cancel()
 		helpers.Wait()

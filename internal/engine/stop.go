@@ -41,6 +41,7 @@ func (r *runs) stop(id session.ID, how event.RunStop, change store.Decide) error
 		return err
 	}
 	h.release()
+	h.async.End(0)
 	r.endChores(id)
 	for deadline := time.Now().Add(stopPatience); err == nil && s.Run.Stopping && r.running(s) && time.Now().Before(deadline); {
 		time.Sleep(poll / 5)
