@@ -147,6 +147,9 @@ func examineExtensions(home config.Home) (findings []Finding) {
 	for _, problem := range found.Problems {
 		findings = append(findings, Finding{"configuration", Problem, problem.Err.Error(), ""})
 	}
+	for _, sentence := range found.Unusable() {
+		findings = append(findings, Finding{"configuration", Problem, sentence, "Mend it or remove it."})
+	}
 	return findings
 }
 

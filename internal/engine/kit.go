@@ -46,7 +46,7 @@ func (r *runs) kit(s session.State, o order, shell process.Options, start event.
 		}
 		cautions = append(cautions, problem.Err.Error())
 	}
-	if start.Outside { // it has its own servers
+	if cautions = append(cautions, kit.Unusable()...); start.Outside { // it has its own servers
 		return kit, cautions, nil
 	}
 	var waiting []string

@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"fmt"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"belay/internal/event"
 	"belay/internal/llm/llmtest"
 	"belay/internal/permission"
 	"belay/internal/question"
@@ -60,4 +62,14 @@ func TestWhileAnEditedGuardAwaitsApprovalItsCallsAsk(t *testing.T) {
 	w.model.Add(shell("echo x > ran"))
 	w.say(id, "I have switched it off")
 	assert.Equal(t, "x\n", w.file("ran"))
+}
+
+func TestAnUnusableHookOfTheUsersIsReported(t *testing.T) {
+	w := newWorld(t, llmtest.Say("Hi."))
+	w.hooks("PreToolUse Bash(", "./guard.sh")
+	id := w.chat(permission.Auto, "Hello")
+	w.settle(id)
+	const want = "PreToolUse hook in .*hooks.json never runs. Its matcher cannot be used"
+	assert.Regexp(t, want, fmt.Sprint(logged[event.Caution](w, id)))
+	assert.Regexp(t, want, fmt.Sprint(Doctor(t.Context(), w.home).Findings))
 }

@@ -5,6 +5,7 @@ package extension
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -127,6 +128,16 @@ func each[T any](f *Found, files []Origin, wanted func(Origin) bool, read func(s
 			add(definition, origin)
 		}
 	}
+}
+
+// Unusable says which of the user's own hooks never run, and why.
+func (f Found) Unusable() (sentences []string) {
+	for _, h := range f.Hooks {
+		if h.Source == User && h.Problem != "" {
+			sentences = append(sentences, fmt.Sprintf("A %s hook in %s never runs. %s", h.Event, h.File, h.Problem))
+		}
+	}
+	return slices.Compact(sentences)
 }
 
 // Subject returns what the user approves of a hook.
