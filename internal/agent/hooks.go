@@ -150,9 +150,7 @@ func (a *Agent) runHooks(ctx context.Context, s session.State) error {
 		return a.failFor("A hook stopped the work, and your message was dropped. "+r.because(), done)
 	case r.halt && o.Event == hook.SessionStart && queued:
 		return a.failFor("A hook stopped the work before your message was sent. "+r.because(), done)
-	case r.halt && o.Event == hook.Stop:
-		return a.haltFor(hookStopped + r.reason)
-	case r.halt:
+	case r.halt: // done, or a resumed goal would meet the same hook before its claim is judged
 		return a.haltFor(hookStopped+r.reason, done)
 	case !done.Blocked:
 	case o.Event == hook.Stop && s.Hooks.SentBack >= session.MaxSendBacks:

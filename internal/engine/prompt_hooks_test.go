@@ -12,6 +12,7 @@ import (
 	"belay/internal/llm/llmtest"
 	"belay/internal/permission"
 	"belay/internal/session"
+	"belay/internal/view"
 )
 
 func TestAHookThatStopsTheWorkAtAMessageDropsItAndSaysWhy(t *testing.T) {
@@ -55,4 +56,13 @@ func TestWhatAHookRefusedNeverReachesTheProvider(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAStopHookThatStopsTheWorkLetsAResumedGoalComplete(t *testing.T) {
+	w := newWorld(t, write("done", "x"), claim)
+	w.hooks("Stop", `echo '{"continue": false}'`)
+	id := w.startGoal(permission.Auto, 5, "test -f done")
+	assert.Equal(t, goal.ByHook, w.settle(id).Goal.Reason.Code)
+	w.resume(id, "")
+	assert.Equal(t, view.Complete, w.settle(id).Status)
 }
