@@ -199,7 +199,8 @@ func (a *Agent) bookkeep(s session.State) ([]event.Payload, error) {
 	case session.StartTurn:
 		return []event.Payload{event.TurnStart{}}, nil
 	case session.StartRound:
-		return []event.Payload{event.TurnStart{Round: s.Goal.Budget.RoundsUsed + 1}, prompt.Round(s)}, nil
+		invoked, err := a.objectiveSkill(s)
+		return append([]event.Payload{event.TurnStart{Round: s.Goal.Budget.RoundsUsed + 1}, prompt.Round(s)}, invoked...), err
 	case session.Park:
 		return park(s)
 	case session.Unarchive:

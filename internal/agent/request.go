@@ -124,6 +124,11 @@ func (a *Agent) news(s session.State) ([]event.Payload, error) {
 	if brief := s.Brief(active); brief != nil {
 		payloads = append([]event.Payload{brief}, payloads...)
 	}
+	if s.Untold.Goal && !s.Withheld() {
+		var invoked []event.Payload
+		invoked, err = a.objectiveSkill(s)
+		payloads = append(payloads, invoked...)
+	}
 	for _, m := range s.Deliverable() {
 		var skills []skill.Skill
 		if m.From != event.FromAgent && strings.HasPrefix(strings.TrimSpace(m.Text), "/") {
@@ -132,6 +137,17 @@ func (a *Agent) news(s session.State) ([]event.Payload, error) {
 		payloads = append(append(payloads, event.UserMessage{ID: m.ID, Text: m.Text, From: m.From}), prompt.Invocation(skills, m.Text)...)
 	}
 	return payloads, err
+}
+
+// objectiveSkill returns the notice that follows an objective of the form "/name …",
+// when the model is first set to work on it.
+func (a *Agent) objectiveSkill(s session.State) ([]event.Payload, error) {
+	if !s.Untold.Skill || s.Goal.Phase != goal.Active {
+		return nil, nil
+	}
+	var skills []skill.Skill
+	err := a.Library.Blob(s.Context.Skills, &skills)
+	return prompt.Invocation(skills, s.Goal.Objective), err
 }
 
 // maxTools is the most that OpenAI takes in a request.

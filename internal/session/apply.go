@@ -150,7 +150,7 @@ func (s *State) tell(topic event.Topic) {
 	case event.AboutHooks:
 		s.Untold.Hooks = s.Untold.Hooks[min(1, len(s.Untold.Hooks)):]
 	case event.AboutGoal:
-		s.Untold.Goal = false
+		s.Untold.Goal, s.Untold.Skill = false, s.Untold.Skill && s.Goal.Phase != goal.Active
 	case event.AboutMode:
 		s.Untold.Mode = false
 	case event.AboutFiles:

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"belay/internal/event"
@@ -119,6 +120,9 @@ func (s *State) changeGoal(change event.GoalChange) {
 	if s.Goal = change.Goal; change.Action != goal.Create && change.Action != goal.Clear {
 		// The time that the last events took is known only once they are stored.
 		s.Goal.Budget.SecondsUsed = old.Budget.SecondsUsed
+	}
+	if s.Goal.Objective != old.Objective || change.Action == goal.Create {
+		s.Untold.Skill = change.By == goal.User && strings.HasPrefix(s.Goal.Objective, "/")
 	}
 	switch change.Action {
 	case goal.Create, goal.Clear:

@@ -104,6 +104,7 @@ type Turn struct {
 // Untold is what has changed since the model was last told.
 type Untold struct {
 	Goal     bool
+	Skill    bool // the objective is the user's, and may invoke one
 	Mode     bool
 	Files    bool // the user restored some
 	Findings bool
