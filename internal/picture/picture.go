@@ -38,6 +38,7 @@ func Is(data []byte) bool {
 // Prepare checks an image and shrinks it if need be. The result is a PNG or a
 // JPEG, since some servers read nothing else; of a GIF it is the first frame.
 func Prepare(data []byte) (llm.Image, error) {
+	data = mended(data)
 	source, format, err := decode(data)
 	if err != nil {
 		return llm.Image{}, err

@@ -7,6 +7,7 @@ import (
 	"image/gif"
 	"image/png"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,6 +27,14 @@ func TestAnImageThatFitsIsKeptAsItIs(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, data, prepared.Data)
 	assert.Len(t, prepared.Hash, 64)
+}
+
+func TestADamagedChunkThatViewersIgnoreIsLeftOut(t *testing.T) {
+	const afterHeader = 33
+	data := asPNG(t, image.NewGray(image.Rect(0, 0, 4, 3)))
+	prepared, err := Prepare(slices.Concat(data[:afterHeader], []byte("\x00\x00\x00\x01iCCPx\x00\x00\x00\x00"), data[afterHeader:]))
+	require.NoError(t, err)
+	assert.Equal(t, data, prepared.Data)
 }
 
 func TestAnyOtherIsMadeToFit(t *testing.T) {
