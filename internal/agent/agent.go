@@ -6,7 +6,6 @@ package agent
 import (
 	"context"
 	"errors"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -17,6 +16,7 @@ import (
 	"belay/internal/hook"
 	"belay/internal/llm"
 	"belay/internal/memory"
+	"belay/internal/process"
 	"belay/internal/prompt"
 	"belay/internal/proof"
 	"belay/internal/question"
@@ -78,7 +78,9 @@ type Agent struct {
 	Models    Models
 	Snapshots *snapshot.Store
 	Tools     *tool.Box
+	Sandbox   *process.Launcher // confines a command in any mode; nil if this system cannot
 	Kit       *extension.Kit
+	Async     *Background
 	Checks    proof.Runner
 
 	Permissions Permissions
@@ -87,7 +89,6 @@ type Agent struct {
 	NoForms     bool        // they can give approvals, but cannot be shown a form
 
 	children   children
-	async      sync.WaitGroup // hooks that nothing waits for
 	history    *prompt.History
 	threads    map[llm.Model]*thread
 	summarised int       // the epoch for which a summary was last asked
@@ -156,9 +157,6 @@ func (a *Agent) move(ctx context.Context, s session.State) error {
 		return a.measure(ctx, s)
 	case session.Verify:
 		return a.verify(ctx, s)
-	case session.Rest:
-		a.async.Wait()
-		fallthrough
 	default:
 		_, err := a.Log.Update(a.bookkeep)
 		return err
@@ -167,7 +165,6 @@ func (a *Agent) move(ctx context.Context, s session.State) error {
 
 // LookBack runs the built-in hooks once a run's commands have ended.
 func (a *Agent) LookBack() error {
-	a.async.Wait()
 	a.children.working.Wait()
 	s, err := a.Log.State()
 	if err == nil && a.Parent == nil {
@@ -204,7 +201,8 @@ func (a *Agent) bookkeep(s session.State) ([]event.Payload, error) {
 	case session.StartTurn:
 		return []event.Payload{event.TurnStart{}}, nil
 	case session.StartRound:
-		return []event.Payload{event.TurnStart{Round: s.Goal.Budget.RoundsUsed + 1}, prompt.Round(s)}, nil
+		invoked, err := a.objectiveSkill(s)
+		return append([]event.Payload{event.TurnStart{Round: s.Goal.Budget.RoundsUsed + 1}, prompt.Round(s)}, invoked...), err
 	case session.Park:
 		return park(s)
 	case session.Unarchive:

@@ -37,7 +37,7 @@ func (a *Agent) review(ctx context.Context, s session.State) error {
 	group.SetLimit(parallelReviewers)
 	for i, packet := range packets {
 		group.Go(func() error {
-			id, wait, err := a.startChild(ctx, reviewer, prompt.Packet(packet, i+1, len(packets), s.Goal.Objective), false)
+			id, wait, err := a.startChild(ctx, reviewer, prompt.Packet(packet, i+1, len(packets), s.SharedGoal().Objective), false)
 			if err != nil {
 				return err
 			}

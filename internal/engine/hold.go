@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"belay/internal/agent"
 	"belay/internal/permission"
@@ -15,6 +16,9 @@ import (
 	"belay/internal/workspace"
 )
 
+// asyncGrace is how long async hooks may hold up the end of a session.
+const asyncGrace = 3 * time.Second
+
 // hold is what this process has for one session. None of it is stored, so all
 // of it ends with the process.
 type hold struct {
@@ -22,6 +26,7 @@ type hold struct {
 	starting sync.Mutex
 	line     agent.Line
 	draft    draft
+	async    agent.Background
 	grants   atomic.Pointer[[]string] // allow rules for the rest of the session
 
 	mu        sync.Mutex
@@ -39,6 +44,7 @@ type bench struct {
 	sandbox     *sandbox.Policy
 	folder      *workspace.Folder
 	shell, free *process.Launcher
+	confined    *process.Launcher // for what was approved under another mode; may be nil
 	tools       *tool.Box
 }
 
@@ -67,6 +73,20 @@ func (h *hold) tools(options process.Options, hidden []string) (*tool.Box, error
 	return h.bench.tools, nil
 }
 
+// sandbox returns a launcher that ends with the session's tools, or nil if options
+// confine nothing.
+func (h *hold) sandbox(options process.Options) *process.Launcher {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.bench == nil || options.Sandbox == nil {
+		return nil
+	}
+	if h.bench.confined == nil {
+		h.bench.confined = process.NewLauncher(options)
+	}
+	return h.bench.confined
+}
+
 // release ends the session's commands, unless a run is using them.
 func (h *hold) release() {
 	h.mu.Lock()
@@ -81,6 +101,9 @@ func (h *hold) closeBench() {
 	if h.bench != nil {
 		h.bench.shell.Close()
 		h.bench.free.Close()
+		if h.bench.confined != nil {
+			h.bench.confined.Close()
+		}
 		_ = h.bench.folder.Close() // it was open only for reaching files
 		h.bench = nil
 	}
@@ -107,6 +130,7 @@ func (h *hold) farewell(reason string) {
 	if last != nil {
 		last.SayGoodbye(reason)
 	}
+	h.async.End(asyncGrace)
 	h.line.Close()
 }
 

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"belay/internal/event"
@@ -122,6 +123,9 @@ func (s *State) changeGoal(change event.GoalChange) {
 	}
 	if s.Goal.Exists() && (s.Title == "" || s.Title == TitleOf(old.Objective)) { // any other title was chosen
 		s.Title = TitleOf(s.Goal.Objective)
+	}
+	if s.Goal.Objective != old.Objective || change.Action == goal.Create {
+		s.Untold.Skill = change.By == goal.User && strings.HasPrefix(s.Goal.Objective, "/")
 	}
 	switch change.Action {
 	case goal.Create, goal.Clear:
