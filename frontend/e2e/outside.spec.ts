@@ -56,7 +56,23 @@ test("an outside agent becomes the default, and a new goal warns of it", async (
   await combobox(page, "Agent’s model").selectOption({ label: "Thorough" });
   await region(page, "New goals and chats").getByRole("button", { name: "Save" }).click();
   await expect(page.getByText("Saved.")).toBeVisible();
+  await expectAccessible(page);
   await button(page, "New goal").click();
   await expect(combobox(page, "Model")).toHaveAccessibleDescription(/by its own rules/);
   await expect(combobox(page, "Agent’s model")).toHaveValue("m-2");
+  await expectAccessible(page);
+});
+
+test("an outside agent needs no provider", async ({ page, belay }) => {
+  belay.addAgent({ models });
+  belay.writeOwn("config.toml", belay.settings.join("\n"));
+  await belay.serve();
+  await page.goto(belay.link());
+  await page.getByRole("link", { name: "make it the default model" }).click();
+  await combobox(page, "Default model").fill("acp:s");
+  await page.getByRole("option", { name: "acp:scripted outside agent" }).click();
+  await button(page, "Save").click();
+  await expect(page.getByText("Saved.")).toBeVisible();
+  await button(page, "New goal").click();
+  await expect(button(page, "Start goal")).toBeVisible();
 });

@@ -53,12 +53,14 @@ test("queued messages are edited, moved, switched and cancelled", async ({ page,
 test("a message that an agent left in a new session is labelled", async ({ page, belay }) => {
   const create = { call: "session", args: { action: "create", title: "Follow-up", message: "Update the docs" } };
   await openChat(page, belay, [create, { say: "Made." }, { say: "Updated." }], { permissions: "ask" });
-  await expect(page.getByRole("region", { name: "Approval" })).toContainText(/Allow this step\?.*Create a session/);
+  await expect(page.getByRole("region", { name: "Approval" })).toContainText(/Allow this step\?Manage sessions/);
   await button(page, "Allow once").click();
   await expect(status(page)).toHaveText("Chat");
   await expect(activity(page)).toContainText("Create a session");
   await page.getByRole("link", { name: "Follow-up" }).click();
   await expect(queued(page)).toHaveText([/From an agent.*Update the docs/]);
+  await expect(page.getByText("Nothing has run yet.")).toBeVisible();
+  await expectAccessible(page);
   await button(page, "Continue").click();
   await expect(activity(page)).toContainText(/From an agent.*Update the docs.*Updated\./);
 });

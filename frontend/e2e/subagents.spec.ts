@@ -42,9 +42,12 @@ test("a subagent's question and approval reach the user in its name", async ({ p
 });
 
 test("a failure in the background needs attention", async ({ page, belay }) => {
-  const job = { call: "shell", args: { command: "until [ -e go ]; do sleep 0.05; done; exit 3", background: true } };
-  await openChat(page, belay, [job, { say: "Started." }, { say: "It failed." }]);
-  await expect(activity(page)).toContainText("Started.");
+  const job = { call: "shell", args: { command: "until [ -e fail ]; do sleep 0.05; done; exit 3", background: true } };
+  const id = await openChat(page, belay, [job, until("go"), { say: "It failed." }]);
+  await expect(activity(page)).toContainText("running until [ -e go ]");
+  belay.write("fail", "");
+  await expect.poll(async () => (await belay.call("GET", `/sessions/${id}`)).jobs).toBe(0);
   belay.write("go", "");
   await expect(activity(page)).toContainText("Needs attention.");
+  await expectAccessible(page);
 });

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { activity, expectIdle, openChat, openSettings, send, test, textbox, until } from "./fixtures";
+import { activity, expectAccessible, expectIdle, openChat, openSettings, send, test, textbox, until } from "./fixtures";
 
 test("once turned on, a suggestion follows a turn, and Tab takes it without sending it", async ({ page, belay }) => {
   const id = await openChat(page, belay, [{ say: "Hello." }, { say: "Fixed." }, { say: "Run the tests" }]);
@@ -8,10 +8,12 @@ test("once turned on, a suggestion follows a turn, and Tab takes it without send
   const saved = page.waitForResponse((response) => response.request().method() === "PATCH");
   await page.getByRole("checkbox", { name: "Suggest my next message" }).click();
   await saved;
+  await expectAccessible(page);
   await page.getByRole("link", { name: "Tell me about it" }).click();
   await send(page, "Fix it");
   const box = textbox(page, "Message");
   await expect(box).toHaveAttribute("placeholder", "Run the tests");
+  await expectAccessible(page);
   await box.press("Enter");
   await box.press("Tab");
   await expect(box).toHaveValue("Run the tests");

@@ -1,5 +1,6 @@
 import { Inbox, Minus, TriangleAlert } from "lucide-react";
 import type { Item } from "../api/types";
+import { Ticked } from "../ui/Ticked";
 
 const looks = {
   quiet: { icon: Minus, className: "remark dim" },
@@ -15,7 +16,7 @@ export function ResultLine({ item: { text, level = "report" } }: { item: Item })
       <Icon />
       <span>
         {level === "attention" && <b>Needs attention. </b>}
-        {text}
+        <Ticked text={text} />
       </span>
     </p>
   );

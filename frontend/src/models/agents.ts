@@ -10,4 +10,4 @@ export const ownRules = "It reads files and runs commands by its own rules.";
 
 /** The caution for a field in which an outside agent is chosen. */
 export const agentHint = (setup: Setup, choice: string) =>
-  agentChoice(setup, choice) && `This is an outside agent. ${ownRules}`;
+  agentChoice(setup, choice) && `An outside agent, with no sandbox of Belay’s. ${ownRules}`;

@@ -1,5 +1,5 @@
 import { ShieldOff } from "lucide-react";
-import { headingOf } from "../activity/tools";
+import { labelOf } from "../activity/tools";
 import type { QuestionApproval, QuestionOrigin } from "../api/types";
 import { indented, revealed } from "../ui/format";
 import { Diff, Output } from "../ui/Output";
@@ -24,7 +24,7 @@ export function ApprovalRequest({ approval, origin }: { approval: QuestionApprov
       <div className="row approval-title" role="alert">
         <StatusShape status="needs_you" />
         <h2>{titles[effect === "call" && !tool.startsWith("mcp__") ? "note" : effect]}</h2>
-        {byTool && <span>{headingOf(approval).label}</span>}
+        {byTool && <span>{labelOf(tool)}</span>}
         {effect === "write" && <code>{revealed(subject)}</code>}
         {origin.kind !== "belay" && <span className="dim">{askerOf(origin)} asks.</span>}
         {outside && <Mark look={{ word: "Outside the sandbox", tone: "bad", icon: ShieldOff }} />}

@@ -64,7 +64,7 @@ export function Composer({ session, work, onChoose }: Props) {
               aria-label="Model"
               title="The model for the next work"
               setup={setup}
-              placeholder={session.model}
+              placeholder={session.model || setup.model}
               value={work.model ?? ""}
               onChange={(model) => onChoose({ model })}
             />

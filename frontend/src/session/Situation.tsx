@@ -36,6 +36,13 @@ export function Situation({ session, work, onOverview }: Props) {
   }
   switch (status) {
     case "interrupted":
+      if (!session.model && session.queue.length > 0) {
+        return (
+          <Notice tone="need" title="Ready to begin.">
+            Nothing has run yet. {button} gives the agent what is queued.
+          </Notice>
+        );
+      }
       return (
         <Explained tone="need" title="Interrupted." reason="Belay stopped in the middle of this work.">
           Every finished step is saved. {button} goes on from there, and runs nothing twice.

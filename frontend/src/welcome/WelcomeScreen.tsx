@@ -2,6 +2,7 @@ import { useState } from "react";
 import type { Setup } from "../api/types";
 import { KeyPlace } from "../models/KeyPlace";
 import { ProviderForm } from "../models/ProviderForm";
+import { hrefOf } from "../shell/route";
 import { Button } from "../ui/Button";
 import { Card } from "../ui/Card";
 import { Notice } from "../ui/Notice";
@@ -43,6 +44,12 @@ export function WelcomeScreen({ setup, folder, onDone }: { setup: Setup; folder?
           />
         )}
       </Card>
+      {!saved && (
+        <small>
+          An outside agent, such as Claude Code or Codex, can do the work instead:{" "}
+          <a href={hrefOf({ screen: "settings", section: "models" })}>make it the default model</a>.
+        </small>
+      )}
     </Page>
   );
 }
