@@ -15,7 +15,7 @@ func TestRolesAreReadAsPeopleWriteThemAndTheProjectsWin(t *testing.T) {
 		project + "/.claude/agents/a.md":     "\ufeff---\r\nname: Auditor\r\ndescription: Use when: in doubt\r\ntools: Read, Grep\r\nmodel: dear:model\r\n---\r\nAudit.\r\n",
 		project + "/.claude/agents/bad.md":   "No front matter.",
 		home + "/.belay/agents/auditor.md":   "---\ndescription: Mine.\n---\n",
-		home + "/.belay/agents/fixer.md":     "---\ndescription: Fixes.\ntools: [Edit, Bash]\nmodel: local:small\n---\nFix.",
+		home + "/.belay/agents/fixer.md":     "---\ndescription:\u00a0Fixes.\ntools: [Edit, Bash]\nmodel: local:small\n---\nFix.",
 		home + "/.claude/agents/explorer.md": "---\ndescription: My own.\nreadonly: true\nmodel: haiku\n---\n",
 	} {
 		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))

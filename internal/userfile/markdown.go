@@ -23,6 +23,8 @@ func Markdown(path string, maxBytes int64, front any) (body string, err error) {
 		return "", errors.New("It must begin with front matter between two lines of ---.")
 	}
 	for i, line := range lines[:end] {
+		line = strings.ReplaceAll(line, "\u00a0", " ") // as in text copied from a web page
+		lines[i] = line
 		// Prose with a colon in it is not YAML, but other agents accept it here.
 		if name, value, _ := strings.Cut(line, ": "); slices.Contains([]string{"description", "when_to_use", "argument-hint"}, name) && yaml.Unmarshal([]byte(line), new(map[string]string)) != nil && !strings.ContainsAny(value[:min(1, len(value))], `"'`) {
 			lines[i] = name + ": '" + strings.ReplaceAll(value, "'", "''") + "'"
