@@ -44,16 +44,19 @@ func words(command []string) (found []string) {
 	return found
 }
 
+// mention is a file and the word that names it.
+type mention struct{ word, path string }
+
 // named lists the files that a command may name. Any folder that it names is one
 // that it may move to, be it with cd or with a program's own option.
-func (f Folders) named(command []string) (files []string) {
+func (f Folders) named(command []string) (files []mention) {
 	folders := []string{f.Workspace}
 	for _, word := range words(command) {
 		for _, path := range f.paths(word, folders) {
 			switch info, err := os.Stat(path); {
-			case err != nil, slices.Contains(folders, path), slices.Contains(files, path):
+			case err != nil, slices.Contains(folders, path), slices.ContainsFunc(files, func(m mention) bool { return m.path == path }):
 			case info.Mode().IsRegular():
-				files = append(files, path)
+				files = append(files, mention{word, path})
 			case info.IsDir() && len(folders) < maxFolders:
 				folders = append(folders, path)
 			}

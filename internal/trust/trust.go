@@ -40,14 +40,12 @@ func (s Subject) ID(f Folders) (id ID, scripts []string) {
 	hash := sha256.New()
 	_ = json.NewEncoder(hash).Encode([]any{s.File, s.Definition}) // definitions are plain data
 	stem := hash.Sum(nil)[:stemBytes]
-	var sums []string
-	for _, path := range f.named(s.Command) {
-		if sum, isScript := script(path); isScript {
-			scripts, sums = append(scripts, f.name(path)), append(sums, fmt.Sprintf("%x", sum))
+	for _, m := range f.named(s.Command) {
+		if sum, isScript := script(m.path); isScript {
+			scripts = append(scripts, f.name(m.path))
+			fmt.Fprintf(hash, "%q %x\n", m.word, sum) // the path is another in a worktree
 		}
 	}
-	// Names are left out: the same file has another from a worktree or with no project.
-	fmt.Fprint(hash, sums)
 	return ID(fmt.Sprintf("%x%x", stem, hash.Sum(nil)[:8])), scripts
 }
 
