@@ -58,11 +58,12 @@ func (p *program) work(ctx context.Context, e *engine.Engine, id session.ID, isG
 
 func (f *follower) announce(ctx context.Context, v view.Session, newGoal bool) {
 	mode := string(v.Permissions)
-	if v.Outside {
+	switch {
+	case v.Outside:
 		mode += " for what it asks about; it reads files and runs commands by its own rules"
-	} else if v.Sandboxed {
+	case v.Sandboxed:
 		mode += ", sandboxed"
-	} else if v.Permissions == permission.Auto {
+	case v.Permissions == permission.Auto:
 		mode += ", with no sandbox on this system, so commands that no rule allows will ask"
 	}
 	f.err.printf("Session %s · %s · %s\n", v.SessionID, v.Model, mode)

@@ -32,7 +32,7 @@ func (p *program) queuedCommand(name, short string, change func(engine.Sessions,
 
 func (p *program) editQueuedCommand() *cobra.Command {
 	var edit func() engine.QueueEdit
-	cmd := p.queuedCommand("edit", "Change or move one", func(o engine.Sessions, ctx context.Context, id session.ID, message int) (view.Session, error) { //nolint:revive // the shape of a method
+	cmd := p.queuedCommand("edit", "Change or move one", func(o engine.Sessions, ctx context.Context, id session.ID, message int) (view.Session, error) {
 		return o.EditQueued(ctx, id, message, edit())
 	})
 	text := cmd.Flags().String("text", "", "its new `TEXT`")

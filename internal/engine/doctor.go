@@ -106,7 +106,8 @@ func examineAccount(ctx context.Context, keys *relay.Keys, account config.Accoun
 	if addKey += "` to enter a key."; account.Key.Env != "" {
 		addKey = "Set " + account.Key.Env + " to a valid key."
 	}
-	endpoint, err := account.Endpoint, error(nil)
+	var err error
+	endpoint := account.Endpoint
 	if endpoint.Key, err = keys.Get(ctx, account); err != nil {
 		return []Finding{{"keys", Problem, fmt.Sprintf("The key for %s cannot be read: %s", account.Label, strings.TrimSpace(err.Error())), "Mend where it comes from, or remove that from config.toml. " + addKey}}, nil
 	}

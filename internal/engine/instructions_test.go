@@ -40,7 +40,9 @@ func (w *world) say(id session.ID, text string) {
 	w.settle(id)
 }
 
-func reviewOf(v view.Instructions) Fingerprints { return Fingerprints{v.Pinned.Fingerprint, v.Live.Fingerprint} }
+func reviewOf(v view.Instructions) Fingerprints {
+	return Fingerprints{v.Pinned.Fingerprint, v.Live.Fingerprint}
+}
 
 func TestDriftNeverReachesTheModelUntilTheUserConfirmsIt(t *testing.T) {
 	w := newWorld(t, shell("echo Round half to even. | tr a-z A-Z > AGENTS.md"), goOn, claim)

@@ -10,15 +10,15 @@ import (
 
 func TestCheckGivesAHostOneSpelling(t *testing.T) {
 	for given, want := range map[string]string{
-		" HTTPS://Example.COM./a?b c": "https://example.com/a?b%20c",
-		"http://bücher.example:080":   "http://xn--bcher-kva.example:80",
-		"http://2130706433":           "http://127.0.0.1",
-		"http://0x7F.1":               "http://127.0.0.1",
-		"http://0177.0.0.01.":         "http://127.0.0.1",
-		"http://１２７。0。0。1":            "http://127.0.0.1",
-		"http://[::ffff:7f00:1]:81":   "http://127.0.0.1:81",
-		"http://[0::1]":               "http://[::1]",
-		"http://0":                    "http://0.0.0.0",
+		" HTTPS://Example.COM./a?b c\n ": "https://example.com/a?b%20c",
+		"http://bücher.example:080":      "http://xn--bcher-kva.example:80",
+		"http://2130706433":              "http://127.0.0.1",
+		"http://0x7F.1":                  "http://127.0.0.1",
+		"http://0177.0.0.01.":            "http://127.0.0.1",
+		"http://１２７。0。0。1":               "http://127.0.0.1",
+		"http://[::ffff:7f00:1]:81":      "http://127.0.0.1:81",
+		"http://[0::1]":                  "http://[::1]",
+		"http://0":                       "http://0.0.0.0",
 	} {
 		u, err := Check(given)
 		require.NoError(t, err, given)

@@ -60,6 +60,7 @@ func checkFolder(dir string) error {
 	return nil
 }
 
+// ExpandHome puts the user's home folder in the place of a leading ~.
 func ExpandHome(path string) string {
 	rest, found := strings.CutPrefix(path, "~")
 	if !found || rest != "" && !os.IsPathSeparator(rest[0]) {

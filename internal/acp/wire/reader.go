@@ -45,8 +45,8 @@ func (r *reader) Read(p []byte) (int, error) {
 			return 0, io.EOF
 		}
 		if m, ok := decode(r.lines.Bytes()); ok && r.route(&m) {
-			line, _ := json.Marshal(m) // its parts have just been decoded
-			r.rest = append(line, '\n')
+			r.rest, _ = json.Marshal(m) // its parts have just been decoded
+			r.rest = append(r.rest, '\n')
 		}
 	}
 	n := copy(p, r.rest)
