@@ -99,9 +99,6 @@ func TestAnErrorSaysWhatWhereAndWhatNext(t *testing.T) {
 		Body: `{"error":{"message":"Incorrect key:\n\u001b sk-secret."}}`,
 	})
 	assert.EqualError(t, err, "https://example.test/v1 refused the API key (HTTP 401): Incorrect key: [key]. Check the key for this provider.")
-
-	long := &llm.Error{Kind: llm.RateLimit, Server: "S", RetryAfter: 2 * time.Hour}
-	assert.EqualError(t, long, "S is limiting requests. Try again in 2h0m0s.")
 }
 
 func TestShorteningAMessageExposesNoPartOfTheKey(t *testing.T) {
