@@ -47,7 +47,7 @@ async function open(page: Page, belay: Belay, path: string, body: object, turns:
   await belay.script(...turns);
   const session = await belay.call("POST", path, { workspace: belay.project, permissions: "auto", ...body });
   await page.goto(belay.link());
-  await page.getByRole("link", { name: session.title }).click();
+  await page.locator(`a[href$="${session.session_id}"]`).click();
   return session.session_id;
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -52,7 +53,8 @@ func offline(t *testing.T, programs string) bool {
 }
 
 func TestOpencodeIsDrivenToAProvenGoal(t *testing.T) {
-	program, err := filepath.Abs("testdata/opencode/node_modules/.bin/opencode")
+	build := map[string]string{"amd64": "x64-baseline", "arm64": "arm64"}[runtime.GOARCH]
+	program, err := filepath.Abs("testdata/opencode/node_modules/opencode-linux-" + build + "/bin/opencode")
 	require.NoError(t, err)
 	if _, err := os.Stat(program); err != nil && os.Getenv("BELAY_TEST_NPM") == "" {
 		t.Skip("opencode is not installed. Run `go run ./build test go`.")

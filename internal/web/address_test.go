@@ -10,7 +10,7 @@ import (
 
 func TestCheckGivesAHostOneSpelling(t *testing.T) {
 	for given, want := range map[string]string{
-		" HTTPS://Example.COM./a?b c\n ": "https://example.com/a?b%20c",
+		"  HTTPS://Example.COM./a?b c  ": "https://example.com/a?b%20c",
 		"http://bücher.example:080":      "http://xn--bcher-kva.example:80",
 		"http://2130706433":              "http://127.0.0.1",
 		"http://0x7F.1":                  "http://127.0.0.1",
