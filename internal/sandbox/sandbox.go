@@ -18,6 +18,8 @@ import (
 	"sync"
 )
 
+const macOS = "darwin"
+
 // Policy says what confined commands may touch.
 type Policy struct {
 	Workspace string   // an absolute path with its links resolved

@@ -9,10 +9,7 @@ import (
 	"strings"
 )
 
-const (
-	macOS       = "darwin"
-	sandboxExec = "/usr/bin/sandbox-exec" // never the one on PATH
-)
+const sandboxExec = "/usr/bin/sandbox-exec" // never the one on PATH
 
 // seatbeltBase denies whatever it does not list. That includes the services
 // which act for a caller outside its sandbox: launchd, Launch Services, Apple
