@@ -38,8 +38,8 @@ func tryEverything(t *testing.T, h *Hub) {
 
 	require.Equal(t, "Echo: héllo", call(t, h, "mcp__everything__echo", "{\n\"message\": \"héllo\"\n}").Text)
 	require.True(t, call(t, h, "mcp__everything__echo", "{}").Failed)
-	// This image has a wrong checksum in its colour profile.
-	require.Contains(t, call(t, h, "mcp__everything__get-tiny-image", "").Text, "An image is left out: image/png")
+	// This image has a wrong checksum in its colour profile, which does not matter.
+	require.Len(t, call(t, h, "mcp__everything__get-tiny-image", "").Images, 1)
 	require.Contains(t, call(t, h, "mcp__everything__get-resource-links", "").Text, "[Link: ")
 	require.Contains(t, call(t, h, "mcp__everything__get-resource-reference", "").Text, "[Resource <")
 	require.Contains(t, call(t, h, "mcp__everything__get-structured-content", `{"location":"Chicago"}`).Text, "temperature")
