@@ -64,7 +64,8 @@ func testGo(ctx context.Context) error {
 	if err := installPackages(ctx, "internal/acp/server/testdata", "the ACP clients that tests use"); err != nil {
 		return err
 	}
-	return cmd("go", "test", "-race", "./...").with("BELAY_TEST_NPM=required").run(ctx)
+	// The race detector would otherwise sleep a second as each child process exits.
+	return cmd("go", "test", "-race", "./...").with("BELAY_TEST_NPM=required", "GORACE=atexit_sleep_ms=0").run(ctx)
 }
 
 func testBrowser(ctx context.Context) error {

@@ -3,7 +3,7 @@ import { delimiter, join } from "node:path";
 import { defineConfig } from "@playwright/test";
 
 function findBrowser(): string {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
   const candidates = (process.env.PATH ?? "").split(delimiter).flatMap((dir) => names.map((name) => join(dir, name)));
   const browser = process.env.BELAY_TEST_BROWSER || candidates.find((path) => existsSync(path));
   if (!browser) throw new Error("Chromium is not on PATH. Install it, or set BELAY_TEST_BROWSER to its executable.");
