@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -64,8 +65,10 @@ func testGo(ctx context.Context) error {
 	if err := installPackages(ctx, "internal/acp/server/testdata", "the ACP clients that tests use"); err != nil {
 		return err
 	}
-	// The race detector would otherwise sleep a second as each child process exits.
-	return cmd("go", "test", "-race", "./...").with("BELAY_TEST_NPM=required", "GORACE=atexit_sleep_ms=0").run(ctx)
+	// Tests often wait, so more packages run than there are cores. The race
+	// detector would by default sleep a second as each child process exits.
+	packages := fmt.Sprint("-p=", runtime.NumCPU()+1)
+	return cmd("go", "test", "-race", packages, "./...").with("BELAY_TEST_NPM=required", "GORACE=atexit_sleep_ms=0").run(ctx)
 }
 
 func testBrowser(ctx context.Context) error {
@@ -89,8 +92,13 @@ func test(ctx context.Context, names []string) error {
 	if err != nil {
 		return err
 	}
-	// No test may reach the keyring of the person who runs it.
-	if err := errors.Join(os.Setenv("BELAY_KEYRING", "off"), checkCompiler(ctx)); err != nil {
+	if err := errors.Join(
+		// No test may reach the keyring of the person who runs it.
+		os.Setenv("BELAY_KEYRING", "off"),
+		// Stages and checkouts then share what Go has compiled.
+		os.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -trimpath"),
+		checkCompiler(ctx),
+	); err != nil {
 		return err
 	}
 	if len(names) == 0 || slices.Contains(names, "lint") {
