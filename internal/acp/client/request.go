@@ -92,6 +92,7 @@ func (t *turn) inquire(q inquiry) wire.Job {
 			select {
 			case <-settled:
 			case <-t.ctx.Done():
+				t.awaitReplies(func() { <-settled })
 			}
 		})
 		return result, nil

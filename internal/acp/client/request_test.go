@@ -3,6 +3,7 @@ package client_test
 import (
 	"context"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -25,6 +26,18 @@ func TestPermissionIsGivenOrRefusedOnce(t *testing.T) {
 		assert.JSONEq(t, `{"outcome":{"outcome":"selected","optionId":"`+option+`"}}`, string(r.only("session/request_permission").Result))
 		assert.Equal(t, decision == question.Once, r.exists("made"))
 	}
+}
+
+func TestAReplyIsSentBeforeItsEffectEvenIfTheTurnEndsFirst(t *testing.T) {
+	r := playing(t, steps{{Elicit: form}, {Say: "after"}})
+	r.decide = func(context.Context) (question.Reply, error) {
+		return question.Reply{Decision: question.Decline, Sent: func() {
+			time.Sleep(300 * time.Millisecond) // a slow disk
+			r.hear("sent")
+		}}, nil
+	}
+	r.prompt()
+	assert.Equal(t, []string{"ask", "sent", "say after"}, r.heard)
 }
 
 func TestALastingOptionIsTheLastResort(t *testing.T) {

@@ -109,9 +109,13 @@ func (t *turn) finish() {
 	t.mu.Unlock()
 	t.interrupt()
 	<-t.drained
-	// A reply that the agent never reads would be waited for without end.
-	stuck := time.AfterFunc(replyTime, t.agent.kill)
-	t.open.Wait()
-	stuck.Stop()
+	t.awaitReplies(t.open.Wait)
 	t.calls.abandon()
+}
+
+// awaitReplies kills the agent if wait takes too long: a reply that it never
+// reads would be waited for without end.
+func (t *turn) awaitReplies(wait func()) {
+	defer time.AfterFunc(replyTime, t.agent.kill).Stop()
+	wait()
 }
