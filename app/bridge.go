@@ -29,7 +29,7 @@ type Bridge struct {
 	window   context.Context
 
 	mu        sync.Mutex
-	engine    *engine.Engine // opened on first use: `wails build` runs this program too
+	engine    *engine.Engine // opened on first use, so that the page can show why that fails
 	handler   http.Handler
 	stopWatch func()
 	closed    bool
