@@ -4,7 +4,7 @@ import { hasCode } from "../api/error";
 import { useSessionAction } from "../api/queries";
 import type { Goal, GoalEdit, Session, Work } from "../api/types";
 import { Button } from "../ui/Button";
-import { Dialog, DialogActions } from "../ui/Dialog";
+import { Dialog, DialogActions, SaveActions } from "../ui/Dialog";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { BudgetFields } from "./BudgetFields";
 import { ChecksField } from "./ChecksField";
@@ -51,11 +51,7 @@ export function EditGoalDialog({ session, goal, onClose }: { session: Session; g
     <Dialog title="Edit the goal" onClose={onClose}>
       <TermsForm initial={termsOf(goal)} offered={commandsOf(goal.checks)} onSubmit={submit}>
         {stale ? <Changed goal={session.goal} /> : <ErrorNotice error={save.error} />}
-        <DialogActions>
-          <Button type="submit" variant="main" busy={save.isPending}>
-            Save
-          </Button>
-        </DialogActions>
+        <SaveActions busy={save.isPending} />
       </TermsForm>
     </Dialog>
   );

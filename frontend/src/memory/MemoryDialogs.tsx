@@ -3,9 +3,8 @@ import { api } from "../api/client";
 import { useMemoryAction } from "../api/context";
 import { hasCode } from "../api/error";
 import type { Memory, MemoryEdit } from "../api/types";
-import { Button } from "../ui/Button";
 import { Choices } from "../ui/Choices";
-import { Dialog, DialogActions } from "../ui/Dialog";
+import { Dialog, SaveActions } from "../ui/Dialog";
 import { when } from "../ui/format";
 import { useNow } from "../ui/hooks";
 import { Notice } from "../ui/Notice";
@@ -51,11 +50,7 @@ export function AddMemoryDialog({ project, initial = blankForm, onClose }: AddPr
           {scope === "project" && !project && <ProjectField value={folder} onChange={setFolder} />}
         </MemoryFields>
         <Refusal error={create.error} redactLabel="Redact and save" onRedact={() => save(true)} />
-        <DialogActions>
-          <Button type="submit" variant="main" busy={create.isPending}>
-            Save
-          </Button>
-        </DialogActions>
+        <SaveActions busy={create.isPending} />
       </form>
     </Dialog>
   );
@@ -100,11 +95,7 @@ export function EditMemoryDialog({ memory, current, onClose }: EditProps) {
         ) : (
           <Refusal error={edit.error} redactLabel="Redact and save" onRedact={() => save(true)} />
         )}
-        <DialogActions>
-          <Button type="submit" variant="main" busy={edit.isPending}>
-            Save
-          </Button>
-        </DialogActions>
+        <SaveActions busy={edit.isPending} />
       </form>
     </Dialog>
   );

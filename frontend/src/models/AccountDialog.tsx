@@ -4,7 +4,7 @@ import { api } from "../api/client";
 import { useSettingsAction } from "../api/queries";
 import type { Provider } from "../api/types";
 import { Button } from "../ui/Button";
-import { Dialog, DialogActions } from "../ui/Dialog";
+import { Dialog, SaveActions } from "../ui/Dialog";
 import { Field, literal } from "../ui/Field";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { TestResult } from "./TestResult";
@@ -64,11 +64,7 @@ export function AccountDialog({ provider, saved, onClose }: Props) {
           <Notice tone="need">Saving replaces the key of the account named {connection.account}.</Notice>
         )}
         <ErrorNotice error={save.error} />
-        <DialogActions>
-          <Button type="submit" variant="main" busy={save.isPending}>
-            Save
-          </Button>
-        </DialogActions>
+        <SaveActions busy={save.isPending} />
       </form>
     </Dialog>
   );

@@ -5,8 +5,7 @@ import { factsQuery, modelsQuery } from "../api/models";
 import { useSettingsAction } from "../api/queries";
 import type { ModelSettings, Setup } from "../api/types";
 import { LimitField } from "../goal/LimitField";
-import { Button } from "../ui/Button";
-import { Dialog, DialogActions } from "../ui/Dialog";
+import { Dialog, SaveActions } from "../ui/Dialog";
 import { exact } from "../ui/format";
 import { ErrorNotice } from "../ui/Notice";
 import { SelectField } from "../ui/SelectField";
@@ -72,11 +71,7 @@ export function ModelDialog({ setup, saved, onClose }: { setup: Setup; saved: Mo
           onChange={(channels) => change({ channels })}
         />
         <ErrorNotice error={save.error} />
-        <DialogActions>
-          <Button type="submit" variant="main" busy={save.isPending}>
-            Save
-          </Button>
-        </DialogActions>
+        <SaveActions busy={save.isPending} />
       </form>
     </Dialog>
   );

@@ -2,9 +2,8 @@ import { type SubmitEvent, useState } from "react";
 import { api } from "../api/client";
 import { useSettingsAction } from "../api/queries";
 import type { NamedPool, Setup } from "../api/types";
-import { Button } from "../ui/Button";
 import { Choices } from "../ui/Choices";
-import { Dialog, DialogActions } from "../ui/Dialog";
+import { Dialog, SaveActions } from "../ui/Dialog";
 import { Field, literal } from "../ui/Field";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { poolPrefix } from "./describe";
@@ -50,11 +49,7 @@ export function PoolDialog({ setup, saved, onClose }: { setup: Setup; saved?: Na
           <Notice tone="need">Saving replaces the pool named {name}.</Notice>
         )}
         <ErrorNotice error={save.error} />
-        <DialogActions>
-          <Button type="submit" variant="main" busy={save.isPending}>
-            Save
-          </Button>
-        </DialogActions>
+        <SaveActions busy={save.isPending} />
       </form>
     </Dialog>
   );

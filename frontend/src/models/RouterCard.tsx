@@ -4,7 +4,7 @@ import { useSettingsAction } from "../api/queries";
 import type { Router, Setup } from "../api/types";
 import { Button } from "../ui/Button";
 import { Card } from "../ui/Card";
-import { Dialog, DialogActions } from "../ui/Dialog";
+import { Dialog, SaveActions } from "../ui/Dialog";
 import { Field } from "../ui/Field";
 import { ErrorNotice } from "../ui/Notice";
 import { ModelInput } from "./ModelInput";
@@ -64,11 +64,7 @@ function RouterDialog({ setup, onClose }: { setup: Setup; onClose: () => void })
         {field("judge", "Judge", "A small, fast model. It reads a summary of the session and decides who answers.")}
         {field("cheap", "Cheap model", "It takes the turns that the judge finds simple.")}
         <ErrorNotice error={save.error} />
-        <DialogActions>
-          <Button type="submit" variant="main" busy={save.isPending}>
-            Save
-          </Button>
-        </DialogActions>
+        <SaveActions busy={save.isPending} />
       </form>
     </Dialog>
   );

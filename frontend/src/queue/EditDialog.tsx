@@ -2,8 +2,7 @@ import { type SubmitEvent, useState } from "react";
 import { api } from "../api/client";
 import { useSessionAction } from "../api/queries";
 import type { Queued } from "../api/types";
-import { Button } from "../ui/Button";
-import { Dialog, DialogActions } from "../ui/Dialog";
+import { Dialog, SaveActions } from "../ui/Dialog";
 import { Field } from "../ui/Field";
 
 export function EditDialog({ id, message, onClose }: { id: string; message: Queued; onClose: () => void }) {
@@ -27,11 +26,7 @@ export function EditDialog({ id, message, onClose }: { id: string; message: Queu
             />
           )}
         </Field>
-        <DialogActions>
-          <Button type="submit" variant="main" busy={save.isPending}>
-            Save
-          </Button>
-        </DialogActions>
+        <SaveActions busy={save.isPending} />
       </form>
     </Dialog>
   );

@@ -34,3 +34,14 @@ export function DialogActions({ close = "Cancel", children }: { close?: string; 
     </div>
   );
 }
+
+/** The last row of a dialog whose form saves something. */
+export function SaveActions({ busy }: { busy: boolean }) {
+  return (
+    <DialogActions>
+      <Button type="submit" variant="main" busy={busy}>
+        Save
+      </Button>
+    </DialogActions>
+  );
+}
