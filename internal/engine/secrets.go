@@ -10,6 +10,11 @@ import (
 	"belay/internal/config"
 )
 
+// secrets lists all the keys to keep from a session's processes.
+func (r *runs) secrets(ctx context.Context, cfg config.Config, models agent.Models) []string {
+	return append(secrets(ctx, cfg, models), r.commandKeys.secrets(ctx, models)...)
+}
+
 // secrets lists the keys that may be in Belay's environment.
 func secrets(ctx context.Context, cfg config.Config, models agent.Models) (keys []string) {
 	for _, account := range cfg.Accounts() {
