@@ -27,7 +27,7 @@ import { tabsOf } from "./tabs";
 import { Warnings } from "./Warnings";
 import "./SessionScreen.css";
 
-export function SessionScreen({ id, tab }: { id: string; tab?: string }) {
+export function SessionScreen({ id, tab, at }: { id: string; tab?: string; at?: number }) {
   const { data: session, error, refetch } = useQuery(sessionQuery(id));
   if (hasCode(error, "not_found")) {
     return (
@@ -38,7 +38,7 @@ export function SessionScreen({ id, tab }: { id: string; tab?: string }) {
     );
   }
   if (session?.parent) return <ChildScreen session={session} parentId={session.parent} />;
-  if (session) return <OpenSession session={session} tab={tab} />;
+  if (session) return <OpenSession session={session} tab={tab} at={at} />;
   if (!error) return <Loading />;
   return (
     <Blank icon={CircleAlert} title="This session cannot be opened">
@@ -48,7 +48,7 @@ export function SessionScreen({ id, tab }: { id: string; tab?: string }) {
   );
 }
 
-function OpenSession({ session, tab }: { session: Session; tab?: string }) {
+function OpenSession({ session, tab, at }: { session: Session; tab?: string; at?: number }) {
   const [choice, setChoice] = useState<Work>({});
   // What the screen shows is what is sent, so work never gets a mode that the user did not see.
   const work = { permissions: session.permissions, ...(!session.running && choice) };
@@ -88,7 +88,7 @@ function OpenSession({ session, tab }: { session: Session; tab?: string }) {
       </header>
       {tabs.map(({ id, Panel }) => (
         <Tabs.Panel key={id} value={id} className="session-panel">
-          <Panel session={session} work={work} lastVisit={lastVisit} scope={scope} onScope={showChanges} />
+          <Panel session={session} work={work} lastVisit={lastVisit} at={at} scope={scope} onScope={showChanges} />
         </Tabs.Panel>
       ))}
       <footer className="session-footer">

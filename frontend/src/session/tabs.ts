@@ -12,6 +12,8 @@ export interface PanelProps {
   /** What work begun from the panel is given. */
   work: Work;
   lastVisit?: string;
+  /** The position in the log to show, as when a search result is opened. */
+  at?: number;
   scope: Scope;
   /** Opens the Changes tab on a scope. */
   onScope: (scope: Scope) => void;

@@ -45,6 +45,6 @@ function Screen({ route }: { route: Route }) {
     case "settings":
       return <SettingsScreen section={route.section} project={route.project} />;
     case "session":
-      return <SessionScreen id={route.id} tab={route.tab} />;
+      return <SessionScreen id={route.id} tab={route.tab} at={route.at} />;
   }
 }

@@ -8,6 +8,7 @@ test.each<Route>([
   { screen: "settings", project: "/tmp/a b/#?&é" },
   { screen: "settings", section: "hooks", project: "C:\\code" },
   { screen: "session", id: "s1", tab: "activity" },
+  { screen: "session", id: "s1", tab: "activity", at: 42 },
 ])("the $screen route survives the address bar", (route) => {
   expect(parseRoute(hrefOf(route))).toEqual(route);
 });

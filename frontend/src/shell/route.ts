@@ -4,7 +4,7 @@ export type Route =
   | { screen: "new"; folder?: string }
   | { screen: "settings"; section?: string; project?: string }
   | { screen: "schedules"; adding?: boolean }
-  | { screen: "session"; id: string; tab?: string };
+  | { screen: "session"; id: string; tab?: string; at?: number };
 
 export function parseRoute(hash: string): Route {
   const [path = "", query] = hash.split("?");
@@ -12,9 +12,11 @@ export function parseRoute(hash: string): Route {
   const param = (name: string) => new URLSearchParams(query).get(name) ?? undefined;
   if (screen === "settings") return { screen, section: id, project: param("project") };
   if (screen === "schedules") return { screen, adding: id === "new" };
-  if (screen === "session" && id) return { screen, id, tab };
+  if (screen === "session" && id) return { screen, id, tab, at: position(param("at")) };
   return { screen: "new", folder: param("folder") };
 }
+
+const position = (text = "") => (/^[1-9]\d{0,14}$/.test(text) ? Number(text) : undefined);
 
 export function hrefOf(route: Route): string {
   switch (route.screen) {
@@ -26,8 +28,10 @@ export function hrefOf(route: Route): string {
     }
     case "schedules":
       return route.adding ? "#/schedules/new" : "#/schedules";
-    case "session":
-      return `#/session/${route.id}${route.tab ? `/${route.tab}` : ""}`;
+    case "session": {
+      const path = `#/session/${route.id}${route.tab ? `/${route.tab}` : ""}`;
+      return route.at ? `${path}?at=${route.at}` : path;
+    }
   }
 }
 
