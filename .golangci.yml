@@ -94,18 +94,19 @@ linters:
             - pkg: belay/internal/checkpoint
             - pkg: belay/internal/schedule
             - pkg: belay/internal/review
+            - pkg: belay/internal/search
         below-permission: # config stores a permission mode
           files: ["**/internal/{fault,secret}/**", "**/internal/llm/*.go", "!$test"]
           deny:
             - pkg: belay/internal/permission
         pure:
-          files: ["**/internal/{event,session,goal,route,permission,question,memory,checkpoint,schedule,review}/**", "!$test"]
+          files: ["**/internal/{event,session,goal,route,permission,question,memory,checkpoint,schedule,review,search}/**", "!$test"]
           deny:
             - { pkg: os, desc: rules do no I/O }
             - { pkg: net$, desc: rules do no I/O }
             - { pkg: net/http, desc: rules do no I/O }
         below-world:
-          files: ["**/internal/{fault,config,secret,database,diff,userfile,event,session,goal,route,permission,question,memory,checkpoint,schedule,review}/**", "**/internal/llm/*.go", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,userfile,event,session,goal,route,permission,question,memory,checkpoint,schedule,review,search}/**", "**/internal/llm/*.go", "!$test"]
           deny:
             - pkg: belay/internal/llm/
             - pkg: belay/internal/tool
@@ -123,13 +124,13 @@ linters:
             - pkg: belay/internal/trust
             - pkg: belay/internal/extension
         below-state:
-          files: ["**/internal/{fault,config,secret,database,diff,userfile,event,session,goal,route,permission,question,memory,checkpoint,schedule,review,llm,picture,web,trust,role,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy}/**", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,userfile,event,session,goal,route,permission,question,memory,checkpoint,schedule,review,search,llm,picture,web,trust,role,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy}/**", "!$test"]
           deny:
             - pkg: belay/internal/store
             - pkg: belay/internal/prompt
             - pkg: belay/internal/view
         below-work:
-          files: ["**/internal/{fault,config,secret,database,diff,userfile,event,session,goal,route,permission,question,memory,checkpoint,schedule,review,llm,picture,web,trust,role,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,store,prompt,view}/**", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,userfile,event,session,goal,route,permission,question,memory,checkpoint,schedule,review,search,llm,picture,web,trust,role,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,store,prompt,view}/**", "!$test"]
           deny:
             - pkg: belay/internal/agent
             - pkg: belay/internal/relay
@@ -137,11 +138,11 @@ linters:
             - pkg: belay/internal/demo
             - pkg: belay/internal/acp/client
         below-engine:
-          files: ["**/internal/{fault,config,secret,database,diff,userfile,event,session,goal,route,permission,question,memory,checkpoint,schedule,review,llm,picture,web,trust,role,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,store,prompt,view,agent,relay,proof,demo,acp/client}/**", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,userfile,event,session,goal,route,permission,question,memory,checkpoint,schedule,review,search,llm,picture,web,trust,role,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,store,prompt,view,agent,relay,proof,demo,acp/client}/**", "!$test"]
           deny:
             - pkg: belay/internal/engine
         below-surfaces:
-          files: ["**/internal/{fault,config,secret,database,diff,userfile,event,session,goal,route,permission,question,memory,checkpoint,schedule,review,llm,picture,web,trust,role,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,store,prompt,view,agent,relay,proof,demo,acp/client,engine}/**", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,userfile,event,session,goal,route,permission,question,memory,checkpoint,schedule,review,search,llm,picture,web,trust,role,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,store,prompt,view,agent,relay,proof,demo,acp/client,engine}/**", "!$test"]
           deny:
             - pkg: belay/internal/cli
             - pkg: belay/internal/api

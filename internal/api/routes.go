@@ -64,6 +64,7 @@ func routes(api huma.API, e *engine.Engine) {
 			return e.Sessions.Digest(ctx, in.ID, in.Visit)
 		})
 	exportRoute(api, e)
+	findingRoutes(api, e.Sessions)
 
 	handle(api, "POST /goals", "startGoal", "Start a goal in a new session", onNewSession(e.Goals.Start))
 	handle(api, "POST /sessions/{id}/goal", "setGoal", "Start a goal in this session", onSessionWith(e.Goals.Start))

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,8 +16,8 @@ import (
 )
 
 func (p *program) sessionCommand() *cobra.Command {
-	return group("session", "Read sessions, and undo or branch any moment of them",
-		command("list", "List sessions, newest first", cobra.NoArgs, p.listSessions),
+	return group("session", "Find and read sessions, and undo or branch any moment of them",
+		p.listCommand(), p.searchCommand(),
 		command("show SESSION", "Show a session's activity and where it stands", one("SESSION"), p.showActivity),
 		command("export SESSION", "Print a session's whole log as JSON Lines", one("SESSION"), exportSession),
 		command("delete SESSION", "Delete a session; its workspace is untouched", one("SESSION"), p.deleteSession),
@@ -29,23 +28,10 @@ func (p *program) sessionCommand() *cobra.Command {
 		command("rename SESSION TITLE", "Give a session another title", cobra.ExactArgs(2), func(ctx context.Context, e *engine.Engine, args []string) error {
 			return p.showSession(e.Sessions.Rename(ctx, session.ID(args[0]), engine.Naming{Title: args[1]}))
 		}),
+		command("archive SESSION", "Take a session out of the list; search still finds it", one("SESSION"), p.archiveSession),
+		command("unarchive SESSION", "Bring a session back from the archive", one("SESSION"), p.unarchiveSession),
 		p.digestCommand(), p.diffCommand(), p.restoreCommand(), p.revertCommand(),
 	)
-}
-
-func (p *program) listSessions(ctx context.Context, e *engine.Engine, _ []string) error {
-	list, err := e.Sessions.List(ctx)
-	if err != nil {
-		return err
-	}
-	return p.show(list, func() {
-		if len(list.Sessions) == 0 {
-			p.err.printf("There are no sessions yet. Try `belay demo`.\n")
-		}
-		for _, s := range list.Sessions {
-			p.out.printf("%s  %s  %-11s  %s: %s\n", s.ID, s.CreatedAt.Local().Format(time.DateTime[:16]), s.Status, s.Workspace.Name, s.Title)
-		}
-	})
 }
 
 func (p *program) showActivity(ctx context.Context, e *engine.Engine, args []string) error {

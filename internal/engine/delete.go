@@ -3,10 +3,10 @@ package engine
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"belay/internal/fault"
 	"belay/internal/session"
+	"belay/internal/store"
 )
 
 // Deleted is the reply of Sessions.Delete.
@@ -17,28 +17,25 @@ type Deleted struct {
 // Delete removes a session that is not running, and its snapshots. The
 // workspace is untouched.
 func (o Sessions) Delete(ctx context.Context, id session.ID) (Deleted, error) {
-	all, err := o.runs.store.States()
+	all, err := o.runs.store.Entries()
 	if err := cmp.Or(o.runs.settings.byUser(), err); err != nil {
 		return Deleted{}, err
 	}
-	var s session.State // a damaged log can be deleted too, so it is not read whole
-	if i := slices.IndexFunc(all, func(s session.State) bool { return s.ID == id }); i >= 0 {
-		s = all[i]
-		all = slices.Delete(all, i, i+1)
-	}
+	s := o.runs.store.Salvage(id) // a damaged log can be deleted too
 	if err := needed(s, all); err != nil {
 		return Deleted{}, err
 	}
 	if !o.runs.running(s) {
 		o.runs.hold(id).farewell("clear")
 	}
-	uses, _ := o.runs.files.uses(s) // what it cannot name is left to the next clean-up
-	for _, child := range all {
-		if child.Delegation.Parent == string(id) && !o.runs.running(s) {
-			err = cmp.Or(err, o.runs.store.Delete(child.ID))
+	uses, _ := o.runs.files.uses(id) // what it cannot name is left to the next clean-up
+	doomed := []session.ID{id}
+	for _, e := range all {
+		if e.Parent == id {
+			doomed = append(doomed, e.ID)
 		}
 	}
-	if err := cmp.Or(err, o.runs.store.Delete(id)); err != nil {
+	if err := o.runs.store.Delete(doomed...); err != nil {
 		return Deleted{}, err
 	}
 	o.runs.hold(id).release()
@@ -51,13 +48,13 @@ func (o Sessions) Delete(ctx context.Context, id session.ID) (Deleted, error) {
 }
 
 // needed refuses to delete a session that holds what would be lost with it.
-func needed(s session.State, others []session.State) error {
+func needed(s session.State, all []store.Entry) error {
 	lastInWorktree := s.Worktree.Dir != "" && !s.Worktree.Removed
-	for _, other := range others {
-		if other.Origin.Parent == string(s.ID) && other.Origin.History > 0 {
+	for _, other := range all {
+		if other.Origin == s.ID && other.Borrows {
 			return fault.New(fault.Conflict, "The session %q (%s) has this one's whole conversation by reference. Delete it first.", other.Title, other.ID)
 		}
-		lastInWorktree = lastInWorktree && other.Worktree.Dir != s.Worktree.Dir
+		lastInWorktree = lastInWorktree && (other.ID == s.ID || other.Worktree != s.Worktree.Dir)
 	}
 	if lastInWorktree {
 		return fault.New(fault.Conflict, "This session has a worktree, which may hold work. Apply or remove that first (belay worktree remove %s).", s.ID)

@@ -91,11 +91,9 @@ func newWatcher(r *runs) (*watcher, error) {
 	}
 	_, w.drift = r.watches.since(0)
 	w.schedulesChanged()
-	states, err := r.store.States()
-	for _, s := range states {
-		if r.running(s) {
-			w.running[s.ID] = true
-		}
+	running, err := r.store.Running()
+	for _, e := range running {
+		w.running[e.ID] = true
 	}
 	return w, err
 }

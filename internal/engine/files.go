@@ -82,10 +82,10 @@ func appending(payloads ...event.Payload) store.Decide {
 }
 
 // uses lists the snapshots that the given sessions name, oldest first.
-func (f files) uses(states ...session.State) ([]checkpoint.Use, error) {
+func (f files) uses(ids ...session.ID) ([]checkpoint.Use, error) {
 	var all []checkpoint.Use
-	for _, s := range states {
-		outline, err := f.logs.Outline(s.ID)
+	for _, id := range ids {
+		outline, err := f.logs.Outline(id)
 		if err != nil {
 			return nil, err
 		}
@@ -97,11 +97,15 @@ func (f files) uses(states ...session.State) ([]checkpoint.Use, error) {
 
 // named returns the snapshots that must be kept, and the others that logs name.
 func (f files) named() (keep, spare []snapshot.ID, err error) {
-	states, err := f.logs.States()
+	entries, err := f.logs.Entries()
 	if err != nil {
 		return nil, nil, err
 	}
-	uses, err := f.uses(states...)
+	ids := make([]session.ID, len(entries))
+	for i, e := range entries {
+		ids[i] = e.ID
+	}
+	uses, err := f.uses(ids...)
 	for _, use := range uses {
 		if use.Kept {
 			keep = append(keep, snapshot.ID(use.Snapshot))
@@ -123,8 +127,11 @@ func (f files) collect(ctx context.Context) (freed int64, err error) {
 
 // purge removes the snapshots of a deleted session that no other names.
 func (f files) purge(ctx context.Context, uses []checkpoint.Use) error {
+	if len(uses) == 0 {
+		return nil
+	}
 	keep, spare, err := f.named()
-	if err != nil || len(uses) == 0 {
+	if err != nil {
 		return err
 	}
 	gone := make([]snapshot.ID, len(uses))

@@ -131,11 +131,11 @@ func (k kin) Manage(ctx context.Context, own session.State, m tool.Management) (
 
 func (k kin) list(own session.State) (string, error) {
 	const most = 100
-	states, err := k.runs.store.States()
+	entries, err := k.runs.store.Entries()
 	lines := []string{}
-	for _, s := range states {
-		if s.Project() == own.Project() && s.ID != own.ID && s.Listed() && len(lines) < most {
-			lines = append(lines, fmt.Sprintf("%s\t%s\t%s", s.ID, view.Summarise(s, k.runs.running(s)).Status, s.Title))
+	for _, s := range entries {
+		if s.Project == own.Project() && s.ID != own.ID && s.Listed && len(lines) < most {
+			lines = append(lines, fmt.Sprintf("%s\t%s\t%s", s.ID, s.Status, s.Title))
 		}
 	}
 	return cmp.Or(strings.Join(lines, "\n"), "There are no other sessions."), err

@@ -121,11 +121,11 @@ func (o Memories) Delete(_ context.Context, id memory.ID, version int) (Forgotte
 		}
 		maps.Copy(holders, found)
 	}
-	all, err := o.runs.store.States()
+	all, err := o.runs.store.Entries()
 	gone := Forgotten{ID: id, Sessions: []view.Summary{}}
 	for _, s := range slices.Backward(all) { // a parent before its branches
-		if holders[s.ID] = holders[s.ID] || (s.Origin.History > 0 && holders[session.ID(s.Origin.Parent)]); holders[s.ID] {
-			gone.Sessions = slices.Insert(gone.Sessions, 0, view.Summarise(s, o.runs.running(s)))
+		if holders[s.ID] = holders[s.ID] || (s.Borrows && holders[s.Origin]); holders[s.ID] {
+			gone.Sessions = slices.Insert(gone.Sessions, 0, s.Summary)
 		}
 	}
 	return gone, err

@@ -9,6 +9,7 @@ import (
 	"belay/internal/fault"
 	"belay/internal/question"
 	"belay/internal/session"
+	"belay/internal/store"
 	"belay/internal/view"
 )
 
@@ -22,7 +23,7 @@ type QuestionList struct {
 
 // List returns the unanswered questions of every session.
 func (o Questions) List(context.Context) (QuestionList, error) {
-	states, err := o.runs.store.States()
+	states, err := o.runs.store.StatesWhere(func(e store.Entry) bool { return e.Asks })
 	list := QuestionList{Questions: []view.Question{}}
 	for _, s := range states {
 		list.Questions = append(list.Questions, view.OpenQuestions(s, o.runs.running(s))...)

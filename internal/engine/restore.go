@@ -14,6 +14,7 @@ import (
 	"belay/internal/sandbox"
 	"belay/internal/session"
 	"belay/internal/snapshot"
+	"belay/internal/store"
 	"belay/internal/view"
 )
 
@@ -156,12 +157,12 @@ func (o Checkpoints) recordRewrite(ctx context.Context, w rewriting, v view.Rest
 }
 
 // workingIn returns the running sessions whose folders overlap dir.
-func (r *runs) workingIn(dir string) ([]session.State, error) {
-	all, err := r.store.States()
-	return slices.DeleteFunc(all, func(s session.State) bool {
+func (r *runs) workingIn(dir string) ([]store.Entry, error) {
+	running, err := r.store.Running()
+	return slices.DeleteFunc(running, func(e store.Entry) bool {
 		// A worktree lies in Belay's home, which no snapshot of a folder above holds.
-		overlaps := sandbox.Contains(s.Workspace, dir) || (sandbox.Contains(dir, s.Workspace) && s.Worktree.Dir == "")
-		return !overlaps || !r.running(s)
+		overlaps := sandbox.Contains(e.Workspace.Path, dir) || (sandbox.Contains(dir, e.Workspace.Path) && e.Worktree == "")
+		return !overlaps
 	}), err
 }
 

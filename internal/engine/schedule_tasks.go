@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"belay/internal/event"
 	"belay/internal/fault"
@@ -15,8 +14,6 @@ import (
 	"belay/internal/view"
 	"belay/internal/workspace"
 )
-
-const maxScheduleTitle = 80
 
 // accept refuses a task that could not start now, while the user is there to
 // hear why. It returns the task as it is to be stored.
@@ -47,7 +44,7 @@ func (o Schedules) accept(task schedule.Task) (_ schedule.Task, title string, er
 	if task.Workspace, err = workspace.Resolve(task.Workspace); err != nil {
 		return task, "", err
 	}
-	return task, scheduleTitle(text), o.acceptModel(task.Model, first)
+	return task, session.TitleOf(text), o.acceptModel(task.Model, first)
 }
 
 // acceptModel judges only a model that is named. The default one is the
@@ -64,14 +61,6 @@ func (o Schedules) acceptModel(name string, first session.State) error {
 	first.Run.Model = name
 	models, _ := o.runs.models(cfg, name, "") // each run reports a broken router
 	return enforceable(first, models)
-}
-
-func scheduleTitle(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	if letters := []rune(line); len(letters) > maxScheduleTitle {
-		return string(letters[:maxScheduleTitle-1]) + "…"
-	}
-	return strings.TrimSpace(line)
 }
 
 // verifiable returns a session whose goal is complete and has checks.

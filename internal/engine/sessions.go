@@ -23,23 +23,6 @@ const MaxMessage = 256 << 10
 // Sessions is the operations on sessions. Only Send and Continue start work.
 type Sessions struct{ runs *runs }
 
-// SessionList is the reply of Sessions.List.
-type SessionList struct {
-	Sessions []view.Summary `json:"sessions" doc:"Newest first."`
-}
-
-// List returns every session.
-func (o Sessions) List(context.Context) (SessionList, error) {
-	states, err := o.runs.store.States()
-	list := SessionList{Sessions: []view.Summary{}}
-	for _, s := range states {
-		if s.Listed() {
-			list.Sessions = append(list.Sessions, view.Summarise(s, o.runs.running(s)))
-		}
-	}
-	return list, err
-}
-
 // Get returns one session, and whether its checks' results are still current.
 func (o Sessions) Get(ctx context.Context, id session.ID) (view.Session, error) {
 	v, viewErr := o.runs.view(id)

@@ -209,6 +209,11 @@ func TestTheSessionToolManagesOthersInTheProjectAndNeverItsOwn(t *testing.T) {
 	w.settle(id)
 	assert.Regexp(t, "(?s)itself.*no other session.*Renamed.*told to stop.*waits for the user.*New name.*"+string(other)+".*New name.*Deleted", strings.Join(w.outputs(id), "\n"))
 	assert.NotContains(t, w.outputs(id)[5], stranger)
+	list, err := w.Sessions.List(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, view.Paused, list.Sessions[0].Status, "nothing of the new session was interrupted")
+	assert.Equal(t, "ready to begin", list.Sessions[0].Detail)
+	assert.Equal(t, []view.Control{view.Continue}, w.settle(list.Sessions[0].ID).Controls)
 }
 
 func TestTwentySessionsWorkAtOnceAndLeaveNothingBehind(t *testing.T) {

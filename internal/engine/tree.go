@@ -18,7 +18,7 @@ import (
 // Tree returns the moments of a session's whole family.
 func (o Checkpoints) Tree(ctx context.Context, id session.ID) (view.Tree, error) {
 	top, stateErr := o.runs.store.State(id)
-	all, statesErr := o.runs.store.States()
+	all, statesErr := o.family(id)
 	memories, err := o.runs.library.memories.All()
 	if err := cmp.Or(stateErr, statesErr, err); err != nil {
 		return view.Tree{}, err
@@ -37,6 +37,22 @@ func (o Checkpoints) Tree(ctx context.Context, id session.ID) (view.Tree, error)
 	}
 	err = t.add(ctx, top, 0)
 	return view.Tree{Nodes: t.nodes}, err
+}
+
+// family returns the sessions that share their first ancestor with one, newest first.
+func (o Checkpoints) family(id session.ID) ([]session.State, error) {
+	entries, err := o.runs.store.Entries()
+	ancestor := map[session.ID]session.ID{}
+	for _, e := range slices.Backward(entries) { // a parent before its branches
+		ancestor[e.ID] = cmp.Or(ancestor[e.Origin], e.ID)
+	}
+	var states []session.State
+	for _, e := range entries {
+		if ancestor[e.ID] == ancestor[id] {
+			states = append(states, o.runs.store.Salvage(e.ID))
+		}
+	}
+	return states, err
 }
 
 type treeBuilder struct {

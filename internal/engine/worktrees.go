@@ -14,6 +14,7 @@ import (
 	"belay/internal/fault"
 	"belay/internal/session"
 	"belay/internal/snapshot"
+	"belay/internal/store"
 	"belay/internal/view"
 	"belay/internal/workspace"
 	"belay/internal/worktree"
@@ -76,11 +77,10 @@ func (o Checkpoints) RemoveWorktree(ctx context.Context, id session.ID) (view.Se
 	if err := cmp.Or(o.runs.settings.byUser(), err); err != nil {
 		return view.Session{}, err
 	}
-	all, err := o.runs.store.States()
+	users, err := o.runs.store.StatesWhere(func(e store.Entry) bool { return e.Worktree == s.Worktree.Dir })
 	if err := cmp.Or(err, o.runs.idleIn(s.Workspace), o.keepLastFiles(ctx, s)); err != nil {
 		return view.Session{}, err
 	}
-	users := slices.DeleteFunc(all, func(other session.State) bool { return other.Worktree.Dir != s.Worktree.Dir })
 	for _, user := range users {
 		o.runs.hold(user.ID).release()
 	}
@@ -142,14 +142,14 @@ func (o Checkpoints) cleanWorktrees() error {
 	if errors.Is(err, os.ErrNotExist) {
 		return nil
 	}
-	all, statesErr := o.runs.store.States()
-	if err := cmp.Or(err, statesErr, worktree.Clean(parent)); err != nil {
+	all, listErr := o.runs.store.Entries()
+	if err := cmp.Or(err, listErr, worktree.Clean(parent)); err != nil {
 		return err
 	}
 	for _, entry := range entries {
 		// By name, since the home may have been moved.
-		used := slices.ContainsFunc(all, func(s session.State) bool {
-			return string(s.ID) == entry.Name() || filepath.Base(s.Worktree.Dir) == entry.Name()
+		used := slices.ContainsFunc(all, func(s store.Entry) bool {
+			return string(s.ID) == entry.Name() || filepath.Base(s.Worktree) == entry.Name()
 		})
 		if info, err := entry.Info(); err == nil && info.IsDir() && !used && entry.Name()[0] != '.' && time.Since(info.ModTime()) > orphanAge {
 			if err := worktree.Remove(filepath.Join(parent, entry.Name())); err != nil {

@@ -56,3 +56,8 @@ const (
 type Title struct {
 	Text string `json:"text"`
 }
+
+// Archive puts a session away, or brings it back.
+type Archive struct {
+	Archived bool `json:"archived"`
+}

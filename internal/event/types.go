@@ -60,6 +60,7 @@ func (OutsideVerdict) stored() Type { return "outside/verdict" }
 func (QueueChange) stored() Type    { return "message/change" }
 func (Result) stored() Type         { return "background/result" }
 func (Title) stored() Type          { return "session/title" }
+func (Archive) stored() Type        { return "session/archive" }
 func (Delegation) stored() Type     { return "session/delegation" }
 func (ChildStart) stored() Type     { return "child/start" }
 func (ChildEnd) stored() Type       { return "child/end" }
@@ -120,6 +121,7 @@ func init() {
 	register[QueueChange]()
 	register[Result]()
 	register[Title]()
+	register[Archive]()
 	register[Delegation]()
 	register[ChildStart]()
 	register[ChildEnd]()

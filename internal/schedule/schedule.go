@@ -4,9 +4,7 @@
 package schedule
 
 import (
-	"crypto/rand"
 	"slices"
-	"strings"
 	"time"
 
 	"belay/internal/goal"
@@ -20,7 +18,7 @@ const MaxRuns = 50
 type ID string
 
 // NewID returns a random ID.
-func NewID() ID { return ID(strings.ToLower(rand.Text()[:12])) }
+func NewID() ID { return ID(session.NewID()) }
 
 // Schedule is a task and when to start it. It holds no permission mode, since
 // stored data carries no authority.

@@ -100,6 +100,8 @@ func (s *State) applyQueue(payload event.Payload) {
 		}
 	case event.Title:
 		s.Title = data.Text
+	case event.Archive:
+		s.Archived = data.Archived
 	case event.Delegation:
 		s.Delegation = data
 	case event.ChildStart:

@@ -33,6 +33,7 @@ type State struct {
 	Workspace string
 	Facts     event.Facts
 	Title     string
+	Archived  bool
 	Opened    int            // the end of the events that made the session
 	Origin    event.Branch   // zero unless it came from a checkpoint
 	Worktree  event.Worktree // zero unless it works in one

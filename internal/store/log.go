@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -136,30 +137,42 @@ func (s *Store) Changed(since Cursor) (map[session.ID]bool, Cursor, error) {
 	return changed, since, s.db.Failed(err)
 }
 
-// Delete removes a session that nobody owns, and its events. It leaves one
-// empty marker at position 0 of the log, by which Changed reports it.
-func (s *Store) Delete(id session.ID) error {
+// Delete removes sessions that nobody owns, with their events and their words in
+// the index: all of them or none. Each leaves one empty marker at position 0 of
+// its log, by which Changed reports it.
+func (s *Store) Delete(ids ...session.ID) error {
 	err := s.db.Write(func(tx *sql.Tx) error {
-		if _, err := head(tx, id); err != nil {
-			return err
+		for _, id := range ids {
+			if err := s.remove(tx, id); err != nil {
+				return err
+			}
 		}
-		if s.Owned(id) {
-			return Busy(id)
-		}
-		_, err := tx.Exec(`DELETE FROM sessions WHERE id = ?;
-			DELETE FROM events WHERE session_id = ?;
-			DELETE FROM blobs WHERE hash NOT IN (SELECT hash FROM blob_uses);
-			INSERT INTO events (session_id, seq, time, type, data) VALUES (?, 0, 0, 'session/delete', '{}')`, id, id, id)
+		_, err := tx.Exec("DELETE FROM blobs WHERE hash NOT IN (SELECT hash FROM blob_uses)")
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	s.states.Delete(id)
+	for _, id := range ids {
+		s.states.Delete(id)
+		_ = os.Remove(s.lockPath(id)) // an empty file, which may not be there
+	}
 	s.onCommit()
-	_ = os.Remove(s.lockPath(id)) // an empty file, which may not be there
-	if err := s.db.Scrub(); err != nil {
+	if err := errors.Join(s.db.Scrub(), s.forgetDeleted()); err != nil {
 		return fault.New(fault.Storage, "The session is deleted, but traces of it may remain on disk. %w", err)
 	}
 	return nil
+}
+
+func (s *Store) remove(tx *sql.Tx, id session.ID) error {
+	if _, err := head(tx, id); err != nil {
+		return err
+	}
+	if s.Owned(id) {
+		return Busy(id)
+	}
+	_, err := tx.Exec(`DELETE FROM sessions WHERE id = ?;
+		DELETE FROM events WHERE session_id = ?;
+		INSERT INTO events (session_id, seq, time, type, data) VALUES (?, 0, 0, 'session/delete', '{}')`, id, id, id)
+	return err
 }

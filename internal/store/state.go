@@ -31,32 +31,9 @@ func (s *Store) StateAt(id session.ID, seq int) (session.State, error) {
 	return state, err
 }
 
-// States returns the state of every session, newest first. A session whose log
-// is damaged appears as far as it can be read, so that it hides no other;
-// State reports the damage.
+// States salvages every session, newest first. Entries costs far less.
 func (s *Store) States() ([]session.State, error) {
-	var states []session.State
-	var behind []int
-	err := database.Each(s.db, func(rows *sql.Rows) error {
-		var id session.ID
-		var last int
-		var value sql.RawBytes
-		if err := rows.Scan(&id, &last, &value); err != nil {
-			return err
-		}
-		state := decodeState(id, value)
-		if state.Seq < last {
-			behind = append(behind, len(states))
-		}
-		states = append(states, state)
-		return nil
-	}, `SELECT id, (SELECT coalesce(max(seq), 0) FROM events WHERE session_id = id), value FROM sessions
-		LEFT JOIN projections ON session_id = id AND name = 'state' AND version = ?
-		ORDER BY created_at DESC`, session.Version)
-	for _, i := range behind {
-		states[i], _ = foldTail(s.db, states[i])
-	}
-	return states, s.db.Failed(err)
+	return s.StatesWhere(func(Entry) bool { return true })
 }
 
 // fold starts from the state in memory, else from the stored one.

@@ -132,14 +132,16 @@ func TestAProjectionIsOnlyACache(t *testing.T) {
 		s := withSession(t, "a", "b")
 		want, err := s.State(id)
 		require.NoError(t, err)
+		entries, err := s.Entries()
+		require.NoError(t, err)
 		exec(t, s, damage)
 
 		got, err := open(t, s.dir).State(id)
 		require.NoError(t, err, name)
 		assert.Equal(t, want, got, name)
-		all, err := open(t, s.dir).States()
+		all, err := open(t, s.dir).Entries()
 		require.NoError(t, err, name)
-		assert.Equal(t, []session.State{want}, all, name)
+		assert.Equal(t, entries, all, name)
 	}
 }
 
@@ -157,7 +159,7 @@ func TestADamagedLogIsReportedAndHidesNoOtherSession(t *testing.T) {
 
 		_, err = s.Create("two", []event.Payload{event.SessionStart{}}, say())
 		require.NoError(t, err)
-		all, err := s.States()
+		all, err := s.Entries()
 		require.NoError(t, err)
 		assert.Len(t, all, 2)
 		assert.NoError(t, s.Delete(id))

@@ -33,6 +33,7 @@ type Session struct {
 	SessionID session.ID `json:"session_id"`
 	Seq       int        `json:"seq" doc:"The position in the log that this reflects."`
 	Title     string     `json:"title"`
+	Archived  bool       `json:"archived,omitempty"`
 	Workspace Workspace  `json:"workspace"`
 	Project   string     `json:"project" doc:"The folder whose memory it is told."`
 	Status    Status     `json:"status" enum:"idle,running,waiting,needs_you,interrupted,paused,blocked,complete"`
@@ -115,7 +116,7 @@ type Doing struct {
 func OfSession(s session.State, live Live) Session {
 	running := s.Run.Open && live.Owned
 	v := Session{
-		SessionID: s.ID, Seq: s.Seq, Title: s.Title, Workspace: workspaceOf(s), Project: s.Project(),
+		SessionID: s.ID, Seq: s.Seq, Title: s.Title, Archived: s.Archived, Workspace: workspaceOf(s), Project: s.Project(),
 		Status: statusOf(s, running), Running: running, Controls: controlsOf(s, running, live.Jobs),
 		Goal: goalOrNil(s.Goal), Checks: checkRows(s), Rounds: orEmpty(s.Progress.Rounds),
 		Proof: proofOf(s.Progress),

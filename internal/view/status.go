@@ -38,12 +38,17 @@ func statusOf(s session.State, running bool) Status {
 		return Interrupted
 	case s.Goal.Exists():
 		return Status(s.Goal.Phase)
+	case unbegun(s):
+		return Paused
 	case s.Turn.Open && s.Turn.Round == 0, s.Undelivered() != nil, len(s.Queue) > 0:
 		return Interrupted
 	default:
 		return Idle
 	}
 }
+
+// unbegun reports whether a session has a message, but nobody has started it.
+func unbegun(s session.State) bool { return s.Run.Model == "" && len(s.Queue) > 0 }
 
 // Control is an operation that a screen offers as a button.
 type Control string
@@ -95,6 +100,8 @@ type Summary struct {
 	Workspace Workspace  `json:"workspace"`
 	Project   string     `json:"project" doc:"The user's own folder, also if the session works in a worktree."`
 	Status    Status     `json:"status" enum:"idle,running,waiting,needs_you,interrupted,paused,blocked,complete"`
+	Group     Group      `json:"group" enum:"needs_you,working,paused,done,chats,archived" doc:"An archived session is in that group only while it neither runs nor needs the user."`
+	Archived  bool       `json:"archived,omitempty"`
 	Detail    string     `json:"detail" doc:"A few words on where it stands."`
 	Parent    session.ID `json:"parent,omitempty" doc:"Set for a subagent's session, which no list shows."`
 	HasGoal   bool       `json:"has_goal"`
@@ -104,7 +111,7 @@ type Summary struct {
 	UpdatedAt time.Time  `json:"updated_at"`
 }
 
-// Summarise builds a session's line.
+// Summarise builds a session's line. The store caches it: see its entryVersion.
 func Summarise(s session.State, owned bool) Summary {
 	status := statusOf(s, s.Run.Open && owned)
 	var reason goal.Code
@@ -113,6 +120,7 @@ func Summarise(s session.State, owned bool) Summary {
 	}
 	return Summary{
 		ID: s.ID, Title: s.Title, Workspace: workspaceOf(s), Project: s.Project(), Status: status, Detail: detailOf(s, status),
+		Group: groupOf(status, s.Archived), Archived: s.Archived,
 		Parent: session.ID(s.Delegation.Parent), HasGoal: s.Goal.Exists(), Reason: reason, Seq: s.Seq, CreatedAt: s.Created, UpdatedAt: s.Updated,
 	}
 }
@@ -146,7 +154,7 @@ func detailOf(s session.State, status Status) string {
 		return "needs approval"
 	case status == Waiting:
 		return waitingFor(s.Wait)
-	case status == Interrupted && s.Run.Model == "":
+	case status == Paused && !s.Goal.Exists():
 		return "ready to begin"
 	case status == Interrupted:
 		return "interrupted"

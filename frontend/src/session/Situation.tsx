@@ -36,13 +36,6 @@ export function Situation({ session, work, onOverview }: Props) {
   }
   switch (status) {
     case "interrupted":
-      if (!session.model && session.queue.length > 0) {
-        return (
-          <Notice tone="need" title="Ready to begin.">
-            Nothing has run yet. {button} gives the agent what is queued.
-          </Notice>
-        );
-      }
       return (
         <Explained tone="need" title="Interrupted." reason="Belay stopped in the middle of this work.">
           Every finished step is saved. {button} goes on from there, and runs nothing twice.
@@ -56,6 +49,13 @@ export function Situation({ session, work, onOverview }: Props) {
         </Explained>
       );
     case "paused":
+      if (!goal) {
+        return (
+          <Notice tone="dim" title="Ready to begin.">
+            Nothing has run yet. {button} gives the agent what is queued.
+          </Notice>
+        );
+      }
       if (goal?.reason?.code === "budget" || goal?.reason?.code === "stuck") {
         return <HandOver session={session} work={work} reason={goal.reason} />;
       }

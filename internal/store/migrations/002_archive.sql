@@ -1,0 +1,2 @@
+-- +goose Up
+-- Logs may now hold session/archive, which an older Belay cannot read.
