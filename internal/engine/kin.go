@@ -17,7 +17,6 @@ import (
 	"belay/internal/role"
 	"belay/internal/session"
 	"belay/internal/tool"
-	"belay/internal/view"
 )
 
 // kin is the other sessions, as one run reaches them.

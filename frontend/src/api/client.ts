@@ -23,6 +23,11 @@ export const api = {
   listSessions: () => reply(GET("/api/v1/sessions")),
   startSession: (body: T.Message) => reply(POST("/api/v1/sessions", { body })),
   getSession: (id: string) => reply(GET("/api/v1/sessions/{id}", at(id))),
+  searchSessions: (q: string, signal: AbortSignal) =>
+    reply(GET("/api/v1/search", { params: { query: { q } }, signal })),
+  renameSession: (id: string, title: string) => reply(PATCH("/api/v1/sessions/{id}", { ...at(id), body: { title } })),
+  archiveSession: (id: string) => reply(POST("/api/v1/sessions/{id}/archive", at(id))),
+  unarchiveSession: (id: string) => reply(POST("/api/v1/sessions/{id}/unarchive", at(id))),
   deleteSession: (id: string) => reply(DELETE("/api/v1/sessions/{id}", at(id))),
   getActivity: (id: string, query: { after?: number; before?: number }) =>
     reply(GET("/api/v1/sessions/{id}/activity", { params: { path: { id }, query } })),

@@ -723,6 +723,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find words in all sessions */
+        get: operations["searchSessions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions": {
         parameters: {
             query?: never;
@@ -771,6 +788,23 @@ export interface paths {
         get: operations["getActivity"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/archive": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Archive a session */
+        post: operations["archiveSession"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1234,6 +1268,23 @@ export interface paths {
         get: operations["getTree"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/unarchive": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Bring a session back from the archive */
+        post: operations["unarchiveSession"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1827,6 +1878,10 @@ export interface components {
             recoverable: boolean;
             /** @description Those whose own conversation or pinned instructions hold the text, newest first. It stays there until they are deleted. */
             sessions: components["schemas"]["Summary"][];
+        };
+        Fragment: {
+            match?: boolean;
+            text: string;
         };
         Git: {
             branch?: string;
@@ -2613,6 +2668,7 @@ export interface components {
         Report: {
             /** @description Which of its members, or of the router's cheap model, last answered. */
             answering: string;
+            archived?: boolean;
             check_results: components["schemas"]["CheckRow"][];
             /** Format: date-time */
             checked_at?: string;
@@ -2995,6 +3051,23 @@ export interface components {
             /** @description The IANA time zone of at or cron. Default: this computer's. */
             zone?: string;
         };
+        SearchHit: {
+            /**
+             * Format: int64
+             * @description The position in the session's log.
+             */
+            seq: number;
+            session: components["schemas"]["Summary"];
+            snippet: components["schemas"]["Fragment"][];
+            /** @enum {string} */
+            source: "title" | "objective" | "user" | "model" | "tool";
+        };
+        SearchResults: {
+            /** @description Newest first, and at most three of a session. */
+            hits: components["schemas"]["SearchHit"][];
+            /** @description The limit left some out. */
+            more: boolean;
+        };
         Seen: {
             /**
              * Format: int64
@@ -3030,6 +3103,7 @@ export interface components {
         Session: {
             /** @description Which of its members, or of the router's cheap model, last answered. */
             answering: string;
+            archived?: boolean;
             check_results: components["schemas"]["CheckRow"][];
             /** Format: date-time */
             checked_at?: string;
@@ -3243,10 +3317,16 @@ export interface components {
             text: string;
         };
         Summary: {
+            archived?: boolean;
             /** Format: date-time */
             created_at: string;
             /** @description A few words on where it stands. */
             detail: string;
+            /**
+             * @description An archived session is in that group only while it neither runs nor needs the user.
+             * @enum {string}
+             */
+            group: "needs_you" | "working" | "paused" | "done" | "chats" | "archived";
             has_goal: boolean;
             id: string;
             /** @description Set for a subagent's session, which no list shows. */
@@ -3397,6 +3477,7 @@ export type Fingerprints = components['schemas']['Fingerprints'];
 export type Fixing = components['schemas']['Fixing'];
 export type Folder = components['schemas']['Folder'];
 export type Forgotten = components['schemas']['Forgotten'];
+export type Fragment = components['schemas']['Fragment'];
 export type Git = components['schemas']['Git'];
 export type Goal = components['schemas']['Goal'];
 export type GoalEdit = components['schemas']['GoalEdit'];
@@ -3489,6 +3570,8 @@ export type SchedulePreview = components['schemas']['SchedulePreview'];
 export type ScheduleRun = components['schemas']['ScheduleRun'];
 export type ScheduleTask = components['schemas']['ScheduleTask'];
 export type ScheduleTiming = components['schemas']['ScheduleTiming'];
+export type SearchHit = components['schemas']['SearchHit'];
+export type SearchResults = components['schemas']['SearchResults'];
 export type Seen = components['schemas']['Seen'];
 export type ServerRow = components['schemas']['ServerRow'];
 export type Session = components['schemas']['Session'];
@@ -5046,6 +5129,40 @@ export interface operations {
             };
         };
     };
+    searchSessions: {
+        parameters: {
+            query: {
+                /** @description Plain text. Each word must begin a word of the same message, title or command. */
+                q: string;
+                /** @description The most hits, up to 200. Default: 20. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SearchResults"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     listSessions: {
         parameters: {
             query?: never;
@@ -5230,6 +5347,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Activity"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    archiveSession: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
                 };
             };
             /** @description Error */
@@ -6269,6 +6417,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Tree"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    unarchiveSession: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
                 };
             };
             /** @description Error */
