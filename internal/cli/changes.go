@@ -58,8 +58,10 @@ func (p *program) revertCommand() *cobra.Command {
 
 var signs = map[diff.LineKind]string{diff.Same: " ", diff.Added: "+", diff.Removed: "-"}
 
+var lineStyles = map[diff.LineKind]style{diff.Added: green, diff.Removed: red}
+
 func (t terminal) fileDiff(d view.FileDiff) {
-	t.printf("--- a/%s\n+++ b/%s\n", d.Path, d.Path)
+	t.in(bold).printf("--- a/%s\n+++ b/%s\n", d.Path, d.Path)
 	if d.OldMode != d.NewMode && d.OldMode != "" && d.NewMode != "" {
 		t.printf("The mode changed from %s to %s.\n", d.OldMode, d.NewMode)
 	}
@@ -67,9 +69,9 @@ func (t terminal) fileDiff(d view.FileDiff) {
 		t.printf("It is not text.\n")
 	}
 	for i, hunk := range d.Hunks {
-		t.printf("@@ -%d,%d +%d,%d @@ hunk %d\n", hunk.OldStart, hunk.OldLines, hunk.NewStart, hunk.NewLines, i+1)
+		t.in(cyan).printf("@@ -%d,%d +%d,%d @@ hunk %d\n", hunk.OldStart, hunk.OldLines, hunk.NewStart, hunk.NewLines, i+1)
 		for _, line := range hunk.Lines {
-			t.printf("%s%s\n", signs[line.Kind], line.Text)
+			t.in(lineStyles[line.Kind]).printf("%s%s\n", signs[line.Kind], line.Text)
 		}
 		if hunk.Cut {
 			t.printf("The rest is left out.\n")

@@ -58,7 +58,8 @@ func Main(args []string, host Host) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 
-	p := &program{Host: host, out: terminal{os.Stdout}, err: terminal{os.Stderr}}
+	p := &program{Host: host}
+	p.out, p.err = standardStreams()
 	root := p.rootCommand()
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
@@ -72,7 +73,8 @@ func Main(args []string, host Host) int {
 	if p.json {
 		_ = p.show(fault.ReplyFor(err), nil) // nowhere is left to report a failure
 	} else {
-		p.err.printf("belay: %s\n", err)
+		p.err.in(red).printf("belay:")
+		p.err.printf(" %s\n", err)
 	}
 	if code, known := exitCodes[fault.CodeOf(err)]; known {
 		return code
@@ -96,9 +98,13 @@ func (p *program) rootCommand() *cobra.Command {
 		RunE:             p.openInterface,
 	}
 	root.PersistentFlags().BoolVar(&p.json, "json", false, "print one JSON object, and progress on standard error")
-	root.AddCommand(p.demoCommand(), p.runCommand(), p.goalCommand(), p.reviewCommand(), p.scheduleCommand(), p.sessionCommand(), p.queueCommand(), p.questionCommand(), p.contextCommand(),
-		p.worktreeCommand(), p.snapshotsCommand(), p.providerCommand(), p.modelCommand(), p.permissionCommand(), p.doctorCommand(), p.serveCommand(), acpCommand())
-	root.AddCommand(p.extensionCommands()...)
+	addSection(root, "Work:", p.demoCommand(), p.goalCommand(), p.runCommand(), p.reviewCommand(), p.scheduleCommand(), p.questionCommand(), p.queueCommand())
+	addSection(root, "Look and undo:", p.sessionCommand(), p.contextCommand(), p.worktreeCommand(), p.snapshotsCommand())
+	addSection(root, "Set up:", p.providerCommand(), p.modelCommand(), p.permissionCommand(), p.doctorCommand())
+	addSection(root, "Extend:", p.extensionCommands()...)
+	addSection(root, "Connect:", p.serveCommand(), acpCommand())
+	addCompletion(root)
+	addExamples(root)
 	return root
 }
 
@@ -176,7 +182,7 @@ func (p *program) show(reply any, text func()) error {
 		text()
 		return nil
 	}
-	encoder := json.NewEncoder(os.Stdout)
+	encoder := json.NewEncoder(&jsonWriter{w: os.Stdout})
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(reply)
 }

@@ -73,8 +73,6 @@ func (p *program) instructionsCommand() *cobra.Command {
 			}
 			return p.show(v, func() { p.out.instructions(v, c) })
 		})
-	cmd.Example = `  belay context instructions --target export/csv.go
-  belay context instructions --session ID`
 	flags := cmd.Flags()
 	flags.StringVar(&c.Workspace, "workspace", "", "read the instructions in `DIR` (default: the current folder)")
 	flags.StringVar((*string)(&c.Session), "session", "", "compare the pin of the session with this `ID` to the disk")

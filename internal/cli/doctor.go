@@ -7,6 +7,8 @@ import (
 	"belay/internal/engine"
 )
 
+var severityStyles = map[engine.Severity]style{engine.Fine: green, engine.Warning: yellow, engine.Problem: red}
+
 func (p *program) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "doctor", Short: "Check settings, keys, providers, the sandbox, Git and storage", Args: cobra.NoArgs,
@@ -22,7 +24,8 @@ func (p *program) doctorCommand() *cobra.Command {
 			}
 			return p.show(diagnosis, func() {
 				for _, finding := range diagnosis.Findings {
-					p.out.printf("%-7s  %-13s  %s\n", finding.Status, finding.Area, finding.Message)
+					p.out.in(severityStyles[finding.Status]).printf("%-7s", finding.Status)
+					p.out.printf("  %-13s  %s\n", finding.Area, finding.Message)
 					if finding.Fix != "" {
 						p.out.printf("%24s%s\n", "", finding.Fix)
 					}

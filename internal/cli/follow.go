@@ -23,6 +23,7 @@ type follower struct {
 	seen   int  // how much of the log has been shown
 	isGoal bool // the work is, or has become, a goal's
 	asker  asker
+	latest view.Session // fetched only for someone who is watching
 }
 
 // work starts work on a session, or on a new one if id is "", and stays with it
@@ -66,7 +67,7 @@ func (f *follower) announce(ctx context.Context, v view.Session, newGoal bool) {
 	case v.Permissions == permission.Auto:
 		mode += ", with no sandbox on this system, so commands that no rule allows will ask"
 	}
-	f.err.printf("Session %s · %s · %s\n", v.SessionID, v.Model, mode)
+	f.err.in(faint).printf("Session %s · %s · %s\n", v.SessionID, v.Model, mode)
 	if !newGoal {
 		return
 	}
@@ -77,8 +78,9 @@ func (f *follower) announce(ctx context.Context, v view.Session, newGoal bool) {
 }
 
 func (f *follower) follow(ctx context.Context, done <-chan struct{}) error {
-	ticker := time.NewTicker(progressEvery)
+	began, ticker := time.Now(), time.NewTicker(progressEvery)
 	defer ticker.Stop()
+	defer f.err.status.erase()
 	for done != nil {
 		var err error
 		select {
@@ -100,6 +102,9 @@ func (f *follower) follow(ctx context.Context, done <-chan struct{}) error {
 		if err != nil {
 			return err
 		}
+		if f.asker.shown == nil { // or it would overwrite the question
+			f.err.status.draw(standing(f.latest, time.Since(began)))
+		}
 	}
 	return nil
 }
@@ -111,16 +116,19 @@ func (f *follower) interrupt(ctx context.Context) error {
 }
 
 func (f *follower) progress(ctx context.Context) error {
-	before := f.seen
-	if err := f.printActivity(ctx); err != nil || f.seen == before || !interactive() {
+	watched := interactive() || f.err.status.screen != nil
+	if err := f.printActivity(ctx); err != nil || !watched || f.seen <= f.latest.Seq {
 		return err
 	}
 	return f.present(ctx)
 }
 
-func (f *follower) present(ctx context.Context) error {
-	v, err := f.engine.Sessions.Get(ctx, f.id)
-	f.asker.present(f.err, v.Questions)
+func (f *follower) present(ctx context.Context) (err error) {
+	if f.latest, err = f.engine.Sessions.Get(ctx, f.id); err != nil || !interactive() {
+		return err
+	}
+	err = f.printActivity(ctx) // what led to a question comes before it
+	f.asker.present(f.err, f.latest.Questions)
 	return err
 }
 

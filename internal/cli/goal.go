@@ -83,8 +83,6 @@ func (p *program) goalStart() *cobra.Command {
 			in.Objective = &args[0]
 			return p.work(ctx, e, id, true, func() (view.Session, error) { return e.Goals.Start(ctx, id, in) })
 		})
-	cmd.Example = `  belay goal start --check "go test ./..." "Fix the failing date parser"
-  belay goal start --permissions auto --check "npm test" --check "npm run lint" "Upgrade to React 19"`
 	cmd.Flags().StringVar((*string)(&id), "session", "", "set the goal in the session with this `ID`, not in a new one")
 	cmd.Flags().BoolVar(&fromPlan, "from-plan", false, "take the objective from the answer that a read-only --session has just given")
 	cmd.Flags().BoolVar(&apart, "worktree", false, "work in a private copy of the folder, apart from your files")

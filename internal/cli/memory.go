@@ -55,7 +55,6 @@ func (p *program) createMemory() *cobra.Command {
 			in.Fields = fields()
 			return p.showMemory(e.Memories.Create(ctx, in))
 		})
-	cmd.Example = `  belay context memory create --scope project --title "Staging" --content "The staging database is read-only." --retention 30d`
 	cmd.Flags().StringVar((*string)(&in.Scope), "scope", "", "`user` for every project, or project for one")
 	cmd.Flags().StringVar(&in.Workspace, "workspace", "", "the project's `DIR` (default: the current folder)")
 	fields = memoryFlags(cmd)

@@ -25,7 +25,7 @@ func (p *program) exportMemory() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		encoder := json.NewEncoder(os.Stdout)
+		encoder := json.NewEncoder(&jsonWriter{w: os.Stdout})
 		encoder.SetEscapeHTML(false)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(list)

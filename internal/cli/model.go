@@ -59,7 +59,6 @@ func (p *program) setModelCommand() *cobra.Command {
 		}
 		return p.showSetup(e.Settings.SetModel(ctx, m))
 	})
-	cmd.Example = "  belay model set ollama:qwen3:8b --window 32000 --price 0,0\n  belay model set anthropic:claude-sonnet-4-5 --effort high --channel openrouter:anthropic/claude-sonnet-4.5"
 	cmd.Flags().IntVar(&given.Window, "window", 0, "its context window, in `TOKENS`")
 	cmd.Flags().IntVar(&given.MaxOutput, "max-output", 0, "its longest reply, in `TOKENS`")
 	cmd.Flags().StringVar(&given.Effort, "effort", "", "the `LEVEL` of reasoning: "+strings.Join(config.Efforts, ", "))
@@ -96,7 +95,6 @@ func (p *program) poolCommand() *cobra.Command {
 		}
 		return p.showSetup(e.Settings.SetPool(ctx, engine.NamedPool{Name: args[0], Pool: config.Pool{Models: args[1:], Strategy: strategy}}))
 	})
-	cmd.Example = "  belay model pool night anthropic:claude-sonnet-4-5 openai:gpt-5\n  belay goal start --model pool:night ..."
 	cmd.Flags().StringVar((*string)(&strategy), "strategy", "", "`HOW` to pick: ordered (the default) or balanced")
 	cmd.Flags().BoolVar(&remove, "remove", false, "remove the pool")
 	return cmd

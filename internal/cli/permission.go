@@ -33,7 +33,6 @@ func (p *program) ruleCommand(name, list, short string) *cobra.Command {
 		change.Rule = args[0]
 		return p.showPermissions(e.Settings.SetRule(ctx, change))
 	})
-	cmd.Example = "  belay permission " + name + ` "shell(git push *)"` + "\n  belay permission " + name + ` --workspace . "write(migrations/**)"`
 	cmd.Flags().StringVar(&change.Project, "workspace", "", "the rule holds only in this `DIR` (default: everywhere)")
 	return cmd
 }

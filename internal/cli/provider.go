@@ -48,8 +48,6 @@ func (p *program) addProviderCommand() *cobra.Command {
 		names[i] = preset.Name
 	}
 	cmd.Long = "Save a provider. At a terminal, Belay asks for the key.\nThese names need no --url: " + strings.Join(names, ", ") + "."
-	cmd.Example = `  belay provider add ollama --model qwen3:8b
-  belay provider add work --url https://llm.example.com/v1 --model coder --key-stdin < key.txt`
 	cmd.Flags().StringVar(&in.BaseURL, "url", "", "the `URL` of its API, usually ending in /v1")
 	cmd.Flags().StringVar((*string)(&in.Wire), "wire", "", "the `PROTOCOL` that it speaks: chat, responses or anthropic (default: the preset's, else chat)")
 	cmd.Flags().StringVar(&in.Account, "account", "", "save the key as a further account with this `NAME`")

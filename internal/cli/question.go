@@ -57,9 +57,6 @@ func (p *program) answerCommand() *cobra.Command {
 			}
 			return p.show(q, func() { p.out.printf("Answered.\n"); p.out.session(v) })
 		})
-	cmd.Example = `  belay question answer ID --content '{"decision": "once"}'
-  belay question answer ID --content '{"decision": "deny", "reason": "Use the Makefile"}'
-  belay question answer ID --content '{"question_0": "PostgreSQL"}'`
 	cmd.Flags().StringVar(&content, "content", "", "the answer, as `JSON` that fits the question's schema")
 	cmd.Flags().BoolVar(&in.Decline, "decline", false, "refuse; for an approval, deny it")
 	return cmd
@@ -74,17 +71,17 @@ func (t terminal) asks(q view.Question) {
 	who := cmp.Or(q.Origin.Name, "The agent")
 	switch approval := q.Approval; {
 	case q.Form != nil:
-		t.printf("%s asks:\n", who)
+		t.in(yellow).printf("%s asks:\n", who)
 		t.block("    ", q.Form.Message)
 		return
 	case approval.Outside:
-		t.printf("%s asks to run, outside the sandbox:\n", who)
+		t.in(yellow).printf("%s asks to run, outside the sandbox:\n", who)
 		t.block("    ", approval.Subject)
 	case approval.Effect == permission.Execute:
-		t.printf("%s asks to run:\n", who)
+		t.in(yellow).printf("%s asks to run:\n", who)
 		t.block("    ", approval.Subject)
 	default:
-		t.printf("%s asks to %s %s:\n", who, askedTo[approval.Effect], approval.Subject)
+		t.in(yellow).printf("%s asks to %s %s:\n", who, askedTo[approval.Effect], approval.Subject)
 		t.block("    ", approval.Diff+approval.Arguments)
 	}
 	t.block("", q.Approval.Reason)

@@ -32,7 +32,6 @@ func (p *program) reviewCommand() *cobra.Command {
 		return p.showReview(r, err)
 	})
 	cmd.Long = "Review what has not been committed or, with --base, a branch; with --session, that session's changes.\nIt exits 0 whatever is found, and 1 if no reviewer reported."
-	cmd.Example = "  belay review\n  belay review --base main\n  belay review fix SESSION --finding 1 --finding 3 --check \"go test ./...\""
 	cmd.Flags().StringVar((*string)(&id), "session", "", "review the changes of the session with this `ID`")
 	cmd.Flags().StringVar((*string)(&in.From), "from", "", "with --session, the `ID` of a moment (default: the start)")
 	cmd.Flags().StringVar((*string)(&in.To), "to", "", "likewise an `ID` (default: the files as they are)")

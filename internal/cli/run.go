@@ -46,7 +46,6 @@ func (p *program) runCommand() *cobra.Command {
 			})
 		})
 	cmd.Long = "Send the agent a message, and print its answer.\nWith --session and no PROMPT, go on after a crash, a failure or an answered question."
-	cmd.Example = `  belay run --permissions read-only "Where are dates parsed?"`
 	cmd.Flags().StringVar((*string)(&id), "session", "", "go on in the session with this `ID`")
 	cmd.Flags().BoolVar(&wait, "wait", false, "if the session is running, queue the message for the next turn instead of steering this one")
 	workFlags(cmd, &w)

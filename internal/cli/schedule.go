@@ -66,9 +66,6 @@ func (p *program) scheduleAdd() *cobra.Command {
 			return p.addSchedule(ctx, e, in)
 		})
 	cmd.Long = "Add a schedule. It runs while the window or `belay serve` is open, in the permission mode that the settings have then."
-	cmd.Example = `  belay schedule add --cron "0 9 * * 1-5" --tz Europe/Berlin "Sum up yesterday's commits"
-  belay schedule add --at "2030-01-31 02:00" --goal --worktree --check "npm test" "Update the dependencies"
-  belay schedule add --every 6h --verify SESSION`
 	flags := cmd.Flags()
 	flags.StringVar(&in.Timing.At, "at", "", "run once, at a `TIME` such as \"2030-01-31 09:00\"")
 	flags.DurationVar(&every, "every", 0, "run every `DURATION`, such as 30m or 24h; at least 1m")

@@ -93,6 +93,9 @@ const missingLibrary = 127
 
 func desktopExecutable() (string, bool) {
 	self, err := os.Executable()
+	if err == nil {
+		self, err = filepath.EvalSymlinks(self) // macOS gives the link on PATH
+	}
 	if err != nil {
 		return "", false
 	}

@@ -46,7 +46,7 @@ func (p *program) showActivity(ctx context.Context, e *engine.Engine, args []str
 }
 
 func exportSession(_ context.Context, e *engine.Engine, args []string) error {
-	out := bufio.NewWriter(os.Stdout)
+	out := bufio.NewWriter(&jsonWriter{w: os.Stdout})
 	return errors.Join(e.Sessions.Export(session.ID(args[0]), out), out.Flush())
 }
 

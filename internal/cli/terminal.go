@@ -11,19 +11,73 @@ import (
 )
 
 // terminal prints text that may come from a model, a tool or a file.
-type terminal struct{ w io.Writer }
+type terminal struct {
+	w       io.Writer
+	colours bool        // it shows them, and the user has not declined them
+	style   style       // of what is printed
+	status  *statusLine // shared by the streams, since they share the screen
+}
+
+// style is the parameter of the sequence that selects it. A colour always comes
+// with a mark or a word that says the same.
+type style string
+
+const (
+	bold   style = "1"
+	faint  style = "2"
+	red    style = "31"
+	green  style = "32"
+	yellow style = "33"
+	cyan   style = "36"
+)
+
+func standardStreams() (out, err terminal) {
+	status, wanted := &statusLine{}, os.Getenv("NO_COLOR") == ""
+	if takesSequences(os.Stderr) {
+		status.screen = os.Stderr
+	}
+	return terminal{w: os.Stdout, colours: wanted && takesSequences(os.Stdout), status: status},
+		terminal{w: os.Stderr, colours: wanted && status.screen != nil, status: status}
+}
+
+func takesSequences(file *os.File) bool {
+	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" && enableSequences(file)
+}
+
+// in returns the same stream, printing in a style.
+func (t terminal) in(s style) terminal {
+	t.style = s
+	return t
+}
 
 // printf shows control characters as a symbol, so that such text can neither
 // command the terminal nor hide part of what the user is asked to approve.
 func (t terminal) printf(format string, args ...any) {
-	text := strings.ReplaceAll(fmt.Sprintf(format, args...), "\r\n", "\n")
-	fmt.Fprint(t.w, strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+	text := harmless(fmt.Sprintf(format, args...))
+	if t.colours && t.style != "" {
+		body := strings.TrimRight(text, "\n")
+		text = "\x1b[" + string(t.style) + "m" + body + "\x1b[0m" + text[len(body):]
+	}
+	t.status.erase()
+	fmt.Fprint(t.w, text)
+}
+
+func harmless(text string) string {
+	return strings.Map(func(r rune) rune {
+		if commands(r) {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, text))
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
+
+// commands reports whether a terminal would obey a character instead of showing it.
+func commands(r rune) bool {
+	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
+}
+
+// oneLine makes text harmless, and joins its lines.
+func oneLine(text string) string { return strings.Join(strings.Fields(harmless(text)), " ") }
 
 // block prints text indented.
 func (t terminal) block(indent, text string) {

@@ -19,6 +19,18 @@ func mark(ok bool) string {
 	return "✗"
 }
 
+// outcome prints a line that begins with lead and a mark.
+func (t terminal) outcome(lead string, ok bool, text string) {
+	t.printf("%s", lead)
+	t.in(map[bool]style{true: green, false: red}[ok]).printf("%s", mark(ok))
+	t.printf(" %s\n", text)
+}
+
+var statusStyles = map[view.Status]style{
+	view.Complete: green, view.Running: cyan, view.Waiting: cyan,
+	view.NeedsYou: yellow, view.Paused: yellow, view.Interrupted: yellow, view.Blocked: red,
+}
+
 // spaced turns a code into words.
 func spaced[T ~string](code T) string { return strings.ReplaceAll(string(code), "_", " ") }
 
@@ -26,15 +38,15 @@ func spaced[T ~string](code T) string { return strings.ReplaceAll(string(code), 
 func (t terminal) item(item view.Item) {
 	switch item.Kind {
 	case view.UserItem:
-		t.block("> ", item.Text)
+		t.in(bold).block("> ", item.Text)
 	case view.AssistantItem:
 		t.block("", item.Text)
 	case view.RoundItem:
-		t.printf("\n── %s\n", item.Text)
+		t.in(bold).printf("\n── %s\n", item.Text)
 	case view.ToolItem:
-		t.printf("  %s %s\n", mark(item.Tool.Outcome == event.OK), strings.TrimSpace(item.Tool.Tool+" "+firstLine(item.Tool.Subject)))
+		t.outcome("  ", item.Tool.Outcome == event.OK, strings.TrimSpace(item.Tool.Tool+" "+firstLine(item.Tool.Subject)))
 		if item.Tool.Outcome != event.OK && item.Tool.ExitCode == nil {
-			t.printf("    %s\n", firstLine(item.Tool.Output))
+			t.in(faint).printf("    %s\n", firstLine(item.Tool.Output))
 		}
 	case view.ChecksItem:
 		t.printf("%s\n", item.Text)
@@ -50,22 +62,23 @@ func (t terminal) item(item view.Item) {
 }
 
 func (t terminal) check(result event.CheckResult) {
-	t.printf("  %s %s %s\n", mark(result.Outcome == event.CheckPassed), result.Command, result.Describe())
+	t.outcome("  ", result.Outcome == event.CheckPassed, result.Command+" "+result.Describe())
 	if result.Outcome != event.CheckPassed {
-		t.block("      ", lastLines(result.Output, outputLines))
+		t.in(faint).block("      ", lastLines(result.Output, outputLines))
 	}
 }
 
 // session prints where a session stands and how to go on.
 func (t terminal) session(v view.Session) {
-	t.printf("Session %s in %s: %s\n", v.SessionID, v.Workspace.Path, spaced(v.Status))
+	t.printf("Session %s in %s: ", v.SessionID, v.Workspace.Path)
+	t.in(statusStyles[v.Status]).printf("%s\n", spaced(v.Status))
 	if v.Goal != nil {
 		t.goal(v)
 	} else if v.Failure != nil {
 		t.block("", v.Failure.Message)
 	}
 	for _, warning := range v.Warnings {
-		t.block("Warning: ", warning)
+		t.in(yellow).block("Warning: ", warning)
 	}
 	if v.Worktree != nil && !v.Worktree.Removed {
 		t.printf("This is a private copy. To bring its work into %s: belay worktree apply %s\n", v.Project, v.SessionID)
@@ -99,7 +112,7 @@ func modeFlag(mode permission.Mode) string {
 
 func (t terminal) goal(v view.Session) {
 	g := v.Goal
-	t.block("  ", g.Objective)
+	t.in(bold).block("  ", g.Objective)
 	b := g.Budget
 	t.printf("Budget:  %s, %d of %d rounds; %d tokens; %s of work; %s\n", b.Class, b.RoundsUsed, b.RoundsLimit, b.TokensUsed, goal.Duration(b.SecondsUsed), strings.ToLower(view.Cost(b)))
 	if v.Wait != nil {
@@ -109,7 +122,7 @@ func (t terminal) goal(v view.Session) {
 		if row.Latest == nil {
 			t.printf("Check:   %s (not run yet)\n", row.Command)
 		} else {
-			t.printf("Check:   %s %s %s\n", mark(row.Latest.Outcome == event.CheckPassed), row.Command, row.Latest.Describe())
+			t.outcome("Check:   ", row.Latest.Outcome == event.CheckPassed, row.Command+" "+row.Latest.Describe())
 		}
 		if row.OriginalTests != nil {
 			t.printf("           with the original tests it %s\n", row.OriginalTests.Describe())
@@ -117,6 +130,9 @@ func (t terminal) goal(v view.Session) {
 		if row.OldCode != nil {
 			t.printf("           on the old code it %s\n", row.OldCode.Describe())
 		}
+	}
+	if v.Files.Changed > 0 {
+		t.printf("Files:   %d changed. To see how: belay session diff %s\n", v.Files.Changed, v.SessionID)
 	}
 	if v.Proof.Stale {
 		t.printf("Stale:   the files have changed since. To check again: belay goal verify %s\n", v.SessionID)
@@ -126,7 +142,8 @@ func (t terminal) goal(v view.Session) {
 		t.block("  ", strings.Join(goal.Commands(g.Proposed), "\n"))
 	}
 	if g.Verdict != nil {
-		t.printf("Verdict: %s\n", *g.Verdict)
+		t.printf("Verdict: ")
+		t.in(map[bool]style{true: green, false: yellow}[*g.Verdict == goal.Proven]).printf("%s\n", *g.Verdict)
 	}
 	if g.Reason != nil {
 		t.printf("Reason:  %s\n", strings.ReplaceAll(g.Reason.Message, "\n", "\n         "))
