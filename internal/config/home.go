@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"belay/internal/fault"
 )
@@ -18,7 +19,7 @@ type Home struct {
 }
 
 // FindHome returns BELAY_HOME if it is set, else a folder named data beside the
-// executable, else the system's usual folders. It creates nothing.
+// executable or its macOS app, else the system's usual folders. It creates nothing.
 func FindHome() (Home, error) {
 	if dir := cmp.Or(os.Getenv("BELAY_HOME"), portableHome()); dir != "" {
 		dir, err := filepath.Abs(dir)
@@ -52,7 +53,11 @@ func portableHome() string {
 	if err != nil {
 		return ""
 	}
-	dir := filepath.Join(filepath.Dir(executable), "data")
+	dir := filepath.Dir(executable)
+	if app, inside := strings.CutSuffix(dir, ".app/Contents/MacOS"); inside { // an app is signed, and so cannot hold data
+		dir = filepath.Dir(app)
+	}
+	dir = filepath.Join(dir, "data")
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return ""
 	}

@@ -62,6 +62,9 @@ func (o Checkpoints) resolve(ctx context.Context, at session.Moment) (c event.Ch
 	if seq > 0 {
 		err = o.runs.store.Events(s.ID, seq-1, seq, func(e event.Event) { c, saved = e.Data.(event.Checkpoint) })
 	}
+	if _, inside := s.InWorktree(c.Workspace); inside { // the home may have been moved
+		c.Workspace = s.Workspace
+	}
 	if saved || err != nil {
 		return c, saved, err
 	}

@@ -20,12 +20,10 @@ import (
 	"belay/internal/worktree"
 )
 
-func (r *runs) worktreeFolder() string { return filepath.Join(r.settings.home.Data, "worktrees") }
-
 // makeWorktree gives a session a private copy of a snapshot, with the Git
 // history of source, and returns the workspace in it.
 func (r *runs) makeWorktree(ctx context.Context, id session.ID, source string, files event.Snapshot) (event.Worktree, string, error) {
-	tree := event.Worktree{Dir: filepath.Join(r.worktreeFolder(), string(id)), Source: source, Base: files.ID}
+	tree := event.Worktree{Dir: filepath.Join(r.store.Worktrees(), string(id)), Source: source, Base: files.ID}
 	dir, err := worktree.Create(ctx, source, tree.Dir, files.Git.Head, files.Git.Branch, func(dir string) error {
 		return r.files.Extract(ctx, snapshot.ID(files.ID), dir)
 	})
@@ -137,7 +135,7 @@ func (o Checkpoints) Clean(ctx context.Context) (Storage, error) {
 const orphanAge = time.Hour
 
 func (o Checkpoints) cleanWorktrees() error {
-	parent := o.runs.worktreeFolder()
+	parent := o.runs.store.Worktrees()
 	entries, err := os.ReadDir(parent)
 	if errors.Is(err, os.ErrNotExist) {
 		return nil

@@ -1,6 +1,8 @@
 package secret
 
 import (
+	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -14,21 +16,24 @@ import (
 // patience leaves the user time to answer the keyring's prompt for a password.
 const patience = 30 * time.Second
 
-// service scopes the keyring's entries, so that two homes never share or
-// overwrite a key.
-func (k Keys) service() string { return "Belay (" + k.dir + ")" }
+// service names the keyring's entry for a record, so that two homes never share
+// or overwrite a key. A record that holds no name has one made of the home's path.
+func (k Keys) service(stored record) string { return cmp.Or(stored.Service, "Belay ("+k.dir+")") }
 
-func (k Keys) toKeyring(provider, key string) error {
-	_, err := guarded(func() (string, error) { return "", keyring.Set(k.service(), provider, key) })
+// newService does not depend on the home's path, since a home can be moved.
+func newService() string { return "Belay (" + rand.Text() + ")" }
+
+func toKeyring(service, provider, key string) error {
+	_, err := guarded(func() (string, error) { return "", keyring.Set(service, provider, key) })
 	return err
 }
 
-func (k Keys) fromKeyring(provider string) (string, error) {
-	return guarded(func() (string, error) { return keyring.Get(k.service(), provider) })
+func fromKeyring(service, provider string) (string, error) {
+	return guarded(func() (string, error) { return keyring.Get(service, provider) })
 }
 
-func (k Keys) outOfKeyring(provider string) error {
-	_, err := guarded(func() (string, error) { return "", keyring.Delete(k.service(), provider) })
+func outOfKeyring(service, provider string) error {
+	_, err := guarded(func() (string, error) { return "", keyring.Delete(service, provider) })
 	return err
 }
 

@@ -31,8 +31,9 @@ type Keys struct{ dir string }
 
 // record is what the file says about one provider.
 type record struct {
-	Place Place  `json:"place"`
-	Key   string `json:"key,omitempty"`
+	Place   Place  `json:"place"`
+	Key     string `json:"key,omitempty"`
+	Service string `json:"service,omitempty"` // its name in the keyring
 }
 
 // Open returns the keys that belong to dir. It reads and creates nothing.
@@ -60,8 +61,15 @@ func (k Keys) Set(provider, key string) (Place, error) {
 	if err != nil {
 		return "", err
 	}
-	stored := record{Place: Keyring}
-	if k.toKeyring(provider, key) != nil {
+	old, err := k.record(provider)
+	if err != nil {
+		return "", err
+	}
+	stored := record{Place: Keyring, Service: newService()}
+	if old.Place == Keyring {
+		stored.Service = k.service(old)
+	}
+	if toKeyring(stored.Service, provider, key) != nil {
 		stored = record{Place: File, Key: key}
 	}
 	return stored.Place, k.update(func(records map[string]record) { records[provider] = stored })
@@ -69,12 +77,12 @@ func (k Keys) Set(provider, key string) (Place, error) {
 
 // Forget removes a provider's key, if it has one.
 func (k Keys) Forget(provider string) error {
-	place, err := k.Where(provider)
-	if err != nil || place == "" {
+	stored, err := k.record(provider)
+	if err != nil || stored.Place == "" {
 		return err
 	}
-	if place == Keyring {
-		_ = k.outOfKeyring(provider) // an entry that stays is never read again, since its record is gone
+	if stored.Place == Keyring {
+		_ = outOfKeyring(k.service(stored), provider) // an entry that stays is never read again, since its record is gone
 	}
 	return k.update(func(records map[string]record) { delete(records, provider) })
 }
@@ -103,7 +111,7 @@ func (k Keys) Get(provider string) (key string, place Place, err error) {
 	if err != nil || stored.Place != Keyring {
 		return stored.Key, stored.Place, err
 	}
-	if key, err = k.fromKeyring(provider); err != nil {
+	if key, err = fromKeyring(k.service(stored), provider); err != nil {
 		return "", Keyring, fault.New(fault.Storage,
 			"Cannot read the key for %s from the system keyring: %w. Unlock the keyring, or enter the key again with `belay provider add %[1]s`.", provider, err)
 	}

@@ -46,6 +46,21 @@ func TestEachHomeHasItsOwnKeysInTheKeyring(t *testing.T) {
 	expect(t, two, "sk-2", Keyring)
 }
 
+func TestAMovedHomeKeepsItsKeys(t *testing.T) {
+	before, after := open(t), Open(t.TempDir())
+	store(t, before, "sk-1", Keyring)
+	require.NoError(t, os.Rename(before.Path(), after.Path()))
+	store(t, before, "sk-2", Keyring)
+	expect(t, after, "sk-1", Keyring)
+}
+
+func TestARecordWithNoServiceFindsItsKeyByTheHomesPath(t *testing.T) {
+	k := open(t)
+	require.NoError(t, os.WriteFile(k.Path(), []byte(`{"p": {"place": "keyring"}}`), 0o600))
+	require.NoError(t, keyring.Set("Belay ("+k.dir+")", "p", "sk-1"))
+	expect(t, k, "sk-1", Keyring)
+}
+
 func TestWithoutAKeyringAKeyGoesToAPrivateFile(t *testing.T) {
 	for name, spoil := range map[string]func(*testing.T){
 		"broken":     func(*testing.T) { keyring.MockInitWithError(errors.New("locked")) },

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -41,6 +42,17 @@ func (m Moment) Split() (id ID, seq int, ok bool) {
 
 // Project returns the user's own folder, which a worktree only stands in for.
 func (s State) Project() string { return cmp.Or(s.Delegation.Project, s.Worktree.Source, s.Workspace) }
+
+// InWorktree reports whether a path from the log lies in the session's worktree,
+// wherever Belay's home was then, and returns its part below that.
+func (s State) InWorktree(path string) (below string, inside bool) {
+	const separator = string(filepath.Separator)
+	if s.Worktree.Dir == "" {
+		return "", false
+	}
+	_, below, inside = strings.Cut(path+separator, separator+filepath.Base(s.Worktree.Dir)+separator)
+	return below, inside
+}
 
 // Config returns the configuration of the latest run, or the inherited one.
 func (s State) Config() event.Configuration {

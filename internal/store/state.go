@@ -28,7 +28,7 @@ func (s *Store) State(id session.ID) (session.State, error) {
 func (s *Store) StateAt(id session.ID, seq int) (session.State, error) {
 	state := session.State{ID: id}
 	err := s.Events(id, 0, seq, func(e event.Event) { state = session.Apply(state, e) })
-	return state, err
+	return s.rehome(state), err
 }
 
 // States salvages every session, newest first. Entries costs far less.
@@ -52,10 +52,10 @@ func (s *Store) fold(q database.Querier, id session.ID) (session.State, error) {
 		}
 		state = decodeState(id, value)
 	}
-	if state.Seq >= last {
-		return state, nil
+	if state.Seq < last {
+		state, err = foldTail(q, state)
 	}
-	return foldTail(q, state)
+	return s.rehome(state), err
 }
 
 // head returns the position of a session's last event.

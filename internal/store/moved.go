@@ -1,0 +1,26 @@
+package store
+
+import (
+	"path/filepath"
+
+	"belay/internal/session"
+)
+
+// Worktrees returns the folder that holds the sessions' worktrees.
+func (s *Store) Worktrees() string { return filepath.Join(s.dir, "worktrees") }
+
+// rehome points a session at its worktree in this home. The log has the path at
+// which the worktree was made, and the home may since have been moved or copied.
+func (s *Store) rehome(state session.State) session.State {
+	below, inside := state.InWorktree(state.Workspace)
+	if !inside || filepath.Dir(state.Worktree.Dir) == s.Worktrees() {
+		return state
+	}
+	name, parent := filepath.Base(state.Worktree.Dir), s.Worktrees()
+	state.Worktree.Dir = filepath.Join(parent, name)
+	if resolved, err := filepath.EvalSymlinks(parent); err == nil { // as every workspace is
+		parent = resolved
+	}
+	state.Workspace = filepath.Join(parent, name, below)
+	return state
+}
