@@ -1,12 +1,8 @@
 package process
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"sync"
 	"syscall"
@@ -16,28 +12,6 @@ import (
 
 	"belay/internal/sandbox"
 )
-
-// findShell looks for bash only beside Git: the one on PATH may be the WSL
-// launcher, which would run commands on another system.
-func findShell() shell {
-	var installs []string
-	if git, err := exec.LookPath("git"); err == nil {
-		installs = append(installs, filepath.Join(git, `..\..`), filepath.Join(git, `..\..\..`))
-	}
-	installs = append(installs, os.ExpandEnv(`${ProgramFiles}\Git`), os.ExpandEnv(`${LocalAppData}\Programs\Git`))
-	for _, dir := range installs {
-		if path, err := exec.LookPath(filepath.Join(dir, `bin\bash.exe`)); err == nil {
-			return shell{"bash", []string{path, "-c"}}
-		}
-	}
-	for _, name := range []string{"pwsh", "powershell"} {
-		if path, err := exec.LookPath(name); err == nil {
-			const useUTF8 = "[Console]::OutputEncoding = [Text.UTF8Encoding]::new();"
-			return shell{"powershell", []string{path, "-NoLogo", "-NoProfile", "-NonInteractive", "-Command", useUTF8}}
-		}
-	}
-	return shell{"cmd", []string{cmp.Or(os.Getenv("ComSpec"), "cmd.exe")}}
-}
 
 // detached keeps a child from opening a console window.
 func detached() *syscall.SysProcAttr {
@@ -59,17 +33,14 @@ func newSite(env []string, policy *sandbox.Policy) (*site, error) {
 func (*site) close() {}
 
 func (s *site) spawn(o order) (*tree, error) {
-	argv := o.Argv
-	cmd := &exec.Cmd{Path: argv[0], Args: argv, Dir: o.Dir, Env: override(s.env, o.Env...), SysProcAttr: detached()}
+	cmd := &exec.Cmd{Path: o.Argv[0], Args: o.Argv, Dir: o.Dir, Env: override(s.env, o.Env...), SysProcAttr: detached()}
+	systemShell().deliver(cmd)
 	input, output, errorOutput := o.streams(nil)
 	if cmd.Stdout, cmd.Stderr = output, errorOutput; input != nil {
 		cmd.Stdin = input
 	}
 	// It must not run, and start others, before it is in the job.
 	cmd.SysProcAttr.CreationFlags |= windows.CREATE_SUSPENDED
-	if ShellName() == "cmd" && argv[0] == systemShell().argv[0] && len(argv) == 2 { // which does not follow the usual quoting rules
-		cmd.SysProcAttr.CmdLine = fmt.Sprintf(`"%s" /d /s /c "%s"`, argv[0], argv[1])
-	}
 	job, err := newJob()
 	if err != nil {
 		return nil, err
