@@ -19,8 +19,9 @@ const desktopTags = "desktop,production,webkit2_41"
 
 var (
 	cacheDir    = filepath.Join("build", "cache")
-	belayPath   = executable(filepath.Join("build", "bin", "belay"))
-	desktopPath = executable(filepath.Join("build", "bin", "belay-desktop"))
+	binDir      = filepath.Join("build", "bin")
+	belayPath   = host.built("belay")
+	desktopPath = host.built("belay-desktop")
 )
 
 // build makes both executables, or belay alone if the window's system packages
@@ -37,7 +38,7 @@ func build(ctx context.Context) error {
 			return errors.Join(ctx.Err(), os.RemoveAll(desktopPath))
 		}
 	}
-	return buildDesktop(ctx)
+	return host.buildDesktop(ctx)
 }
 
 func buildBelay(ctx context.Context) error {
@@ -47,27 +48,7 @@ func buildBelay(ctx context.Context) error {
 	if err := buildFrontend(ctx); err != nil {
 		return err
 	}
-	return goBuild(belayPath, "", "").run(ctx)
-}
-
-func buildDesktop(ctx context.Context) error {
-	switch runtime.GOOS {
-	case "windows":
-		return goBuild(desktopPath, desktopTags, "-H windowsgui").run(ctx)
-	case "darwin":
-		// Wails' file dialogs use this framework, and only its own CLI links it.
-		flags := "CGO_LDFLAGS=" + os.Getenv("CGO_LDFLAGS") + " -framework UniformTypeIdentifiers"
-		return goBuild(desktopPath, desktopTags, "").with(flags).run(ctx)
-	default:
-		return goBuild(desktopPath, desktopTags, "").run(ctx)
-	}
-}
-
-func goBuild(path, tags, linkerFlags string) command {
-	if !exists(path) {
-		say("Building %s. The first time takes a few minutes.", path)
-	}
-	return cmd("go", "build", "-trimpath", "-tags="+tags, "-ldflags=-s -w "+linkerFlags, "-o", path, ".").with("CGO_ENABLED=1")
+	return host.buildBelay(ctx)
 }
 
 // checkCompiler fails early and plainly without a C compiler, which SQLite needs.

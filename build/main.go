@@ -17,10 +17,14 @@ const usage = `Usage: go run ./build TASK
 
   run [ARGS]       build Belay and start it with ARGS
   build            build belay and belay-desktop into build/bin
+  install [DIR]    build both, and copy them to DIR or a folder on your PATH
+  package [OS]...  write portable ZIPs into build/bin: linux and windows on
+                   Linux, else this system's (windows or macos)
   test [STAGE]...  run every check, or only the named stages:
                    %s
   generate         rewrite docs/openapi.json and the frontend's API types
   live             give a goal to a small real model under llama.cpp
+  wine             run the Windows package's demo and tests under Wine
 `
 
 var errUsage = errors.New("wrong usage")
@@ -56,8 +60,14 @@ func dispatch(ctx context.Context, args []string) error {
 		return startBelay(caller, args)
 	case task == "test":
 		return test(ctx, args)
+	case task == "package":
+		return pack(ctx, args)
+	case task == "install":
+		return install(ctx, caller, args)
 	case len(args) > 0:
-		return fmt.Errorf("%w: only run and test take arguments", errUsage)
+		return fmt.Errorf("%w: %s takes no arguments", errUsage, task)
+	case task == "wine":
+		return wine(ctx)
 	case task == "build":
 		return build(ctx)
 	case task == "generate":

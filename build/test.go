@@ -39,6 +39,7 @@ func stages(linter func() (string, error)) []stage {
 			return errors.Join(lintGo(ctx, path), npm(ctx, "lint"))
 		}},
 		{"build", window, build},
+		{"package", window, testPackage},
 		{"browser", []need{needGit, needBrowser}, testBrowser},
 	}
 	if onLinux {
