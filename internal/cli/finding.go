@@ -66,7 +66,6 @@ func (p *program) searchCommand() *cobra.Command {
 		}
 		return p.show(results, func() { p.printHits(results) })
 	})
-	cmd.Example = "  belay session search date parser\n  belay session search -- --no-verify"
 	cmd.Flags().IntVar(&q.Limit, "limit", engine.DefaultHits, "the most matches to show")
 	return cmd
 }

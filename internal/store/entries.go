@@ -51,7 +51,7 @@ func (s *Store) entries(condition string) ([]Entry, error) {
 		var value sql.RawBytes
 		err := rows.Scan(&id, &value)
 		var e Entry
-		if json.Unmarshal(value, &e) != nil {
+		if json.Unmarshal(value, &e) != nil || s.elsewhere(e.Worktree) {
 			e.ID, missing = session.ID(id), append(missing, len(entries))
 		}
 		entries = append(entries, e)
