@@ -78,21 +78,21 @@ func (a *Agent) startChild(ctx context.Context, r role.Role, task string, backgr
 	}, nil
 }
 
-func (t sessionTools) Delegate(ctx context.Context, task, name string, background bool) (report string, failure error) {
+func (t sessionTools) Delegate(ctx context.Context, task, name string, background bool) (child, report string, failure error) {
 	r, known := role.Find(t.history.Roles, name)
 	if !known {
-		return "", fmt.Errorf("There is no subagent named %q.", name)
+		return "", "", fmt.Errorf("There is no subagent named %q.", name)
 	}
 	id, wait, err := t.startChild(ctx, r, task, background)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
 	if !background {
 		err = wait(func(child session.State, err error) []event.Payload {
 			report, failure = cmp.Or(child.Text, "[It made no report.]"), err
 			return nil
 		})
-		return report, cmp.Or(err, failure)
+		return string(id), report, cmp.Or(err, failure)
 	}
 	t.children.working.Go(func() {
 		// If this cannot be stored, the run itself is about to fail.
@@ -100,7 +100,7 @@ func (t sessionTools) Delegate(ctx context.Context, task, name string, backgroun
 			return []event.Payload{resultOf(id, r, child, err)}
 		})
 	})
-	return fmt.Sprintf("Started %s. Its report will reach you; to do nothing until then, give wait that id as its job.", id), nil
+	return string(id), fmt.Sprintf("Started %s. Its report will reach you; to do nothing until then, give wait that id as its job.", id), nil
 }
 
 func resultOf(id session.ID, r role.Role, child session.State, err error) event.Result {

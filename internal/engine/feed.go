@@ -3,6 +3,8 @@ package engine
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"belay/internal/fault"
@@ -35,6 +37,7 @@ type Update struct {
 	SessionID session.ID    `json:"session_id"`
 	Summary   *view.Summary `json:"summary,omitempty" doc:"Present when the session has changed."`
 	Draft     *DraftUpdate  `json:"draft,omitempty"`
+	Output    *string       `json:"output,omitempty" doc:"The last lines of the running command, in place of those sent before. Empty once it has ended."`
 	Deleted   bool          `json:"deleted,omitempty"`
 }
 
@@ -69,11 +72,12 @@ func (o Feed) Watch(ctx context.Context, send func(Batch) error) error {
 
 // watcher remembers what one client has been told.
 type watcher struct {
-	runs   *runs
-	cursor store.Cursor
-	drafts map[session.ID]draftMark
-	memory [3]int
-	drift  int
+	runs    *runs
+	cursor  store.Cursor
+	drafts  map[session.ID]draftMark
+	outputs map[session.ID]string
+	memory  [3]int
+	drift   int
 	// running is watched even with no new event, since a crash leaves none.
 	running map[session.ID]bool
 
@@ -85,7 +89,7 @@ func newWatcher(r *runs) (*watcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &watcher{runs: r, cursor: cursor, drafts: map[session.ID]draftMark{}, running: map[session.ID]bool{}}
+	w := &watcher{runs: r, cursor: cursor, drafts: map[session.ID]draftMark{}, outputs: map[session.ID]string{}, running: map[session.ID]bool{}}
 	if w.memory, err = r.library.memories.Stamp(); err != nil {
 		return nil, err
 	}
@@ -110,13 +114,7 @@ func (w *watcher) look() (Batch, error) {
 func (w *watcher) sessions() ([]Update, error) {
 	// Drafts are read first. A draft ends after its reply is stored, so news of
 	// its end never comes before news of the reply.
-	drafts := map[session.ID]*DraftUpdate{}
-	for id, h := range w.runs.allHolds() {
-		var update *DraftUpdate
-		if update, w.drafts[id] = h.draft.since(w.drafts[id]); update != nil {
-			drafts[id] = update
-		}
-	}
+	live := w.unstored()
 	changed, cursor, err := w.runs.store.Changed(w.cursor)
 	if err != nil {
 		return nil, err
@@ -130,14 +128,27 @@ func (w *watcher) sessions() ([]Update, error) {
 	updates := []Update{}
 	for id := range changed {
 		update := w.describe(id)
-		update.Draft = drafts[id]
-		delete(drafts, id)
+		update.Draft, update.Output = live[id].Draft, live[id].Output
+		delete(live, id)
 		updates = append(updates, update)
 	}
-	for id, draft := range drafts {
-		updates = append(updates, Update{SessionID: id, Draft: draft})
+	return slices.AppendSeq(updates, maps.Values(live)), nil
+}
+
+// unstored returns the news that is in no log: drafts, and what commands are printing.
+func (w *watcher) unstored() map[session.ID]Update {
+	updates := map[session.ID]Update{}
+	for id, h := range w.runs.allHolds() {
+		update := Update{SessionID: id}
+		update.Draft, w.drafts[id] = h.draft.since(w.drafts[id])
+		if output := h.monitor.Output(); output != w.outputs[id] {
+			update.Output, w.outputs[id] = &output, output
+		}
+		if update.Draft != nil || update.Output != nil {
+			updates[id] = update
+		}
 	}
-	return updates, nil
+	return updates
 }
 
 func (w *watcher) describe(id session.ID) Update {

@@ -26,6 +26,7 @@ type hold struct {
 	starting sync.Mutex
 	line     agent.Line
 	draft    draft
+	monitor  process.Monitor
 	async    agent.Background
 	grants   atomic.Pointer[[]string] // allow rules for the rest of the session
 

@@ -69,7 +69,7 @@ func (r *runs) allHolds() map[session.ID]*hold {
 // has been opened in the log.
 func (r *runs) launch(ctx context.Context, s session.State, a *agent.Agent, lock io.Closer) *run {
 	id, h, recorder := s.ID, r.hold(s.ID), newRecorder(r.files, s)
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(h.monitor.Watch(ctx))
 	work := &run{agent: a, cancel: cancel, wake: make(chan struct{}, 1), done: make(chan struct{})}
 	a.Log, a.Draft = sessionLog{r.store, id, work.wake}, &h.draft
 	h.suggesting(nil)

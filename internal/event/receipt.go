@@ -31,5 +31,6 @@ type Receipt struct {
 	Change   diff.Change  `json:"change,omitzero"`
 	Images   []llm.Image  `json:"images,omitempty"` // shown to the model with Output
 	Skill    string       `json:"skill,omitempty"`  // that it loaded
+	Child    string       `json:"child,omitempty"`  // the session of the subagent that it started
 	ExitCode *int         `json:"exit_code,omitempty"`
 }

@@ -121,6 +121,10 @@ func (l *Launcher) Run(ctx context.Context, command string, timeout time.Duratio
 	if err != nil {
 		return Result{}, err
 	}
+	if m, watched := ctx.Value(monitorKey{}).(*Monitor); watched {
+		m.latest.Store(p)
+		defer m.latest.CompareAndSwap(p, nil)
+	}
 	return p.await(ctx, timeout), nil
 }
 

@@ -143,13 +143,17 @@ func act(effect permission.Effect, run func(context.Context) (event.Receipt, err
 func answer(effect permission.Effect, run func(context.Context) (string, error)) Action {
 	return act(effect, func(ctx context.Context) (event.Receipt, error) {
 		text, err := run(ctx)
-		switch {
-		case err == nil:
-			return event.Receipt{Outcome: event.OK, Output: text}, nil
-		case ctx.Err() != nil && errors.Is(err, ctx.Err()):
-			return event.Receipt{Outcome: event.Interrupted, Output: "[Interrupted.]"}, nil
-		default:
-			return event.Receipt{}, err
-		}
+		return textReceipt(ctx, text, err)
 	})
+}
+
+func textReceipt(ctx context.Context, text string, err error) (event.Receipt, error) {
+	switch {
+	case err == nil:
+		return event.Receipt{Outcome: event.OK, Output: text}, nil
+	case ctx.Err() != nil && errors.Is(err, ctx.Err()):
+		return event.Receipt{Outcome: event.Interrupted, Output: "[Interrupted.]"}, nil
+	default:
+		return event.Receipt{}, err
+	}
 }

@@ -25,7 +25,7 @@ type Session interface {
 	GetGoal() string
 	UpdateGoal(report event.Report) (string, error)
 	Ask(ctx context.Context, form *question.Form, wait bool) (string, error)
-	Delegate(ctx context.Context, task, role string, background bool) (string, error)
+	Delegate(ctx context.Context, task, role string, background bool) (child, report string, err error)
 	HasChild(id string) bool
 	Manage(context.Context, Management) (string, error)
 	Skills() []skill.Skill

@@ -3,6 +3,7 @@ package tool
 import (
 	"context"
 
+	"belay/internal/event"
 	"belay/internal/permission"
 )
 
@@ -17,7 +18,12 @@ type delegate struct {
 func (d delegate) subject() string { return d.Task }
 
 func (d delegate) prepare(_ *Box, session Session) (Action, error) {
-	action := answer(permission.Note, func(ctx context.Context) (string, error) { return session.Delegate(ctx, d.Task, d.Agent, d.Background) })
+	action := act(permission.Note, func(ctx context.Context) (event.Receipt, error) {
+		child, report, err := session.Delegate(ctx, d.Task, d.Agent, d.Background)
+		receipt, err := textReceipt(ctx, report, err)
+		receipt.Child = child
+		return receipt, err
+	})
 	action.Parallel = true
 	return action, notBlank("task", d.Task)
 }

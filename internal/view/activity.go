@@ -54,7 +54,7 @@ type Item struct {
 	Tool      *event.ToolResult   `json:"tool,omitempty"`
 	From      event.Sender        `json:"from,omitempty" enum:"schedule,agent" doc:"Of a message that is not the user's."`
 	Child     session.ID          `json:"child,omitempty" doc:"The session that holds a subagent's transcript."`
-	Level     event.Level         `json:"level,omitempty" enum:"quiet,report,attention"`
+	Level     event.Level         `json:"level,omitempty" enum:"quiet,report,attention" doc:"Of a result. A problem has attention if it is a caution, and not a failure."`
 	Hook      *event.HookRun      `json:"hook,omitempty"`
 	Action    goal.Action         `json:"action,omitempty" enum:"create,edit,pause,resume,complete,block,clear,accept,verify,unarchive"`
 	Goal      *goal.Goal          `json:"goal,omitempty" doc:"As it is after the action; absent after clear."`
@@ -123,7 +123,7 @@ func itemOf(payload event.Payload) Item {
 			return Item{Kind: RuntimeItem, Text: fmt.Sprintf("The round ended with no report. A second look took it as %s", data.Status)}
 		}
 	case event.ModelRetry:
-		return Item{Kind: ProblemItem, Text: describeRetry(data)}
+		return Item{Kind: ProblemItem, Text: describeRetry(data), Level: event.Attention}
 	case event.ModelSwitch:
 		return Item{Kind: RuntimeItem, Text: fmt.Sprintf("%s took over from %s", data.To, data.From)}
 	case event.Routing:
@@ -133,7 +133,7 @@ func itemOf(payload event.Payload) Item {
 	case event.HookRun:
 		return Item{Kind: HookItem, Text: describeHook(data), Hook: &data}
 	case event.Caution:
-		return Item{Kind: ProblemItem, Text: data.Text}
+		return Item{Kind: ProblemItem, Text: data.Text, Level: event.Attention}
 	case event.ToolsChange:
 		return Item{Kind: ContextItem, Text: fmt.Sprintf("Tools from MCP servers: %d", data.Count)}
 	case event.OutsideVerdict:
@@ -141,7 +141,7 @@ func itemOf(payload event.Payload) Item {
 			return Item{Kind: RuntimeItem, Text: fmt.Sprintf("Refused: %s. %s", session.TitleOf(data.Subject), data.Reason)}
 		}
 	case event.Shortfall:
-		return Item{Kind: ProblemItem, Text: fmt.Sprintf(shortfallWords, data.Counted, data.Sent)}
+		return Item{Kind: ProblemItem, Text: fmt.Sprintf(shortfallWords, data.Counted, data.Sent), Level: event.Attention}
 	case event.RunEnd:
 		if data.Error != nil {
 			return Item{Kind: ProblemItem, Text: data.Error.Message}

@@ -2124,7 +2124,10 @@ export interface components {
              * @enum {string}
              */
             kind: "user" | "assistant" | "tool" | "round" | "notice" | "goal" | "checks" | "decision" | "problem" | "context" | "files" | "runtime" | "hook" | "subagent" | "result";
-            /** @enum {string} */
+            /**
+             * @description Of a result. A problem has attention if it is a caution, and not a failure.
+             * @enum {string}
+             */
             level?: "quiet" | "report" | "attention";
             reasoning?: string;
             /** Format: int64 */
@@ -3352,6 +3355,7 @@ export interface components {
         ToolResult: {
             call_id: string;
             change?: components["schemas"]["DiffChange"];
+            child?: string;
             /** Format: int64 */
             exit_code?: number;
             hash?: string;
@@ -3380,6 +3384,8 @@ export interface components {
         Update: {
             deleted?: boolean;
             draft?: components["schemas"]["DraftUpdate"];
+            /** @description The last lines of the running command, in place of those sent before. Empty once it has ended. */
+            output?: string;
             session_id: string;
             /** @description Present when the session has changed. */
             summary?: components["schemas"]["Summary"];

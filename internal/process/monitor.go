@@ -1,0 +1,41 @@
+package process
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync/atomic"
+)
+
+// glimpseSize is how much of a running command's output is shown.
+const glimpseSize = 4000
+
+// Monitor lets others see what a command prints while Run waits for it.
+type Monitor struct{ latest atomic.Pointer[Process] }
+
+type monitorKey struct{}
+
+// Watch returns a context whose commands m shows.
+func (m *Monitor) Watch(ctx context.Context) context.Context {
+	return context.WithValue(ctx, monitorKey{}, m)
+}
+
+// Output returns the last lines of the command that is running, or "".
+func (m *Monitor) Output() string {
+	if p := m.latest.Load(); p != nil {
+		return p.output.glimpse()
+	}
+	return ""
+}
+
+// glimpse returns the end of the text so far, and leaves it all to be taken.
+func (c *capture) glimpse() string {
+	c.mu.Lock()
+	text := string(slices.Concat(c.head, c.tail))
+	c.mu.Unlock()
+	if len(text) > glimpseSize {
+		text = text[len(text)-glimpseSize:]
+		text = text[strings.IndexByte(text[:lineSlack], '\n')+1:]
+	}
+	return plainText(text)
+}
