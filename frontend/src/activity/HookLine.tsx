@@ -1,12 +1,12 @@
 import { X } from "lucide-react";
 import type { HookRun } from "../api/types";
-import { Disclosure } from "../ui/Disclosure";
 import { Facts } from "../ui/Facts";
 import { duration } from "../ui/format";
 import { Mark } from "../ui/status";
 import { Ticked } from "../ui/Ticked";
+import { Fold } from "./Fold";
 
-export function HookLine({ text, run }: { text: string; run: HookRun }) {
+export function HookLine({ seq, text, run }: { seq: number; text: string; run: HookRun }) {
   const summary = (
     <>
       <span className="clip">
@@ -16,7 +16,7 @@ export function HookLine({ text, run }: { text: string; run: HookRun }) {
     </>
   );
   return (
-    <Disclosure summary={summary}>
+    <Fold name={seq} summary={summary}>
       <Facts
         facts={[
           { label: "Command", value: run.command, literal: true },
@@ -26,6 +26,6 @@ export function HookLine({ text, run }: { text: string; run: HookRun }) {
           { label: "Took", value: run.millis < 1000 ? `${run.millis} ms` : duration(run.millis / 1000) },
         ]}
       />
-    </Disclosure>
+    </Fold>
   );
 }

@@ -1,13 +1,13 @@
-import { BookmarkPlus, BookOpen, Bot, CircleAlert, History, Timer, UserCheck } from "lucide-react";
+import { BookmarkPlus, BookOpen, Bot, CircleAlert, History, Timer, TriangleAlert, UserCheck } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import type { Item } from "../api/types";
 import { TranscriptLink } from "../subagents/TranscriptLink";
 import { Button } from "../ui/Button";
-import { Disclosure } from "../ui/Disclosure";
 import { clock } from "../ui/format";
 import { Markdown } from "../ui/Markdown";
 import { Output } from "../ui/Output";
 import { Ticked } from "../ui/Ticked";
+import { Fold } from "./Fold";
 import { HookLine } from "./HookLine";
 import { CheckRun, GoalChange } from "./Milestones";
 import { ResultLine } from "./ResultLine";
@@ -38,11 +38,11 @@ export const Line = memo(function Line({ item, onRemember }: { item: Item; onRem
         </div>
       );
     case "assistant":
-      return <Reply text={item.text} reasoning={item.reasoning} action={remember} />;
+      return <Reply name={item.seq} text={item.text} reasoning={item.reasoning} action={remember} />;
     case "tool":
-      return item.tool && <ToolLine result={item.tool} />;
+      return item.tool && <ToolLine seq={item.seq} result={item.tool} />;
     case "hook":
-      return item.hook && <HookLine text={item.text} run={item.hook} />;
+      return item.hook && <HookLine seq={item.seq} text={item.text} run={item.hook} />;
     case "subagent":
       return (
         <p className="remark dim">
@@ -62,9 +62,9 @@ export const Line = memo(function Line({ item, onRemember }: { item: Item; onRem
       );
     case "notice":
       return (
-        <Disclosure summary="What Belay told the agent">
+        <Fold name={item.seq} summary="What Belay told the agent">
           <Output>{item.text}</Output>
-        </Disclosure>
+        </Fold>
       );
     case "goal":
       return <GoalChange item={item} />;
@@ -80,9 +80,9 @@ export const Line = memo(function Line({ item, onRemember }: { item: Item; onRem
     case "context":
       if (item.summary) {
         return (
-          <Disclosure summary={<span className="clip">{item.text}</span>}>
+          <Fold name={item.seq} summary={<span className="clip">{item.text}</span>}>
             <Output>{item.summary}</Output>
-          </Disclosure>
+          </Fold>
         );
       }
       return (
@@ -107,8 +107,8 @@ export const Line = memo(function Line({ item, onRemember }: { item: Item; onRem
       );
     case "problem":
       return (
-        <p className="remark bad">
-          <CircleAlert />
+        <p className={item.level ? "remark need" : "remark bad"}>
+          {item.level ? <TriangleAlert aria-label="Caution" /> : <CircleAlert aria-label="Error" />}
           <span>
             <Ticked text={item.text} />
           </span>
@@ -117,17 +117,25 @@ export const Line = memo(function Line({ item, onRemember }: { item: Item; onRem
   }
 });
 
-export function Reply({ text, reasoning, action }: { text: string; reasoning?: string; action?: ReactNode }) {
+interface ReplyProps {
+  name: number | string;
+  text: string;
+  reasoning?: string;
+  growing?: boolean;
+  action?: ReactNode;
+}
+
+export function Reply({ name, text, reasoning, growing, action }: ReplyProps) {
   return (
     <div className="reply">
       {reasoning && (
-        <Disclosure summary="Reasoning">
+        <Fold name={name} summary="Reasoning">
           <p className="verbatim dim">{reasoning.trim()}</p>
-        </Disclosure>
+        </Fold>
       )}
       {text && (
         <div className="reply-words">
-          <Markdown text={text} />
+          <Markdown text={text} growing={growing} />
           {action}
         </div>
       )}

@@ -13,11 +13,11 @@ import {
 import type { ReactNode } from "react";
 import type { Item } from "../api/types";
 import { CheckOutcome } from "../ui/CheckOutcome";
-import { Disclosure } from "../ui/Disclosure";
 import { clock, plural } from "../ui/format";
 import { Output } from "../ui/Output";
 import { ReasonText } from "../ui/ReasonText";
 import { type Tone, toneOf } from "../ui/status";
+import { Fold } from "./Fold";
 
 const looks: Record<NonNullable<Item["action"]>, { icon: LucideIcon; tone: Tone }> = {
   create: { icon: Flag, tone: "run" },
@@ -60,7 +60,8 @@ export function CheckRun({ item }: { item: Item }) {
   return (
     <Milestone item={item} icon={ListChecks} tone={checks.every(({ outcome }) => outcome === "passed") ? "ok" : "bad"}>
       {checks.map((result) => (
-        <Disclosure
+        <Fold
+          name={`${item.seq} ${result.command}`}
           key={result.command}
           summary={
             <>
@@ -70,7 +71,7 @@ export function CheckRun({ item }: { item: Item }) {
           }
         >
           <Output>{result.output || "No output."}</Output>
-        </Disclosure>
+        </Fold>
       ))}
     </Milestone>
   );

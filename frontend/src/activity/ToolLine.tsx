@@ -1,12 +1,13 @@
 import { ImageIcon, X } from "lucide-react";
 import type { ToolResult } from "../api/types";
-import { Disclosure } from "../ui/Disclosure";
+import { TranscriptLink } from "../subagents/TranscriptLink";
 import { plural } from "../ui/format";
 import { Diff, Output } from "../ui/Output";
+import { Fold } from "./Fold";
 import { headingOf, trouble } from "./tools";
 
-export function ToolLine({ result }: { result: ToolResult }) {
-  const { tool, subject, change, output, permission, images = [] } = result;
+export function ToolLine({ seq, result }: { seq: number; result: ToolResult }) {
+  const { tool, subject, change, output, permission, child, images = [] } = result;
   const { label, code, words } = headingOf(result);
   const problem = trouble(result);
   const summary = (
@@ -35,7 +36,7 @@ export function ToolLine({ result }: { result: ToolResult }) {
     </>
   );
   return (
-    <Disclosure summary={summary}>
+    <Fold name={seq} summary={summary}>
       {change?.diff ? (
         <Diff diff={change.diff} />
       ) : (
@@ -44,7 +45,8 @@ export function ToolLine({ result }: { result: ToolResult }) {
           {output || "No output."}
         </Output>
       )}
+      {child && <TranscriptLink id={child} />}
       {permission && <small className="verbatim">Permission: {permission}</small>}
-    </Disclosure>
+    </Fold>
   );
 }

@@ -1,57 +1,62 @@
-import { useEffect, useLayoutEffect, useRef, useState } from "react";
+import { useEffect, useMemo, useRef, useState } from "react";
 
 const slack = 8;
 
 const fromEnd = (element: HTMLElement) => element.scrollHeight - element.scrollTop - element.clientHeight;
 
-/**
- * Keeps a scroller at its end until the user scrolls up or opens something, and keeps the user's place when the
- * first position moves back because earlier content was put above.
- */
-export function useFollow(first: number) {
+/** Keeps a scroller at its end until the user scrolls up or opens something, and again once they are back there. */
+export function useFollow(atFirst: boolean) {
   const scroller = useRef<HTMLDivElement>(null);
-  const [following, setFollowing] = useState(true);
+  const [following, setFollowing] = useState(atFirst);
   // Read by observers, which cannot wait for the next render.
-  const live = useRef({ following: true, first, height: 0, top: 0 });
+  const now = useRef({ following, top: 0 }).current;
+
+  const controls = useMemo(() => {
+    /** Is told of every move that is not the user's, which is how theirs are recognised. */
+    const settle = () => {
+      const element = scroller.current;
+      if (!element) return;
+      if (now.following) element.scrollTop = element.scrollHeight;
+      now.top = element.scrollTop;
+    };
+    const follow = (on: boolean) => {
+      now.following = on;
+      setFollowing(on);
+      if (on) settle();
+    };
+    return { settle, follow, isFollowing: () => now.following };
+  }, [now]);
 
   useEffect(() => {
     const element = scroller.current;
     if (!element?.firstElementChild) return;
-    const now = live.current;
-    const follow = (on: boolean) => {
-      now.following = on;
-      setFollowing(on);
-    };
+    const { settle, follow } = controls;
     const onScroll = () => {
-      if (fromEnd(element) <= slack) follow(true);
-      else if (element.scrollTop < now.top) follow(false);
+      const moved = element.scrollTop - now.top;
       now.top = element.scrollTop;
+      if (moved < 0 && fromEnd(element) > 1) follow(false);
+      else if (moved > 0 && fromEnd(element) <= slack) follow(true);
     };
+    const onWheel = ({ deltaY }: WheelEvent) => deltaY < 0 && element.scrollTop > 0 && follow(false);
     const onClick = ({ target }: Event) => {
-      if (target instanceof Element && target.closest("summary, [data-earlier]")) follow(false);
+      if (target instanceof Element && target.closest("summary, [aria-expanded]")) follow(false);
     };
-    const observer = new ResizeObserver(() => {
-      if (now.following) element.scrollTop = element.scrollHeight;
-      now.height = element.scrollHeight;
-      onScroll();
-    });
+    const observer = new ResizeObserver(() =>
+      fromEnd(element) <= 1 && element.scrollTop === 0 ? follow(true) : settle(),
+    );
     const listening = new AbortController();
-    element.addEventListener("scroll", onScroll, { signal: listening.signal });
-    element.addEventListener("click", onClick, { signal: listening.signal });
+    // Capturing puts these before the list's own listener, which would settle first.
+    const options = { signal: listening.signal, capture: true, passive: true };
+    element.addEventListener("scroll", onScroll, options);
+    element.addEventListener("wheel", onWheel, options);
+    element.addEventListener("click", onClick, options);
     observer.observe(element);
     observer.observe(element.firstElementChild);
     return () => {
       listening.abort();
       observer.disconnect();
     };
-  }, []);
+  }, [controls, now]);
 
-  useLayoutEffect(() => {
-    const element = scroller.current;
-    if (element && first < live.current.first) element.scrollTop += element.scrollHeight - live.current.height;
-    live.current.first = first;
-  }, [first]);
-
-  const jumpToEnd = () => scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
-  return { scroller, following, jumpToEnd };
+  return { scroller, following, ...controls };
 }

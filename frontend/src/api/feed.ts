@@ -12,6 +12,7 @@ import type { Batch, Update } from "./types";
 
 const outage = createStore<Outage | null>(null);
 const streams = createStore<Record<string, Stream>>({});
+const outputs = createStore<Record<string, string>>({});
 
 /** Keeps the cache and the drafts current for as long as the page lives. */
 export function followFeed() {
@@ -23,6 +24,7 @@ function applyBatch({ first, updates, instructions = [], memory, schedules }: Ba
     // A new connection: anything may have changed, and drafts are sent again from their start.
     outage.set(null);
     streams.set({});
+    outputs.set({});
     refresh([]);
   }
   updates.forEach(applyUpdate);
@@ -38,7 +40,8 @@ function applyBatch({ first, updates, instructions = [], memory, schedules }: Ba
 function applyUpdate(update: Update) {
   const id = update.session_id;
   streams.set({ ...streams.get(), [id]: advance(streams.get()[id] ?? emptyStream, update) });
-  if (update.draft && !update.summary) return;
+  if (update.output !== undefined) outputs.set({ ...outputs.get(), [id]: update.output });
+  if ((update.draft || update.output !== undefined) && !update.summary && !update.deleted) return;
 
   // A tree shows each branch with its status.
   const held = queryClient.getQueryData(sessionsQuery.queryKey)?.find((summary) => summary.id === id);
@@ -55,3 +58,6 @@ export const useOutage = () => useSyncExternalStore(outage.subscribe, outage.get
 
 export const useDrafts = (id: string) =>
   useSyncExternalStore(streams.subscribe, () => (streams.get()[id] ?? emptyStream).drafts);
+
+/** The last lines of the command that a session is running, or "". */
+export const useLiveOutput = (id: string) => useSyncExternalStore(outputs.subscribe, () => outputs.get()[id] ?? "");

@@ -24,26 +24,31 @@ export function highlight(path: string, rows: Row[]): Map<Row, Token[]> {
   for (const hunk of new Set(rows.map((row) => row.hunk))) {
     for (const otherSide of ["added", "removed"]) {
       const side = rows.filter((row) => row.hunk === hunk && row.kind !== otherSide);
-      const lines = splitLines(lowlight.highlight(language, side.map(({ text }) => text).join("\n")).children);
+      const lines = splitLines(tokensOf(language, side.map(({ text }) => text).join("\n")));
       for (const [index, row] of side.entries()) tokens.set(row, lines[index] ?? []);
     }
   }
   return tokens;
 }
 
-function splitLines(parts: Part[]): Token[][] {
-  const lines: Token[][] = [[]];
-  const visit = (part: Part, scope?: string) => {
-    if (part.type === "element") {
-      const { className } = part.properties;
-      for (const child of part.children) visit(child, Array.isArray(className) ? className.join(" ") : scope);
-    } else if (part.type === "text") {
-      part.value.split("\n").forEach((text, index) => {
-        if (index > 0) lines.push([]);
-        if (text) lines.at(-1)?.push({ text, scope });
-      });
-    }
+/** The tokens of some code, if its language is known. */
+export function tokensOf(language: string, code: string): Token[] | undefined {
+  const flatten = (part: Part, scope?: string): Token[] => {
+    if (part.type !== "element") return part.type === "text" ? [{ text: part.value, scope }] : [];
+    const { className } = part.properties;
+    return part.children.flatMap((child) => flatten(child, Array.isArray(className) ? className.join(" ") : scope));
   };
-  for (const part of parts) visit(part);
+  if (lowlight.registered(language))
+    return lowlight.highlight(language, code).children.flatMap((part) => flatten(part));
+}
+
+function splitLines(tokens: Token[] = []): Token[][] {
+  const lines: Token[][] = [[]];
+  for (const { text: whole, scope } of tokens) {
+    whole.split("\n").forEach((text, index) => {
+      if (index > 0) lines.push([]);
+      if (text) lines.at(-1)?.push({ text, scope });
+    });
+  }
   return lines;
 }

@@ -49,7 +49,7 @@ function LatestWords({ session }: { session: Session }) {
   if (text ? text === session.summary : !session.running) return null;
   return (
     <Card title="Latest from the agent">
-      {text ? <Markdown text={text} /> : <p className="dim">Nothing yet in this turn.</p>}
+      {text ? <Markdown text={text} growing={drafts.length > 0} /> : <p className="dim">Nothing yet in this turn.</p>}
     </Card>
   );
 }

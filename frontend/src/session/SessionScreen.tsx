@@ -37,7 +37,7 @@ export function SessionScreen({ id, tab, at }: { id: string; tab?: string; at?: 
       </Blank>
     );
   }
-  if (session?.parent) return <ChildScreen session={session} parentId={session.parent} />;
+  if (session?.parent) return <ChildScreen session={session} parentId={session.parent} at={at} />;
   if (session) return <OpenSession session={session} tab={tab} at={at} />;
   if (!error) return <Loading />;
   return (

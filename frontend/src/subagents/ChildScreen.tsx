@@ -12,7 +12,7 @@ import { StatusPill } from "../ui/status";
 import "./subagents.css";
 
 /** A subagent's transcript. Its changes and its questions belong to its parent. */
-export function ChildScreen({ session, parentId }: { session: Session; parentId: string }) {
+export function ChildScreen({ session, parentId, at }: { session: Session; parentId: string; at?: number }) {
   const { data: parent } = useQuery(sessionQuery(parentId));
   const stop = useSessionAction(session.session_id, () => api.stopSession(session.session_id));
   return (
@@ -39,7 +39,7 @@ export function ChildScreen({ session, parentId }: { session: Session; parentId:
         <Meters session={session} />
       </header>
       <div className="session-panel">
-        <ActivityTab session={session} />
+        <ActivityTab session={session} at={at} />
       </div>
       <footer className="session-footer">
         {session.running && parent?.status === "needs_you" ? (

@@ -5,14 +5,19 @@ import "./Disclosure.css";
 interface Props {
   summary: ReactNode;
   startsOpen?: boolean;
+  onToggle?: (open: boolean) => void;
   children: ReactNode;
 }
 
 /** Its content exists only while it is open, which keeps a long list of them light. */
-export function Disclosure({ summary, startsOpen = false, children }: Props) {
+export function Disclosure({ summary, startsOpen = false, onToggle, children }: Props) {
   const [open, setOpen] = useState(startsOpen);
+  const toggle = (open: boolean) => {
+    setOpen(open);
+    onToggle?.(open);
+  };
   return (
-    <details className="disclosure" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details className="disclosure" open={open} onToggle={(event) => toggle(event.currentTarget.open)}>
       <summary className="row">
         <ChevronRight className="disclosure-arrow" />
         {summary}

@@ -3,13 +3,13 @@ import "./Markdown.css";
 
 const Rendered = lazy(() => import("./RenderedMarkdown"));
 
-/** A model's words. Parsing yields to input, so a fast stream never delays a press of Stop. */
-export const Markdown = memo(function Markdown({ text }: { text: string }) {
+/** A model's words, which are growing while it writes. Parsing yields to input, so a stream never delays Stop. */
+export const Markdown = memo(function Markdown({ text, growing = false }: { text: string; growing?: boolean }) {
   const shown = useDeferredValue(text);
   return (
     <div className="markdown">
       <Suspense fallback={<p className="verbatim">{text}</p>}>
-        <Rendered text={shown} />
+        <Rendered text={shown} growing={growing} />
       </Suspense>
     </div>
   );

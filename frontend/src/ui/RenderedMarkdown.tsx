@@ -1,38 +1,68 @@
 import { type MouseEvent, memo, type ReactNode } from "react";
-import ReactMarkdown, { type Components } from "react-markdown";
+import reactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { host } from "../api/host";
-import { Output } from "./Output";
+import { blocksOf, hasDefinitions } from "./blocks";
+import { Code } from "./Code";
 
-/** Only web addresses are links, and they open outside, since following one here would replace Belay. */
+/** Links open outside, since following one here would replace Belay. Any other scheme could start a program. */
 function Link({ href = "", children }: { href?: string; children?: ReactNode }) {
-  if (!/^https?:\/\//i.test(href)) return children;
+  if (!/^(https?:\/\/|mailto:)/i.test(href)) return children;
   const open = (event: MouseEvent) => {
     if (event.button > 1) return;
     event.preventDefault();
     host.openLink(href);
   };
   return (
-    <a href={href} title={href} rel="noreferrer" onClick={open} onAuxClick={open}>
+    <a href={href} title={href} rel="noreferrer" draggable={false} onClick={open} onAuxClick={open}>
       {children}
     </a>
   );
 }
-
-const plugins = [remarkGfm];
 
 const components: Components = {
   a: Link,
   // Loading an image would tell its server whatever the model put in the address.
   img: ({ src, alt }) => <Link href={src}>{alt ? `Image: ${alt}` : "Image"}</Link>,
   input: ({ checked }) => <input type="checkbox" aria-label="Done" checked={checked} disabled />,
-  pre: ({ children }) => <Output>{children}</Output>,
+  pre({ node }) {
+    const code = node?.children[0];
+    if (code?.type !== "element") return null;
+    const text = code.children.map((child) => (child.type === "text" ? child.value : "")).join("");
+    return <Code code={text} language={/^language-(.+)/.exec(String(code.properties.className))?.[1]} />;
+  },
 };
 
-export default memo(function RenderedMarkdown({ text }: { text: string }) {
-  return (
-    <ReactMarkdown remarkPlugins={plugins} components={components}>
-      {text}
-    </ReactMarkdown>
+const parse = (text: string) => reactMarkdown({ children: text, remarkPlugins: [remarkGfm], components });
+
+/** Blocks outlast their components: a draft becomes an item, and a line that was scrolled away comes back. */
+const parsed = new Map<string, ReactNode>();
+const keptBlocks = 500;
+
+function parseOnce(text: string): ReactNode {
+  const node = parsed.get(text) ?? parse(text);
+  parsed.delete(text);
+  parsed.set(text, node);
+  for (const oldest of parsed.keys()) {
+    if (parsed.size <= keptBlocks) break;
+    parsed.delete(oldest);
+  }
+  return node;
+}
+
+const Parsed = memo(function Parsed({ text, growing }: { text: string; growing: boolean }) {
+  return growing ? parse(text) : parseOnce(text);
+});
+
+export default memo(function RenderedMarkdown({ text, growing }: { text: string; growing: boolean }) {
+  if (!growing && hasDefinitions(text)) return <Parsed text={text} growing={false} />;
+  return blocksOf(text).map((block, index, { length }) =>
+    growing && block.unclosed !== undefined ? (
+      // biome-ignore lint/suspicious/noArrayIndexKey: blocks never move
+      <Code key={index} code={block.unclosed} />
+    ) : (
+      // biome-ignore lint/suspicious/noArrayIndexKey: blocks never move
+      <Parsed key={index} text={block.text} growing={growing && index === length - 1} />
+    ),
   );
 });

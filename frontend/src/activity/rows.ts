@@ -1,0 +1,71 @@
+import type { Activity, Item, Round } from "../api/types";
+
+/** Positions in a log, both ends included. */
+export interface Range {
+  first: number;
+  last: number;
+}
+
+/** A round, with all that happened until the next. The latest reaches to its own end, or to the end of the log. */
+export interface RoundRow extends Range {
+  kind: "round";
+  key: string;
+  round: Round;
+  open: boolean;
+}
+
+/** What has yet to be read. It takes no room, and is read when it comes near the screen. */
+export interface Gap extends Range {
+  kind: "gap";
+  key: string;
+}
+
+export type Row = RoundRow | Gap | (Range & { kind: "item"; key: string; item: Item });
+
+const positionOf = (moment: string) => Number(moment.slice(moment.lastIndexOf("-") + 1));
+
+/** Lays out a log of which only some stretches are held. A folded round needs none of its own. */
+export function rowsOf(stretches: Activity[], rounds: Round[], isOpen: (round: Round, at: Range) => boolean): Row[] {
+  const sorted = stretches.toSorted((a, b) => a.first - b.first);
+  const end = Math.max(...sorted.map(({ last }) => last));
+  const parts: Row[][] = [];
+  let next = 1;
+  for (const [index, round] of rounds.entries()) {
+    const first = positionOf(round.from);
+    if (first > end) break;
+    const following = rounds[index + 1];
+    const last = Math.min(end, following ? positionOf(following.from) - 1 : round.to ? positionOf(round.to) : end);
+    const open = isOpen(round, { first, last });
+    parts.push(between(sorted, next, first - 1), [{ kind: "round", key: `round ${first}`, first, last, round, open }]);
+    next = (open ? first : last) + 1;
+  }
+  return [...parts.flat(), ...between(sorted, next, end)];
+}
+
+function between(sorted: Activity[], first: number, last: number): Row[] {
+  const rows: Row[] = [];
+  let next = first;
+  const gapUpTo = (last: number) => next <= last && rows.push({ kind: "gap", key: `gap ${next}`, first: next, last });
+  for (const stretch of sorted) {
+    if (next > last || stretch.first > last) break;
+    if (stretch.last < next) continue;
+    gapUpTo(stretch.first - 1);
+    for (const item of stretch.items) {
+      const { seq } = item;
+      if (seq >= next && seq <= last) rows.push({ kind: "item", key: `item ${seq}`, first: seq, last: seq, item });
+    }
+    next = stretch.last + 1;
+  }
+  gapUpTo(last);
+  return rows;
+}
+
+/** What came of a round, in a line, from its last items. */
+export function gistOf(items: Item[], { outcome }: Round): string {
+  const last = (kind: Item["kind"]) => items.findLast((item) => item.kind === kind && item.text)?.text;
+  const words = last("assistant")
+    ?.trim()
+    .split("\n")[0]
+    ?.replace(/^#+ |\*\*/g, "");
+  return (outcome === "worked" ? words : (last("checks") ?? last("runtime"))) ?? "";
+}
