@@ -38,10 +38,10 @@ export function Transcript({ session, latest, target, error }: Props) {
     }
   });
   // This takes a screen reader and the Tab key to the mark, too.
-  useEffect(
-    () => scroller.current?.querySelector<HTMLElement>("[aria-current]")?.focus({ preventScroll: true }),
-    [scroller],
-  );
+  const drawn = near.length > 0;
+  useEffect(() => {
+    if (drawn) scroller.current?.querySelector<HTMLElement>("[aria-current]")?.focus({ preventScroll: true });
+  }, [scroller, drawn]);
 
   return (
     <div className="activity">

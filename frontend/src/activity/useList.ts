@@ -10,7 +10,7 @@ export function useList(rows: Row[], marked: number) {
   const follower = useFollow(marked < 0);
   const { scroller, settle, isFollowing } = follower;
   // The row that has the keyboard's focus stays, however far it is scrolled away.
-  const [focusedKey, keep] = useState<string>();
+  const [focusedKey, keep] = useState(rows[marked]?.key);
   const focused = rows.findIndex(({ key }) => key === focusedKey);
 
   const list = useVirtualizer({
