@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"strings"
 	"sync"
 	"time"
@@ -24,9 +23,12 @@ import (
 // Bridge is what the page can call. The API goes through Do rather than Wails'
 // asset server, whose replies stall while any child process lives.
 type Bridge struct {
-	folder   string
-	attached chan struct{}
-	window   context.Context
+	dir, folder string
+	attached    chan struct{}
+	watched     chan struct{} // closed when the page first asks for the feed
+	pageCame    func()
+	window      context.Context
+	notifying   func() error
 
 	mu        sync.Mutex
 	engine    *engine.Engine // opened on first use, so that the page can show why that fails
@@ -35,8 +37,11 @@ type Bridge struct {
 	closed    bool
 }
 
-func newBridge(folder string) *Bridge {
-	return &Bridge{folder: folder, attached: make(chan struct{}), stopWatch: func() {}}
+func newBridge(dir, folder string) *Bridge {
+	b := &Bridge{dir: dir, folder: folder, attached: make(chan struct{}), watched: make(chan struct{}), stopWatch: func() {}}
+	b.pageCame = sync.OnceFunc(func() { close(b.watched) })
+	b.notifying = sync.OnceValue(func() error { return startNotifying(b.window) })
+	return b
 }
 
 func (b *Bridge) attach(window context.Context) {
@@ -60,8 +65,17 @@ func (b *Bridge) open() error {
 		return err
 	}
 	b.handler = api.Handler(b.engine)
-	b.engine.Schedules.Keep()
+	b.engine.Keep()
 	return nil
+}
+
+func (b *Bridge) atWork() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.engine == nil {
+		return 0
+	}
+	return b.engine.AtWork()
 }
 
 func (b *Bridge) close() error {
@@ -113,6 +127,7 @@ func (b *Bridge) Do(method, url, body string) (reply Reply) {
 // Watch starts the feed afresh, as "batch" events.
 func (b *Bridge) Watch() error {
 	<-b.attached
+	b.pageCame()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if err := b.open(); err != nil {
@@ -137,24 +152,4 @@ func (b *Bridge) Watch() error {
 		}
 	})
 	return nil
-}
-
-// PickFolder shows the system's dialog. It returns "" if that is cancelled.
-func (b *Bridge) PickFolder() (string, error) {
-	<-b.attached
-	return runtime.OpenDirectoryDialog(b.window, runtime.OpenDialogOptions{Title: "Choose a workspace"})
-}
-
-// StartFolder returns the folder named on the command line, or "".
-func (b *Bridge) StartFolder() string { return b.folder }
-
-// SaveFile shows the system's dialog and writes the file. It returns false if
-// that is cancelled.
-func (b *Bridge) SaveFile(name, content string) (bool, error) {
-	<-b.attached
-	path, err := runtime.SaveFileDialog(b.window, runtime.SaveDialogOptions{DefaultFilename: name})
-	if path == "" || err != nil {
-		return false, err
-	}
-	return true, os.WriteFile(path, []byte(content), 0o600)
 }

@@ -47,10 +47,9 @@ func openDesktop(t *testing.T, env ...string) *desktop {
 	d.background(d.command("openbox"))
 	d.until("the window manager", func() bool { return d.command("xdotool", "get_desktop").Run() == nil })
 
-	launcher := filepath.Join(dir, "launch")
 	script := fmt.Sprintf("#!/bin/sh\nLD_PRELOAD='%s' exec '%s'\n", d.compile("automate", "-shared", "-fPIC"), built(t, "belay-desktop"))
-	require.NoError(t, os.WriteFile(launcher, []byte(script), 0o700))
-	d.connect(launcher)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "launch"), []byte(script), 0o700))
+	d.connect()
 	t.Cleanup(func() {
 		if t.Failed() {
 			d.screenshot("failed-" + t.Name())
@@ -100,7 +99,8 @@ func (d *desktop) until(what string, condition func() bool) {
 	require.Eventually(d.t, condition, time.Minute, 50*time.Millisecond, "waiting for %s", what)
 }
 
-func (d *desktop) connect(launcher string) {
+// connect launches Belay.
+func (d *desktop) connect() {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(d.t, err)
 	address := listener.Addr().(*net.TCPAddr)
@@ -110,7 +110,7 @@ func (d *desktop) connect(launcher string) {
 	d.session = "http://" + address.String()
 	d.until("WebDriver", func() bool { return d.call("GET /status", nil, new(any)) == nil })
 	var created struct{ SessionID string }
-	options := map[string]any{"webkitgtk:browserOptions": map[string]any{"binary": launcher, "args": []string{}}}
+	options := map[string]any{"webkitgtk:browserOptions": map[string]any{"binary": filepath.Join(d.dir, "launch"), "args": []string{}}}
 	require.NoError(d.t, d.call("POST /session", map[string]any{"capabilities": map[string]any{"alwaysMatch": options}}, &created))
 	d.session += "/session/" + created.SessionID
 }
@@ -161,7 +161,7 @@ func (d *desktop) click(name string) {
 
 func (d *desktop) fill(label, text string) {
 	d.t.Helper()
-	d.act(fmt.Sprintf("//*[@id=//label[normalize-space()=%q]/@for]", label), "value", map[string]string{"text": text})
+	d.act(fmt.Sprintf("//*[@aria-label=%q or @id=//label[normalize-space()=%[1]q]/@for]", label), "value", map[string]string{"text": text})
 }
 
 func (d *desktop) shows(text string) bool {
@@ -174,10 +174,15 @@ func (d *desktop) see(text string) {
 	d.until(text, func() bool { return d.shows(text) })
 }
 
+// window waits for the window whose title begins so.
+func (d *desktop) window(title string) string {
+	return d.run("xdotool", "search", "--sync", "--onlyvisible", "--name", "^"+title)
+}
+
 // drop drags a path into the window with the real pointer.
 func (d *desktop) drop(path string) {
 	d.background(d.command(d.compile("offer"), path))
-	offer := d.run("xdotool", "search", "--sync", "--onlyvisible", "--name", "^Offer$")
+	offer := d.window("Offer")
 	d.run("xdotool", "windowactivate", "--sync", offer, "mousemove", "--window", offer, "40", "40", "mousedown", "1")
 	moves := 0
 	d.until("the drag to enter", func() bool {

@@ -4,30 +4,144 @@ package app
 
 import (
 	"context"
+	_ "embed"
 	"errors"
 	"io/fs"
+	"net/http"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/wailsapp/wails/v2"
 	"github.com/wailsapp/wails/v2/pkg/options"
 	"github.com/wailsapp/wails/v2/pkg/options/assetserver"
+	"github.com/wailsapp/wails/v2/pkg/options/linux"
+	"github.com/wailsapp/wails/v2/pkg/options/mac"
+	"github.com/wailsapp/wails/v2/pkg/options/windows"
 	"github.com/wailsapp/wails/v2/pkg/runtime"
+
+	"belay/internal/api"
+	"belay/internal/config"
+	"belay/internal/fault"
+	"belay/internal/instance"
 )
 
-func init() { Window = open }
+//go:embed icon.png
+var icon []byte
 
-func open(ctx context.Context, assets fs.FS, folder string) error {
-	bridge := newBridge(folder)
+func init() { Window = launch }
+
+// launch opens the window, unless one is open for the same data.
+func launch(ctx context.Context, assets fs.FS, folder string) error {
+	home, err := config.FindHome()
+	if err != nil {
+		return err
+	}
+	dir := filepath.Join(home.Data, "window")
+	first, err := instance.Claim(ctx, filepath.Join(dir, "launches"), folder)
+	switch {
+	case first != nil:
+		defer first.Close()
+	case err == nil, fault.CodeOf(err) == fault.Conflict:
+		return err
+	} // the data folder cannot be written, which the page will say
+	return (&window{dir: dir, first: first, bridge: newBridge(dir, folder)}).run(ctx, assets)
+}
+
+// window is the native window's life, from its start to its closing.
+type window struct {
+	dir    string // of the window's own files
+	first  *instance.First
+	bridge *Bridge
+	place  place
+	asking atomic.Bool // whether to close
+}
+
+func (w *window) run(ctx context.Context, assets fs.FS) error {
+	open, closed := context.WithCancel(ctx)
+	defer closed()
+	w.place = readPlace(w.dir)
+	var placed sync.Once // the page is ready again after each reload
 	err := wails.Run(&options.App{
-		Title: "Belay", Width: 1360, Height: 860, MinWidth: 900, MinHeight: 560,
-		AssetServer: &assetserver.Options{Assets: assets},
-		DragAndDrop: &options.DragAndDrop{EnableFileDrop: true},
-		Bind:        []any{bridge},
+		Title: "Belay", Width: w.place.Width, Height: w.place.Height, MinWidth: minWidth, MinHeight: minHeight,
+		AssetServer:              &assetserver.Options{Assets: assets, Middleware: withContentPolicy},
+		DragAndDrop:              &options.DragAndDrop{EnableFileDrop: true},
+		EnableDefaultContextMenu: true,
+		Bind:                     []any{w.bridge},
+
+		// With the GPU, WebKitGTK draws nothing on some NVIDIA cards.
+		Linux:   &linux.Options{Icon: icon, ProgramName: "belay", WebviewGpuPolicy: linux.WebviewGpuPolicyNever},
+		Mac:     &mac.Options{About: &mac.AboutInfo{Title: "Belay", Message: "A coding agent that you can leave alone.", Icon: icon}},
+		Windows: &windows.Options{WebviewUserDataPath: filepath.Join(w.dir, "webview")},
+
 		OnStartup: func(window context.Context) {
-			bridge.attach(window)
+			w.bridge.attach(window)
 			context.AfterFunc(ctx, func() { runtime.Quit(window) })
+			go w.awaitPage(open, window)
+		},
+		OnDomReady: func(window context.Context) { placed.Do(func() { w.place.restore(window) }) },
+		OnBeforeClose: func(window context.Context) (prevent bool) {
+			if ctx.Err() == nil && !w.mayClose(window) { // a signal is not asked
+				return true
+			}
+			w.place.save(window, w.dir)
+			closed()
+			return false
 		},
 		// On macOS, Run does not return when the user quits.
-		OnShutdown: func(context.Context) { _ = bridge.close() },
+		OnShutdown: func(context.Context) { _ = w.bridge.close() },
 	})
-	return errors.Join(err, bridge.close())
+	return errors.Join(err, w.bridge.close())
+}
+
+func withContentPolicy(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", api.ContentPolicy)
+		next.ServeHTTP(w, r)
+	})
+}
+
+// awaitPage says so if the page never comes, and then passes it later launches.
+func (w *window) awaitPage(open, window context.Context) {
+	select {
+	case <-w.bridge.watched:
+	case <-open.Done():
+	case <-time.After(time.Minute):
+		_, _ = runtime.MessageDialog(window, runtime.MessageDialogOptions{Type: runtime.ErrorDialog, Title: "Belay", Message: blankAdvice})
+	}
+	if w.first != nil {
+		w.first.Serve(open, func(folder string) {
+			raise(window)
+			if folder != "" {
+				runtime.EventsEmit(window, "folder", folder)
+			}
+		})
+	}
+}
+
+const blankAdvice = "Belay's page has not loaded. On Linux, try setting WEBKIT_DISABLE_DMABUF_RENDERER=1. On Windows, repair the WebView2 runtime.\n\n" +
+	"`belay serve` shows the same interface in a browser."
+
+func raise(window context.Context) {
+	runtime.WindowUnminimise(window)
+	runtime.WindowShow(window)
+}
+
+// mayClose asks first if that would stop work. The dialog is the system's, so
+// that it comes even if the page hangs. GTK takes its message as a format.
+func (w *window) mayClose(window context.Context) bool {
+	if w.bridge.atWork() == 0 {
+		return true
+	}
+	if !w.asking.CompareAndSwap(false, true) {
+		return false
+	}
+	defer w.asking.Store(false)
+	answer, err := runtime.MessageDialog(window, runtime.MessageDialogOptions{
+		Type: runtime.QuestionDialog, Title: "Quit Belay?",
+		Message: "Belay is still working. Quitting ends its commands and pauses its goals, which you can resume later.\n\nQuit anyway?",
+		Buttons: []string{"Quit", "No"}, DefaultButton: "No", CancelButton: "No", // only macOS takes labels
+	})
+	return err != nil || answer == "Quit" || answer == "Yes"
 }

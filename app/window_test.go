@@ -60,7 +60,7 @@ func TestADroppedFoldersGoalRunsUntilItsCheckPasses(t *testing.T) {
 	assert.Contains(t, string(source), "+ 1")
 }
 
-func TestClosingTheWindowEndsTheCommandAndPausesTheGoal(t *testing.T) {
+func TestClosingAsksFirstAndTheNextLaunchFindsAllAsItWas(t *testing.T) {
 	dir := project(t)
 	d := startGoal(t, dir, llmtest.Call("shell", args{"command": "echo $$ > pid; exec sleep 600"}))
 	d.click("Allow once")
@@ -71,10 +71,39 @@ func TestClosingTheWindowEndsTheCommandAndPausesTheGoal(t *testing.T) {
 		return pid != 0
 	})
 
-	d.run("xdotool", "search", "--onlyvisible", "--name", "^Belay$", "windowactivate", "--sync")
-	d.run("xdotool", "key", "alt+F4")
+	d.fill("Message", "An unsent thought")
+	window := d.window("Belay")
+	d.run("xdotool", "windowsize", "--sync", window, "1000", "700", "windowmove", "--sync", window, "120", "90")
+	place := func(window string) string {
+		_, geometry, _ := strings.Cut(d.run("xdotool", "getwindowgeometry", window), "\n")
+		return geometry
+	}
+	before := place(window)
+	quit := func(key string) {
+		d.run("xdotool", "windowactivate", "--sync", window, "key", "alt+F4")
+		d.run("xdotool", "windowactivate", "--sync", d.window("Quit Belay"))
+		d.screenshot("quit")
+		d.run("xdotool", "key", key)
+		d.until("the dialog to go", func() bool { return d.command("xdotool", "search", "--onlyvisible", "--name", "^Quit").Run() != nil })
+	}
+	quit("alt+n")
+	require.NoError(t, syscall.Kill(pid, 0))
+	quit("alt+y")
 	d.until("the command to end", func() bool { return syscall.Kill(pid, 0) != nil })
 	d.until("the pause", func() bool {
 		return strings.Contains(d.run(built(t, "belay"), "session", "list", "--json"), `"status":"paused"`)
 	})
+
+	d.connect()
+	d.act("//nav//a[contains(., 'Fix the failing')]", "click", map[string]string{})
+	d.until("the draft", func() bool {
+		_, found := d.find("//*[@data-text='An unsent thought']")
+		return found
+	})
+	assert.Equal(t, before, place(d.window("Belay")))
+
+	other := filepath.Join(t.TempDir(), "second project")
+	require.NoError(t, os.Mkdir(other, 0o700))
+	d.run(built(t, "belay-desktop"), other) // which returns, having opened no window
+	d.see("second project")
 }

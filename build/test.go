@@ -30,7 +30,7 @@ func stages(linter func() (string, error)) []stage {
 		{"frontend", nil, func(ctx context.Context) error {
 			return errors.Join(npm(ctx, "typecheck"), npm(ctx, "test"))
 		}},
-		{"go", []need{needGit, needPython, needMake}, testGo},
+		{"go", []need{needGit, needPython, needMake, needBus}, testGo},
 		{"lint", window, func(ctx context.Context) error {
 			path, err := linter()
 			if err != nil {

@@ -6,6 +6,7 @@ import { createRoot } from "react-dom/client";
 import { queryClient } from "./api/cache";
 import { followFeed } from "./api/feed";
 import { host } from "./api/host";
+import { followSessions } from "./away/followSessions";
 import { App } from "./shell/App";
 import { Boundary } from "./shell/Boundary";
 import { openFolder } from "./shell/route";
@@ -15,7 +16,7 @@ guardInputMethod(window);
 host.onStartFolder(openFolder);
 followFeed();
 
-createRoot(document.getElementById("root") as HTMLElement).render(
+const page = (
   <StrictMode>
     <CSPProvider disableStyleElements>
       <QueryClientProvider client={queryClient}>
@@ -24,5 +25,10 @@ createRoot(document.getElementById("root") as HTMLElement).render(
         </Boundary>
       </QueryClientProvider>
     </CSPProvider>
-  </StrictMode>,
+  </StrictMode>
 );
+
+host.ready.then(() => {
+  followSessions();
+  createRoot(document.getElementById("root") as HTMLElement).render(page);
+});

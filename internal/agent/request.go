@@ -134,7 +134,7 @@ func (a *Agent) news(s session.State) ([]event.Payload, error) {
 		if m.From != event.FromAgent && strings.HasPrefix(strings.TrimSpace(m.Text), "/") {
 			err = cmp.Or(err, a.Library.Blob(s.Context.Skills, &skills))
 		}
-		payloads = append(append(payloads, event.UserMessage{ID: m.ID, Text: m.Text, From: m.From}), prompt.Invocation(skills, m.Text)...)
+		payloads = append(append(payloads, event.UserMessage{ID: m.ID, Text: m.Text, From: m.From, Images: m.Images}), prompt.Invocation(skills, m.Text)...)
 	}
 	return payloads, err
 }

@@ -3,7 +3,7 @@ package agent
 import (
 	"context"
 	"errors"
-	"slices"
+	"reflect"
 	"time"
 
 	"belay/internal/event"
@@ -30,7 +30,7 @@ func (a *Agent) route(ctx context.Context, s session.State) error {
 		time: judgeTime, bytes: verdictBytes, request: relay.Request{Hurried: true},
 	}
 	return a.askAside(ctx, q, func(now session.State, reply string) []event.Payload {
-		if !slices.Equal(now.Queue, s.Queue) || !now.Goal.AsksSameAs(s.Goal) {
+		if !reflect.DeepEqual(now.Queue, s.Queue) || !now.Goal.AsksSameAs(s.Goal) {
 			return []event.Payload{event.Routing{Reason: "the task changed while it was judged"}}
 		}
 		return []event.Payload{prompt.ReadJudgement(reply)}

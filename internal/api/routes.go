@@ -19,17 +19,6 @@ type digestRequest struct {
 	engine.Visit
 }
 
-// QueuePath names a queued message.
-type QueuePath struct {
-	SessionPath
-	Message int `path:"message"`
-}
-
-type queueEditRequest struct {
-	QueuePath
-	Body engine.QueueEdit
-}
-
 type answerRequest struct {
 	ID   string `path:"id"`
 	Body engine.Response
@@ -44,18 +33,7 @@ func routes(api huma.API, e *engine.Engine) {
 		func(ctx context.Context, in *activityRequest) (view.Activity, error) {
 			return e.Sessions.Activity(ctx, in.ID, in.Page)
 		})
-	handle(api, "POST /sessions/{id}/messages", "sendMessage", "Send a message", onSessionWith(e.Sessions.Send))
 	handle(api, "PATCH /sessions/{id}", "renameSession", "Rename a session", onSessionWith(e.Sessions.Rename))
-	handle(api, "PATCH /sessions/{id}/queue/{message}", "editQueued", "Edit or move a queued message",
-		func(ctx context.Context, in *queueEditRequest) (view.Session, error) {
-			return e.Sessions.EditQueued(ctx, in.ID, in.Message, in.Body)
-		})
-	handle(api, "DELETE /sessions/{id}/queue/{message}", "cancelQueued", "Cancel a queued message",
-		func(ctx context.Context, in *QueuePath) (view.Session, error) {
-			return e.Sessions.CancelQueued(ctx, in.ID, in.Message)
-		})
-	handle(api, "POST /sessions/{id}/suggestion", "suggest", "Guess the user's next message", onSession(e.Sessions.Suggest))
-	handle(api, "DELETE /sessions/{id}/suggestion", "unsuggest", "Give up a guess that is being made", onSession(e.Sessions.Unsuggest))
 	handle(api, "POST /sessions/{id}/continue", "continueSession", "Go on after a crash, a failure or an answer", onSessionWith(e.Sessions.Continue))
 	handle(api, "POST /sessions/{id}/stop", "stopSession", "Stop the work and its commands", onSession(e.Sessions.Stop))
 	handle(api, "GET /sessions/{id}/receipts", "getReceipts", "List every tool call", onSession(e.Sessions.Receipts))
@@ -92,6 +70,7 @@ func routes(api huma.API, e *engine.Engine) {
 		})
 
 	handle(api, "GET /folder", "inspectFolder", "Look at a folder and suggest checks", withQuery(e.Instructions.InspectFolder))
+	messageRoutes(api, e.Sessions)
 	contextRoutes(api, e)
 	checkpointRoutes(api, e.Checkpoints)
 	scheduleRoutes(api, e.Schedules)

@@ -15,6 +15,9 @@ import (
 	"belay/internal/fault"
 )
 
+// ContentPolicy keeps the page to its own files, in a browser and in the window.
+const ContentPolicy = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
 // Server offers the API and the interface to a browser.
 type Server struct {
 	URL   string `json:"url"`
@@ -92,7 +95,7 @@ func pages(assets fs.FS) http.Handler {
 			http.Error(w, "This copy of Belay was built without its interface. Build it with: go run ./build run", http.StatusNotFound)
 			return
 		}
-		w.Header().Set("Content-Security-Policy", "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'")
+		w.Header().Set("Content-Security-Policy", ContentPolicy)
 		files.ServeHTTP(w, r)
 	})
 }

@@ -17,10 +17,14 @@ const (
 )
 
 func bodyLimit(path string) int64 {
-	if path == Prefix+importPath {
+	switch {
+	case path == Prefix+importPath:
 		return engine.MaxImport
+	case path == Prefix+"/sessions", strings.HasSuffix(path, "/messages"):
+		return maxBody + engine.MaxAttached*4/3 // in base64
+	default:
+		return maxBody
 	}
-	return maxBody
 }
 
 // strictBodies refuses a body that is too large or names a field twice. Go's

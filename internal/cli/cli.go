@@ -100,7 +100,7 @@ func (p *program) rootCommand() *cobra.Command {
 	root.PersistentFlags().BoolVar(&p.json, "json", false, "print one JSON object, and progress on standard error")
 	addSection(root, "Work:", p.demoCommand(), p.goalCommand(), p.runCommand(), p.reviewCommand(), p.scheduleCommand(), p.questionCommand(), p.queueCommand())
 	addSection(root, "Look and undo:", p.sessionCommand(), p.contextCommand(), p.worktreeCommand(), p.snapshotsCommand())
-	addSection(root, "Set up:", p.providerCommand(), p.modelCommand(), p.permissionCommand(), p.doctorCommand())
+	addSection(root, "Set up:", p.providerCommand(), p.modelCommand(), p.permissionCommand(), p.settingsCommand(), p.doctorCommand())
 	addSection(root, "Extend:", p.extensionCommands()...)
 	addSection(root, "Connect:", p.serveCommand(), acpCommand())
 	addCompletion(root)

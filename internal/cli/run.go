@@ -30,26 +30,43 @@ func (p *program) runCommand() *cobra.Command {
 	var id session.ID
 	var w engine.Work
 	var wait bool
+	var attach []string
 	promptUnlessContinuing := func(cmd *cobra.Command, args []string) error {
-		if id != "" && len(args) == 0 {
+		if id != "" && len(args)+len(attach) == 0 {
 			return nil
 		}
 		return one("PROMPT")(cmd, args)
 	}
 	cmd := command("run [--session ID] PROMPT", "Send the agent a message, with no goal", promptUnlessContinuing,
 		func(ctx context.Context, e *engine.Engine, args []string) error {
+			attachments, err := readAttachments(attach)
+			if err != nil {
+				return err
+			}
 			return p.work(ctx, e, id, false, func() (view.Session, error) {
 				if len(args) == 0 {
 					return e.Sessions.Continue(ctx, id, w)
 				}
-				return e.Sessions.Send(ctx, id, engine.Message{Work: here(w, id), Text: args[0], Wait: wait})
+				return e.Sessions.Send(ctx, id, engine.Message{Work: here(w, id), Text: args[0], Wait: wait, Attachments: attachments})
 			})
 		})
 	cmd.Long = "Send the agent a message, and print its answer.\nWith --session and no PROMPT, go on after a crash, a failure or an answered question."
 	cmd.Flags().StringVar((*string)(&id), "session", "", "go on in the session with this `ID`")
 	cmd.Flags().BoolVar(&wait, "wait", false, "if the session is running, queue the message for the next turn instead of steering this one")
+	cmd.Flags().StringArrayVar(&attach, "attach", nil, "an image or a text `FILE` to send with the message; may be repeated")
 	workFlags(cmd, &w)
 	return cmd
+}
+
+func readAttachments(paths []string) ([]engine.Attachment, error) {
+	attachments := make([]engine.Attachment, len(paths))
+	for i, path := range paths {
+		var err error
+		if attachments[i], err = engine.ReadAttachment(path); err != nil {
+			return nil, err
+		}
+	}
+	return attachments, nil
 }
 
 func (p *program) demoCommand() *cobra.Command {

@@ -49,7 +49,7 @@ func (p *program) serve(ctx context.Context, e *engine.Engine, address, folder s
 		// If no browser opens, the link is printed.
 		go browser.OpenReader(strings.NewReader(`<meta http-equiv="refresh" content="0;url=` + html.EscapeString(link) + `">`)) //nolint:errcheck // see above
 	}
-	e.Schedules.Keep()
+	e.Keep()
 	return server.Serve(ctx, e, p.Assets)
 }
 

@@ -29,6 +29,7 @@ import (
 type Config struct {
 	Model       string `toml:"model"`       // the default: any name that Choose accepts
 	Suggestions bool   `toml:"suggestions"` // of the user's next message
+	Away        Away   `toml:"away"`
 	Permissions struct {
 		Mode permission.Mode `toml:"mode"`
 		permission.Rules
@@ -47,9 +48,17 @@ type Config struct {
 	Snapshots    SnapshotLimits      `toml:"snapshots"`
 }
 
+// Away is what Belay does for a user who has left it alone.
+type Away struct {
+	Notifications bool `toml:"notifications" json:"notifications" doc:"When a session needs the user, or its goal stops or ends."`
+	KeepAwake     bool `toml:"keep_awake" json:"keep_awake" doc:"The computer does not sleep for idleness while a goal runs."`
+	ResumeGoals   bool `toml:"resume_goals" json:"resume_goals" doc:"Interrupted goals go on when the window or the server starts, in the default permission mode."`
+}
+
 // Defaults returns the settings that an empty config.toml gives.
 func Defaults() Config {
 	c := Config{
+		Away:         Away{Notifications: true, KeepAwake: true},
 		Instructions: InstructionLimits{MaxFileSize: 64 * KiB, MaxChainFiles: 64, MaxChainSize: 256 * KiB, MaxDepth: 32, MaxFiles: 2048},
 		Snapshots:    SnapshotLimits{MaxFileSize: 20 * MiB, MaxTotal: 5 * GiB, MinFree: GiB},
 	}

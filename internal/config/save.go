@@ -128,6 +128,11 @@ func SetSuggestions(on bool) Edit {
 	return func(d document, _ Config) (document, error) { return d.put(on, "suggestions"), nil }
 }
 
+// SetAway sets one of the switches of Away.
+func SetAway(name string, on bool) Edit {
+	return func(d document, _ Config) (document, error) { return d.set(on, "away", name), nil }
+}
+
 // SetModel replaces what is set for a model.
 func SetModel(name string, m Model) Edit {
 	return func(d document, _ Config) (document, error) {

@@ -45,12 +45,16 @@ const (
 // Doctor looks at all that Belay depends on. It needs no Engine, since the data
 // may be the very thing that cannot be opened, and it asks no model.
 func Doctor(ctx context.Context, home config.Home) Diagnosis {
+	return diagnose(ctx, home, &commandKeys{})
+}
+
+func diagnose(ctx context.Context, home config.Home, printed *commandKeys) Diagnosis {
 	cfg, err := config.Load(home)
 	findings := []Finding{{"configuration", Fine, home.File() + " has no mistakes.", ""}}
 	if err != nil {
 		findings[0].Status, findings[0].Message, cfg = Problem, err.Error(), config.Defaults()
 	} else {
-		findings = append(findings, examineModels(ctx, cfg, secret.Open(home.Config))...)
+		findings = append(findings, examineModels(ctx, cfg, secret.Open(home.Config), printed)...)
 	}
 	findings = append(findings, examineExtensions(home)...)
 	findings = append(findings, examineSandbox(ctx, home), examineGit(ctx))
@@ -59,9 +63,11 @@ func Doctor(ctx context.Context, home config.Home) Diagnosis {
 }
 
 // Doctor looks at this engine's home.
-func (o Settings) Doctor(ctx context.Context) (Diagnosis, error) { return Doctor(ctx, o.home), nil }
+func (o Settings) Doctor(ctx context.Context) (Diagnosis, error) {
+	return diagnose(ctx, o.home, o.commandKeys), nil
+}
 
-func examineModels(ctx context.Context, cfg config.Config, kept secret.Keys) []Finding {
+func examineModels(ctx context.Context, cfg config.Config, kept secret.Keys, printed *commandKeys) []Finding {
 	if _, err := cfg.Choose("any"); !cfg.HasProvider() && !config.IsOutside(cfg.Model) {
 		return []Finding{{"providers", Problem, err.Error(), ""}}
 	}
@@ -82,7 +88,7 @@ func examineModels(ctx context.Context, cfg config.Config, kept secret.Keys) []F
 		}
 		if use.Choice.Outside != nil {
 			finding := Finding{"models", Fine, use.Model + " starts, and opens a session.", ""}
-			if _, err := outsideModels(ctx, cfg, use.Model); err != nil {
+			if _, err := outsideModels(ctx, cfg, printed, use.Model); err != nil {
 				finding.Status, finding.Message = Problem, err.Error()
 			}
 			findings = append(findings, finding)

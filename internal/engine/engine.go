@@ -8,6 +8,7 @@ import (
 	"errors"
 	"path/filepath"
 
+	"belay/internal/awake"
 	"belay/internal/config"
 	"belay/internal/process"
 	"belay/internal/secret"
@@ -42,12 +43,14 @@ type Options struct {
 	// ByAgent says that an agent's own command started this process, which
 	// therefore cannot act for the user.
 	ByAgent bool
+	// KeepAwake, if set, holds off the computer's sleep until its context ends.
+	KeepAwake func(context.Context) error
 }
 
 // ForThisProcess returns the options that follow from the environment.
 func ForThisProcess(attended bool) (Options, error) {
 	home, err := config.FindHome()
-	return Options{Home: home, Attended: attended, ByAgent: process.StartedByAgent()}, err
+	return Options{Home: home, Attended: attended, ByAgent: process.StartedByAgent(), KeepAwake: awake.Keep}, err
 }
 
 // Open opens Belay's data. It starts no work.
@@ -61,14 +64,14 @@ func Open(o Options) (*Engine, error) {
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	settings := Settings{home: o.Home, keys: secret.Open(o.Home.Config), trust: trust.Open(o.Home.Config), store: db, byAgent: o.ByAgent}
+	settings := Settings{home: o.Home, keys: secret.Open(o.Home.Config), trust: trust.Open(o.Home.Config), store: db, byAgent: o.ByAgent, commandKeys: &commandKeys{}}
 	snapshots, err := snapshot.Open(filepath.Join(o.Home.Data, "snapshots"), o.Home.Folders())
 	if err != nil {
 		return nil, errors.Join(err, db.Close(), memories.Close())
 	}
 	// If a cut-off restore cannot be undone now, the next snapshot says why.
 	_ = snapshots.Recover(context.Background())
-	r := newRuns(library{db, memories, settings}, files{snapshots, db, settings}, bell, o.Attended)
+	r := newRuns(library{db, memories, settings}, files{snapshots, db, settings}, bell, o)
 	return &Engine{
 		Sessions: Sessions{r}, Goals: Goals{r}, Questions: Questions{r}, Instructions: Instructions{r}, Memories: Memories{r}, Checkpoints: Checkpoints{r},
 		Reviews: Reviews{r}, Schedules: Schedules{r, newKeeper()}, Extensions: Extensions{r}, Settings: settings, Feed: Feed{r}, runs: r,

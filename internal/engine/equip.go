@@ -47,7 +47,7 @@ func (r *runs) equip(ctx context.Context, s session.State, o order) (a *agent.Ag
 	}
 	start.Scripted = isDemo(start.Model)
 
-	shell := process.Options{Dir: s.Workspace, Secrets: r.secrets(ctx, cfg, a.Models)}
+	shell := process.Options{Dir: s.Workspace, Secrets: r.settings.commandKeys.secrets(ctx, cfg, a.Models)}
 	if start.Outside && !o.checksOnly {
 		a.Outside = &agent.Outside{Options: outsideOptions(choice.Outside, shell, !o.NoForms), Model: choice.Outside.Model, Line: &r.hold(s.ID).line}
 	}

@@ -114,7 +114,7 @@ func (o Extensions) StartServers(ctx context.Context, q ExtensionsQuery) (view.E
 	if err := cmp.Or(err, cfgErr); err != nil {
 		return view.Extensions{}, err
 	}
-	servers := o.runs.serversOf(process.Options{Dir: s.Workspace, Secrets: o.runs.secrets(ctx, cfg, agent.Models{})}, nil)
+	servers := o.runs.serversOf(process.Options{Dir: s.Workspace, Secrets: o.runs.settings.commandKeys.secrets(ctx, cfg, agent.Models{})}, nil)
 	servers.Define(s.Found)
 	for _, status := range servers.Status() {
 		if status.State == mcp.Failed {

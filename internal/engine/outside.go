@@ -36,7 +36,7 @@ func outsideOptions(o *config.Outside, shell process.Options, forms bool) client
 }
 
 // outsideModels starts an agent in an empty folder, to see what it offers.
-func outsideModels(ctx context.Context, cfg config.Config, name string) (ModelList, error) {
+func outsideModels(ctx context.Context, cfg config.Config, keys *commandKeys, name string) (ModelList, error) {
 	choice, err := cfg.Choose(name)
 	if err != nil {
 		return ModelList{}, err
@@ -46,7 +46,7 @@ func outsideModels(ctx context.Context, cfg config.Config, name string) (ModelLi
 		return ModelList{}, err
 	}
 	defer os.RemoveAll(dir)
-	live, err := client.Connect(ctx, outsideOptions(choice.Outside, process.Options{Dir: dir, Secrets: secrets(ctx, cfg, agent.Models{})}, false))
+	live, err := client.Connect(ctx, outsideOptions(choice.Outside, process.Options{Dir: dir, Secrets: keys.secrets(ctx, cfg, agent.Models{})}, false))
 	if err != nil {
 		return ModelList{}, err
 	}

@@ -31,17 +31,19 @@ type runs struct {
 	bell     *bell
 	attended bool
 
+	keepAwake func(context.Context) error
+
 	summaries, routerSummaries agent.Chores
-	commandKeys                commandKeys
 
 	mu      sync.Mutex
 	holds   map[session.ID]*hold
 	servers map[string]*extension.Servers // by workspace
 }
 
-func newRuns(l library, f files, bell *bell, attended bool) *runs {
+func newRuns(l library, f files, bell *bell, o Options) *runs {
 	return &runs{
-		store: l.store, settings: l.settings, library: l, files: f, bell: bell, attended: attended, holds: map[session.ID]*hold{}, servers: map[string]*extension.Servers{},
+		store: l.store, settings: l.settings, library: l, files: f, bell: bell, attended: o.Attended, keepAwake: o.KeepAwake,
+		holds: map[session.ID]*hold{}, servers: map[string]*extension.Servers{},
 		summaries: agent.Chores{Limit: 16}, routerSummaries: agent.Chores{Limit: 2},
 		watches: &watches{hidden: l.settings.home.Folders(), bell: bell, changed: map[string]int{}},
 	}
@@ -122,10 +124,12 @@ func (r *runs) endChores(id session.ID) {
 	r.routerSummaries.Cancel(id)
 }
 
-// watch lets other processes steer a run.
+// watch lets other processes steer a run, and keeps the computer awake for it.
 func (r *runs) watch(ctx context.Context, id session.ID, work *run) {
 	ticker := time.NewTicker(poll)
 	defer ticker.Stop()
+	vigil := vigil{runs: r}
+	defer vigil.release()
 	for {
 		select {
 		case <-ctx.Done():
@@ -134,6 +138,7 @@ func (r *runs) watch(ctx context.Context, id session.ID, work *run) {
 			// An error here is one that the run itself will meet and report.
 			if s, err := r.store.State(id); err == nil {
 				work.notice(s)
+				vigil.follow(ctx, s, work)
 			}
 		}
 	}

@@ -25,12 +25,8 @@ func newKeeper() *keeper {
 	return &keeper{now: time.Now, open: open, close: cancel}
 }
 
-// Keep starts runs as they come due, until the engine is closed. In a process
-// that an agent started it does nothing.
-func (o Schedules) Keep() {
-	if o.runs.settings.byUser() != nil {
-		return
-	}
+// keep starts runs as they come due, until the engine is closed.
+func (o Schedules) keep() {
 	o.keeper.starting.Go(func() {
 		for o.keeper.open.Err() == nil {
 			select {

@@ -230,7 +230,7 @@ func TestAFolderOrSessionThatIsGoneMakesAFailedRun(t *testing.T) {
 func TestTheKeeperNoticesAnotherProcessesSchedule(t *testing.T) {
 	w := newWorld(t, llmtest.Say("Fine."))
 	w.setClock(hoursOn(1))
-	w.Schedules.Keep()
+	w.Keep()
 	w.process(true).addSchedule(scheduleEpoch, hourly, schedule.Task{Message: "Report"})
 	require.Contains(t, w.requests(1)[0].Last().Content, "Report")
 }
@@ -240,7 +240,7 @@ func TestAnAgentsProcessKeepsNoSchedules(t *testing.T) {
 	id := w.addSchedule(scheduleEpoch, hourly, schedule.Task{Message: "Report"})
 	w.setClock(hoursOn(1))
 	w.runs.settings.byAgent = true
-	w.Schedules.Keep()
+	w.Keep()
 	w.Schedules.keeper.starting.Wait()
 	require.Empty(t, w.scheduled(id).Runs)
 }

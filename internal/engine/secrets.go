@@ -10,13 +10,9 @@ import (
 	"belay/internal/config"
 )
 
-// secrets lists all the keys to keep from a session's processes.
-func (r *runs) secrets(ctx context.Context, cfg config.Config, models agent.Models) []string {
-	return append(secrets(ctx, cfg, models), r.commandKeys.secrets(ctx, models)...)
-}
-
-// secrets lists the keys that may be in Belay's environment.
-func secrets(ctx context.Context, cfg config.Config, models agent.Models) (keys []string) {
+// secrets lists the keys to keep from the processes that Belay starts.
+func (c *commandKeys) secrets(ctx context.Context, cfg config.Config, models agent.Models) []string {
+	keys := c.known(ctx, models)
 	for _, account := range cfg.Accounts() {
 		keys = append(keys, os.Getenv(account.Key.Env))
 	}
@@ -35,9 +31,9 @@ func secrets(ctx context.Context, cfg config.Config, models agent.Models) (keys 
 // ask the user, so it is run for this only once: Belay's environment never changes.
 type commandKeys struct{ printed sync.Map }
 
-// secrets lists all that are known, having read those of the given models. Hooks,
+// known lists all that are known, having read those of the given models. Hooks,
 // checks and servers start before the first request would read one.
-func (c *commandKeys) secrets(ctx context.Context, models agent.Models) (keys []string) {
+func (c *commandKeys) known(ctx context.Context, models agent.Models) (keys []string) {
 	var tried []string
 	for _, r := range models.All() {
 		for _, member := range r.Members {

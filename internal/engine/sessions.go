@@ -65,16 +65,19 @@ type Message struct {
 	Text string       `json:"text"`
 	Wait bool         `json:"wait,omitempty" doc:"If a turn is running, wait in the queue for the next instead of steering it."`
 	From event.Sender `json:"-"`
+
+	Attachments []Attachment `json:"attachments,omitempty" doc:"Up to 10, of 20 MiB in all."`
 }
 
 // Send gives the agent a message, in a new session if id is "". A running
 // session takes it after its current tool call, unless it is to wait. It never resumes a goal.
 func (o Sessions) Send(ctx context.Context, id session.ID, m Message) (view.Session, error) {
-	if err := fault.CheckText("The message", m.Text, MaxMessage); err != nil {
+	queued, err := compose(m)
+	if err != nil {
 		return view.Session{}, err
 	}
-	return o.runs.start(ctx, order{Work: m.Work, id: id, change: func(s session.State) ([]event.Payload, error) {
-		return s.Enqueue(event.MessageQueued{Text: m.Text, Wait: m.Wait, From: m.From})
+	return o.runs.start(ctx, order{Work: m.Work, id: id, images: len(queued.Images) > 0, change: func(s session.State) ([]event.Payload, error) {
+		return s.Enqueue(queued)
 	}})
 }
 

@@ -23,6 +23,8 @@ type Settings struct {
 	trust   trust.Store
 	store   *store.Store
 	byAgent bool
+
+	commandKeys *commandKeys
 }
 
 // Setup is the user's settings as screens show them. It never holds a key.
@@ -34,6 +36,7 @@ type Setup struct {
 	Presets      []config.Preset `json:"presets"`
 	Models       []ModelSettings `json:"models" doc:"Those for which the user has set something."`
 	Suggestions  bool            `json:"suggestions"`
+	Away         config.Away     `json:"away"`
 	Agents       []OutsideAgent  `json:"agents"`
 	Pools        []NamedPool     `json:"pools"`
 	Router       config.Router   `json:"router"`
@@ -52,7 +55,7 @@ func (o Settings) Get(context.Context) (Setup, error) {
 		return Setup{}, err
 	}
 	setup := Setup{
-		HasProvider: cfg.HasProvider() || config.IsOutside(cfg.Model), Agents: outsideAgents(cfg), Suggestions: cfg.Suggestions, Model: cfg.Model, Permissions: cfg.Permissions.Mode, Presets: config.Presets,
+		HasProvider: cfg.HasProvider() || config.IsOutside(cfg.Model), Agents: outsideAgents(cfg), Suggestions: cfg.Suggestions, Away: cfg.Away, Model: cfg.Model, Permissions: cfg.Permissions.Mode, Presets: config.Presets,
 		Models: []ModelSettings{}, Pools: []NamedPool{}, Router: cfg.Router, ConfigFile: o.home.File(), KeyFile: o.keys.Path(),
 	}
 	setup.Rules, setup.SandboxFacts = ruleSets(cfg), append([]string{}, sandbox.Describe()...)
@@ -75,9 +78,13 @@ type Defaults struct {
 	Permissions permission.Mode `json:"permissions,omitempty" enum:"read-only,ask,auto,full"`
 	Model       string          `json:"model,omitempty" doc:"A model or a pool."`
 	Suggestions *bool           `json:"suggestions,omitempty" doc:"Whether to guess the next message after each turn of the user's."`
+
+	Notifications *bool `json:"notifications,omitempty"`
+	KeepAwake     *bool `json:"keep_awake,omitempty"`
+	ResumeGoals   *bool `json:"resume_goals,omitempty"`
 }
 
-// SetDefaults saves the mode and the model that work gets when it names none.
+// SetDefaults saves the switches, and the mode and model that work gets when it names none.
 func (o Settings) SetDefaults(ctx context.Context, d Defaults) (Setup, error) {
 	var edits []config.Edit
 	if d.Permissions != "" {
@@ -90,6 +97,11 @@ func (o Settings) SetDefaults(ctx context.Context, d Defaults) (Setup, error) {
 	}
 	if d.Suggestions != nil {
 		edits = append(edits, config.SetSuggestions(*d.Suggestions))
+	}
+	for name, on := range map[string]*bool{"notifications": d.Notifications, "keep_awake": d.KeepAwake, "resume_goals": d.ResumeGoals} {
+		if on != nil {
+			edits = append(edits, config.SetAway(name, *on))
+		}
 	}
 	return o.save(ctx, edits...)
 }

@@ -40,6 +40,7 @@ type order struct {
 	checksOnly  bool       // a run that it begins needs no model
 	compactOnly bool       // a run that it begins makes no step
 	reviewOnly  bool
+	images      bool          // its message has some
 	skills      []skill.Skill // a new session's
 	change      store.Decide
 }
@@ -106,7 +107,7 @@ func (r *runs) join(o order) (joined bool, err error) {
 			return nil, store.Busy(o.id)
 		}
 		changed, err := o.change(s)
-		if err == nil && o.arm {
+		if err = cmp.Or(err, refuseImages(o, s.Run.Outside)); err == nil && o.arm {
 			err = enforceable(s.After(changed...), here.agent.Models)
 		}
 		if err == nil && o.arm {
@@ -138,7 +139,7 @@ func (r *runs) open(ctx context.Context, o order, s session.State, commit func(s
 				payloads = append(payloads, event.Caution{Text: text})
 			}
 		}
-		if err == nil && o.arm {
+		if err = cmp.Or(err, refuseImages(o, a.Outside != nil)); err == nil && o.arm {
 			err = enforceable(s.After(payloads...), a.Models)
 		}
 		return payloads, err

@@ -1,5 +1,7 @@
 package event
 
+import "belay/internal/llm"
+
 // Sender is who a message is from, if not the user.
 type Sender string
 
@@ -12,9 +14,10 @@ const (
 // MessageQueued is a message that the model has yet to be given. Any process may
 // append one at any time. Its position in the log is its id.
 type MessageQueued struct {
-	Text string `json:"text"`
-	Wait bool   `json:"wait,omitempty"` // for a turn of its own, instead of steering this one
-	From Sender `json:"from,omitempty"`
+	Text   string      `json:"text"`
+	Wait   bool        `json:"wait,omitempty"` // for a turn of its own, instead of steering this one
+	From   Sender      `json:"from,omitempty"`
+	Images []llm.Image `json:"images,omitempty"`
 }
 
 // QueueChange edits, moves or cancels a queued message.
@@ -29,9 +32,10 @@ type QueueChange struct {
 // UserMessage moves a queued message into the conversation. Only the owner
 // appends one, and only between steps.
 type UserMessage struct {
-	ID   int    `json:"id"`
-	Text string `json:"text"`
-	From Sender `json:"from,omitempty"`
+	ID     int         `json:"id"`
+	Text   string      `json:"text"`
+	From   Sender      `json:"from,omitempty"`
+	Images []llm.Image `json:"images,omitempty"`
 }
 
 // Result is the end of background work, for the model to be told of once.

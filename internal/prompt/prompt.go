@@ -83,7 +83,7 @@ func Base(s session.State) string {
 func (p Prompt) Message(e event.Event) (llm.Message, bool) {
 	switch data := e.Data.(type) {
 	case event.UserMessage:
-		return llm.Message{Role: llm.User, Text: data.Text}, true
+		return llm.Message{Role: llm.User, Text: data.Text, Images: data.Images}, true
 	case event.Notice:
 		return fromBelay(data.Text), true
 	case event.ContextSent:

@@ -7,6 +7,7 @@ import (
 	"belay/internal/event"
 	"belay/internal/fault"
 	"belay/internal/goal"
+	"belay/internal/llm"
 )
 
 // MaxQueue is how many messages can wait for the model.
@@ -19,6 +20,7 @@ type Queued struct {
 	Wait   bool         `json:"wait" doc:"It waits for a turn of its own. If not, it steers the running turn after the current tool call."`
 	From   event.Sender `json:"from,omitempty" enum:"schedule,agent" doc:"Absent for the user."`
 	Passed bool         `json:"passed,omitempty" doc:"The hooks have let it through."`
+	Images []llm.Image  `json:"images,omitempty"`
 }
 
 // Enqueue returns the event for a message, if the queue has room.
@@ -85,7 +87,11 @@ func (s *State) applyQueue(payload event.Payload) {
 		if at < 0 || data.From != "" {
 			at = len(s.Queue)
 		}
-		s.Queue = slices.Insert(slices.Clone(s.Queue), at, Queued{ID: s.Seq, Text: data.Text, Wait: data.Wait, From: data.From})
+		m := Queued{ID: s.Seq, Text: data.Text, Wait: data.Wait, From: data.From}
+		for _, image := range data.Images { // without the bytes, as when the log is read
+			m.Images = append(m.Images, llm.Image{MediaType: image.MediaType, Hash: image.Hash})
+		}
+		s.Queue = slices.Insert(slices.Clone(s.Queue), at, m)
 		s.Title = cmp.Or(s.Title, TitleOf(data.Text))
 	case event.QueueChange:
 		s.changeQueued(data)

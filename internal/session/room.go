@@ -94,7 +94,7 @@ func (s *State) applyRoom(payload event.Payload) {
 	case event.PrefixStart:
 		r.outdate(s.Seq)
 	case event.UserMessage:
-		r.Added, r.Said = r.Added+len(data.Text), keepLast(r.Said, s.Seq, keptMessages)
+		r.Added, r.Said = r.Added+llm.Message{Text: data.Text, Images: data.Images}.Size(), keepLast(r.Said, s.Seq, keptMessages)
 	case event.Notice:
 		r.Added += len(data.Text)
 	case event.ToolResult:

@@ -8,11 +8,12 @@ import (
 
 	"belay/internal/database"
 	"belay/internal/event"
+	"belay/internal/llm"
 	"belay/internal/session"
 )
 
 // keepBlobs stores what an event names, in the transaction that appends it.
-func keepBlobs(tx *sql.Tx, id session.ID, payload event.Payload) (err error) {
+func keepBlobs(tx *sql.Tx, id session.ID, payload event.Payload) error {
 	switch data := payload.(type) {
 	case event.Pin:
 		return keepBlob(tx, id, data.Blob, data.Content)
@@ -21,10 +22,17 @@ func keepBlobs(tx *sql.Tx, id session.ID, payload event.Payload) (err error) {
 	case event.ToolsChange:
 		return keepBlob(tx, id, data.Tools.Hash, data.Tools.Content)
 	case event.ToolResult:
-		for _, image := range data.Images {
-			content, _ := json.Marshal(image.Data) // bytes always encode
-			err = cmp.Or(err, keepBlob(tx, id, image.Hash, content))
-		}
+		return keepImages(tx, id, data.Images)
+	case event.MessageQueued:
+		return keepImages(tx, id, data.Images)
+	}
+	return nil
+}
+
+func keepImages(tx *sql.Tx, id session.ID, images []llm.Image) (err error) {
+	for _, image := range images {
+		content, _ := json.Marshal(image.Data) // bytes always encode
+		err = cmp.Or(err, keepBlob(tx, id, image.Hash, content))
 	}
 	return err
 }

@@ -32,24 +32,38 @@ const (
 
 // Text returns a file as UTF-8 with plain line ends, or "" if there is none.
 func Text(path string, maxBytes int64) (string, error) {
-	// O_NONBLOCK keeps it from waiting for the other end of a named pipe.
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	data, err := Read(path, maxBytes)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return "", nil
 	}
 	if err != nil {
-		return "", fault.New(fault.Invalid, "%s cannot be read: %w.", path, errors.Unwrap(err))
+		return "", err
+	}
+	return Decode(path, data)
+}
+
+// Read returns the bytes of a regular file.
+func Read(path string, maxBytes int64) ([]byte, error) {
+	// O_NONBLOCK keeps it from waiting for the other end of a named pipe.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, fault.New(fault.Invalid, "%s cannot be read: %w.", path, errors.Unwrap(err))
 	}
 	defer file.Close()
 	switch info, err := file.Stat(); {
 	case err != nil || !info.Mode().IsRegular():
-		return "", fault.New(fault.Invalid, "%s is not a regular file.", path)
+		return nil, fault.New(fault.Invalid, "%s is not a regular file.", path)
 	case info.Size() > maxBytes:
-		return "", fault.New(fault.Invalid, "%s is %d KiB; the limit is %d KiB.", path, (info.Size()-1)>>10+1, maxBytes>>10)
+		return nil, fault.New(fault.Invalid, "%s is %d KiB; the limit is %d KiB.", path, (info.Size()-1)>>10+1, maxBytes>>10)
 	}
-	data, err := io.ReadAll(transform.NewReader(io.LimitReader(file, maxBytes), unicode.BOMOverride(encoding.UTF8Validator)))
+	return io.ReadAll(io.LimitReader(file, maxBytes))
+}
+
+// Decode returns a named file's bytes as UTF-8 with plain line ends.
+func Decode(name string, data []byte) (string, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
 	if err != nil || bytes.IndexByte(data, 0) >= 0 {
-		return "", fault.New(fault.Invalid, "%s is not text that Belay can read. Save it as UTF-8.", path)
+		return "", fault.New(fault.Invalid, "%s is not text that Belay can read. Save it as UTF-8.", name)
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), nil
 }

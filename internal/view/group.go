@@ -1,5 +1,12 @@
 package view
 
+import (
+	"slices"
+
+	"belay/internal/goal"
+	"belay/internal/session"
+)
+
 // Group is the heading under which a session is listed.
 type Group string
 
@@ -27,5 +34,23 @@ func groupOf(status Status, archived bool) Group {
 		return DoneGroup
 	default:
 		return ChatsGroup
+	}
+}
+
+// ownDoing lists the reasons that the user knows of already.
+var ownDoing = []goal.Code{goal.ByUser, goal.Accepted, goal.Branched, goal.Imported, goal.LegacyArchive}
+
+func alertOf(s session.State, status Status) string {
+	switch reason := s.Goal.Reason; {
+	case s.IsChild():
+		return ""
+	case status == NeedsYou && s.Run.Open:
+		return string(s.Unanswered()[0].ID)
+	case !s.Goal.Exists(), reason != nil && slices.Contains(ownDoing, reason.Code):
+		return ""
+	case status != Running && status != Waiting:
+		return string(status)
+	default:
+		return ""
 	}
 }

@@ -1,13 +1,13 @@
 package view
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"time"
 
 	"belay/internal/event"
 	"belay/internal/goal"
+	"belay/internal/markdown"
 )
 
 // Ledger is Belay's own record of a session's tool calls.
@@ -60,7 +60,7 @@ func OfReport(v Session, changes *Changes, ledger Ledger) Report {
 	if len(v.Checks) > 0 {
 		b.WriteString("| Check | At the start | Now | Now, with the original tests | Old code, with the new tests |\n|---|---|---|---|---|\n")
 		for _, row := range v.Checks {
-			fmt.Fprintf(&b, "| %s | %s | %s | %s | %s |\n", strings.ReplaceAll(code(row.Command), "|", `\|`),
+			fmt.Fprintf(&b, "| %s | %s | %s | %s | %s |\n", strings.ReplaceAll(markdown.Code(row.Command), "|", `\|`),
 				cell(row.AtStart), cell(row.Latest), cell(row.OriginalTests), cell(row.OldCode))
 		}
 		b.WriteString("\n")
@@ -79,7 +79,7 @@ func verdictLine(v Session) string {
 	case *g.Verdict == goal.Proven:
 		return "**Verdict: proven.** Belay ran every check itself. They pass, they pass with the original tests, and the old code fails at least one."
 	default:
-		return "**Verdict: unproven** (" + code(string(g.Reason.Code)) + ")."
+		return "**Verdict: unproven** (" + markdown.Code(string(g.Reason.Code)) + ")."
 	}
 }
 
@@ -112,7 +112,7 @@ func fileList(changes *Changes, proof Proof) string {
 		tests[path] = ", a test file"
 	}
 	for _, file := range changes.Files[:min(len(changes.Files), reportedFiles)] {
-		lines = append(lines, fmt.Sprintf("- %s (%s, +%d −%d%s)", code(file.Path), file.Kind, file.Added, file.Removed, tests[file.Path]))
+		lines = append(lines, fmt.Sprintf("- %s (%s, +%d −%d%s)", markdown.Code(file.Path), file.Kind, file.Added, file.Removed, tests[file.Path]))
 	}
 	if more := len(changes.Files) - reportedFiles; more > 0 {
 		lines = append(lines, fmt.Sprintf("- and %d more", more))
@@ -143,27 +143,6 @@ func Cost(b goal.Budget) string {
 	}
 }
 
-// ticks returns a run of backticks that text does not hold.
-func ticks(text string, least int) string {
-	run := strings.Repeat("`", least)
-	for strings.Contains(text, run) {
-		run += "`"
-	}
-	return run
-}
-
-// code and fenced keep any text from being read as Markdown.
-func code(text string) string {
-	text = strings.Join(strings.Fields(text), " ")
-	if run := ticks(text, 1); len(run) > 1 {
-		return run + " " + text + " " + run
-	}
-	return "`" + cmp.Or(text, " ") + "`"
-}
-
-func fenced(text string) string {
-	run := ticks(text, 3)
-	return run + "text\n" + strings.TrimSpace(text) + "\n" + run
-}
+func fenced(text string) string { return markdown.Block("text", strings.TrimSpace(text)) }
 
 func indented(text string) string { return "  " + strings.ReplaceAll(text, "\n", "\n  ") }

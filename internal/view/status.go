@@ -103,6 +103,7 @@ type Summary struct {
 	Group     Group      `json:"group" enum:"needs_you,working,paused,done,chats,archived" doc:"An archived session is in that group only while it neither runs nor needs the user."`
 	Archived  bool       `json:"archived,omitempty"`
 	Detail    string     `json:"detail" doc:"A few words on where it stands."`
+	Alert     string     `json:"alert,omitempty" doc:"Set while it stands where someone who is away should be told. Each new cause has another value."`
 	Parent    session.ID `json:"parent,omitempty" doc:"Set for a subagent's session, which no list shows."`
 	HasGoal   bool       `json:"has_goal"`
 	Reason    goal.Code  `json:"reason,omitempty" doc:"The code of the goal's reason."`
@@ -120,7 +121,7 @@ func Summarise(s session.State, owned bool) Summary {
 	}
 	return Summary{
 		ID: s.ID, Title: s.Title, Workspace: workspaceOf(s), Project: s.Project(), Status: status, Detail: detailOf(s, status),
-		Group: groupOf(status, s.Archived), Archived: s.Archived,
+		Group: groupOf(status, s.Archived), Archived: s.Archived, Alert: alertOf(s, status),
 		Parent: session.ID(s.Delegation.Parent), HasGoal: s.Goal.Exists(), Reason: reason, Seq: s.Seq, CreatedAt: s.Created, UpdatedAt: s.Updated,
 	}
 }

@@ -1,5 +1,6 @@
 import { createParser } from "eventsource-parser";
-import type { Host, Outage } from "./host";
+import { navigate } from "../shell/route";
+import type { Host, Kept, Outage } from "./host";
 import type { Batch } from "./types";
 
 const tokenKey = "belay.token";
@@ -45,6 +46,22 @@ async function download(name: string, content: string) {
   return true;
 }
 
+const kept: Kept = {
+  keys: () => Object.keys(localStorage),
+  get: (key) => localStorage.getItem(key) ?? undefined,
+  set: (key, value) => (value === undefined ? localStorage.removeItem(key) : localStorage.setItem(key, value)),
+};
+
+async function notify(id: string, title: string, body: string) {
+  if ((await Notification.requestPermission()) !== "granted") {
+    throw new Error("This browser does not allow notifications from Belay.");
+  }
+  new Notification(title, { body, tag: id }).onclick = () => {
+    window.focus();
+    if (id) navigate({ screen: "session", id });
+  };
+}
+
 /** Reaches the backend over HTTP. */
 export function browserHost(): Host {
   const startFolder = consumeLink();
@@ -69,6 +86,12 @@ export function browserHost(): Host {
         reconnectNow();
       });
     },
+    kept,
+    ready: Promise.resolve(),
+    setTitle(title) {
+      document.title = title;
+    },
+    notify,
     openLink: (url) => window.open(url, "_blank", "noopener,noreferrer"),
     copyText: async (text) => navigator.clipboard.writeText(text),
     saveFile: download,

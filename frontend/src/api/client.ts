@@ -36,6 +36,10 @@ export const api = {
     reply(PATCH("/api/v1/sessions/{id}/queue/{message}", { params: { path: { id, message } }, body })),
   cancelQueued: (id: string, message: number) =>
     reply(DELETE("/api/v1/sessions/{id}/queue/{message}", { params: { path: { id, message } } })),
+  findFiles: (id: string, q: string) =>
+    reply(GET("/api/v1/sessions/{id}/files", { params: { path: { id }, query: { q } } })),
+  listSkills: (id: string) => reply(GET("/api/v1/sessions/{id}/skills", at(id))),
+  getImage: (hash: string) => reply(GET("/api/v1/images/{hash}", { params: { path: { hash } } })),
   suggest: (id: string) => reply(POST("/api/v1/sessions/{id}/suggestion", at(id))),
   unsuggest: (id: string) => reply(DELETE("/api/v1/sessions/{id}/suggestion", at(id))),
   continueSession: (id: string, body: T.Work) => reply(POST("/api/v1/sessions/{id}/continue", { ...at(id), body })),

@@ -1,5 +1,6 @@
-import type { Host } from "./host";
-import type { Batch } from "./types";
+import { navigate } from "../shell/route";
+import type { Host, Kept } from "./host";
+import type { Attachment, Batch } from "./types";
 
 interface Bridge {
   Do(method: string, url: string, body: string): Promise<{ status: number; body: string }>;
@@ -7,10 +8,17 @@ interface Bridge {
   PickFolder(): Promise<string>;
   StartFolder(): Promise<string>;
   SaveFile(name: string, content: string): Promise<boolean>;
+  IsFolder(path: string): Promise<boolean>;
+  ReadDropped(path: string): Promise<Attachment>;
+  Kept(): Promise<string>;
+  Keep(content: string): Promise<void>;
+  Notify(session: string, title: string, body: string): Promise<void>;
 }
 
 interface Runtime {
+  EventsOn(name: "folder" | "session", listener: (value: string) => void): void;
   EventsOn(name: "batch", listener: (batch: Batch) => void): void;
+  WindowSetTitle(title: string): void;
   OnFileDrop(listener: (x: number, y: number, paths: string[]) => void, onlyOnTargets: boolean): void;
   OnFileDropOff(): void;
   BrowserOpenURL(url: string): void;
@@ -24,9 +32,39 @@ declare global {
   }
 }
 
+// Wails rejects with a bare string.
+const withError = <Value>(call: Promise<Value>) => call.catch((cause: string) => Promise.reject(new Error(cause)));
+
+/** Keeps texts in the data folder. Calls could overtake each other, so one write follows another. */
+function keptInFile(bridge: Bridge): { kept: Kept; ready: Promise<void> } {
+  let all = new Map<string, string>();
+  let due = false;
+  const ready = bridge
+    .Kept()
+    .then((content) => {
+      all = new Map(JSON.parse(content || "[]"));
+    })
+    .catch(console.error);
+  let written = ready;
+  const write = async () => {
+    due = false;
+    await bridge.Keep(JSON.stringify([...all])).catch(console.error);
+    await new Promise((rested) => setTimeout(rested, 250));
+  };
+  const set = (key: string, value?: string) => {
+    if (value === undefined) all.delete(key);
+    else all.set(key, value);
+    if (!due) written = written.then(write);
+    due = true;
+  };
+  return { ready, kept: { keys: () => [...all.keys()], get: (key) => all.get(key), set } };
+}
+
 /** Reaches the backend through the methods that Wails binds. */
 export function desktopHost(bridge: Bridge, runtime: Runtime): Host {
+  runtime.EventsOn("session", (id) => id && navigate({ screen: "session", id }));
   return {
+    ...keptInFile(bridge),
     async fetch(request) {
       const { pathname, search } = new URL(request.url);
       const { status, body } = await bridge.Do(request.method, pathname + search, await request.text());
@@ -42,21 +80,26 @@ export function desktopHost(bridge: Bridge, runtime: Runtime): Host {
       start();
     },
     async onStartFolder(open) {
+      runtime.EventsOn("folder", open);
       const path = await bridge.StartFolder();
       // A page that has a route was reloaded, and stays where it is.
       if (path && !location.hash) open(path);
     },
+    setTitle: (title) => runtime.WindowSetTitle(title),
+    notify: (session, title, body) => withError(bridge.Notify(session, title, body)),
     openLink: (url) => runtime.BrowserOpenURL(url),
     async copyText(text) {
       if (!(await runtime.ClipboardSetText(text))) throw new Error("The clipboard refused the text.");
     },
-    // Wails rejects with a bare string.
-    saveFile: (name, content) =>
-      bridge.SaveFile(name, content).catch((cause: string) => Promise.reject(new Error(cause))),
+    saveFile: (name, content) => withError(bridge.SaveFile(name, content)),
     folders: {
       pick: () => bridge.PickFolder(),
-      onDrop(open) {
-        runtime.OnFileDrop((_x, _y, [path]) => path && open(path), false);
+      onDrop(open, take) {
+        runtime.OnFileDrop(async (_x, _y, paths) => {
+          const [first] = paths;
+          if (first && (await bridge.IsFolder(first))) open(first);
+          else take(paths.map((path) => () => withError(bridge.ReadDropped(path))));
+        }, false);
         return () => runtime.OnFileDropOff();
       },
     },

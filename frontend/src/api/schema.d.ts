@@ -276,6 +276,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/images/{hash}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get an image that a message names */
+        get: operations["getImage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/instructions": {
         parameters: {
             query?: never;
@@ -930,6 +947,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find files in the workspace by a few letters */
+        get: operations["findFiles"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/goal": {
         parameters: {
             query?: never;
@@ -1222,6 +1256,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/skills": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the skills that a message can invoke */
+        get: operations["listInvocables"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/stop": {
         parameters: {
             query?: never;
@@ -1463,6 +1514,19 @@ export interface components {
             /** Format: int64 */
             tokens?: number;
         };
+        Attachment: {
+            /** @description A PNG, JPEG, GIF or WebP image, or text, which becomes part of the message. */
+            data: string;
+            name: string;
+        };
+        Away: {
+            /** @description The computer does not sleep for idleness while a goal runs. */
+            keep_awake: boolean;
+            /** @description When a session needs the user, or its goal stops or ends. */
+            notifications: boolean;
+            /** @description Interrupted goals go on when the window or the server starts, in the default permission mode. */
+            resume_goals: boolean;
+        };
         Batch: {
             first?: boolean;
             /** @description Workspaces whose instructions have changed on disk, of those whose sessions' instructions were lately fetched. */
@@ -1664,10 +1728,13 @@ export interface components {
             window: number;
         };
         Defaults: {
+            keep_awake?: boolean;
             /** @description A model or a pool. */
             model?: string;
+            notifications?: boolean;
             /** @enum {string} */
             permissions?: "read-only" | "ask" | "auto" | "full";
+            resume_goals?: boolean;
             /** @description Whether to guess the next message after each turn of the user's. */
             suggestions?: boolean;
         };
@@ -2103,6 +2170,13 @@ export interface components {
             stale: boolean;
             workspace: string;
         };
+        Invocable: {
+            description: string;
+            name: string;
+        };
+        Invocables: {
+            skills: components["schemas"]["Invocable"][];
+        };
         Item: {
             /** @enum {string} */
             action?: "create" | "edit" | "pause" | "resume" | "complete" | "block" | "clear" | "accept" | "verify" | "unarchive";
@@ -2254,7 +2328,13 @@ export interface components {
             /** Format: int64 */
             version: number;
         };
+        Mentions: {
+            /** @description Up to 20, the best first. */
+            paths: string[];
+        };
         Message: {
+            /** @description Up to 10, of 20 MiB in all. */
+            attachments?: components["schemas"]["Attachment"][];
             /** @description Default: the session's last model, else the one in the settings. */
             model?: string;
             /**
@@ -2465,6 +2545,10 @@ export interface components {
             /** @description As acp:NAME. */
             name: string;
         };
+        Picture: {
+            data: string;
+            media_type: string;
+        };
         Preset: {
             base_url: string;
             label: string;
@@ -2629,6 +2713,7 @@ export interface components {
             from?: "schedule" | "agent";
             /** Format: int64 */
             id: number;
+            images?: components["schemas"]["Image"][];
             /** @description The hooks have let it through. */
             passed?: boolean;
             text: string;
@@ -3208,6 +3293,7 @@ export interface components {
         };
         Setup: {
             agents: components["schemas"]["OutsideAgent"][];
+            away: components["schemas"]["Away"];
             config_file: string;
             /** @description One is configured, or set in the environment, or the default is an outside agent. */
             has_provider: boolean;
@@ -3320,6 +3406,8 @@ export interface components {
             text: string;
         };
         Summary: {
+            /** @description Set while it stands where someone who is away should be told. Each new cause has another value. */
+            alert?: string;
             archived?: boolean;
             /** Format: date-time */
             created_at: string;
@@ -3446,6 +3534,8 @@ export type AccountOrder = components['schemas']['AccountOrder'];
 export type Activity = components['schemas']['Activity'];
 export type Adoption = components['schemas']['Adoption'];
 export type Allotment = components['schemas']['Allotment'];
+export type Attachment = components['schemas']['Attachment'];
+export type Away = components['schemas']['Away'];
 export type Batch = components['schemas']['Batch'];
 export type Branch = components['schemas']['Branch'];
 export type Budget = components['schemas']['Budget'];
@@ -3500,6 +3590,8 @@ export type InstructionNote = components['schemas']['InstructionNote'];
 export type InstructionSet = components['schemas']['InstructionSet'];
 export type InstructionSource = components['schemas']['InstructionSource'];
 export type Instructions = components['schemas']['Instructions'];
+export type Invocable = components['schemas']['Invocable'];
+export type Invocables = components['schemas']['Invocables'];
 export type Item = components['schemas']['Item'];
 export type Ledger = components['schemas']['Ledger'];
 export type Listing = components['schemas']['Listing'];
@@ -3510,6 +3602,7 @@ export type MemoryImport = components['schemas']['MemoryImport'];
 export type MemoryItem = components['schemas']['MemoryItem'];
 export type MemoryList = components['schemas']['MemoryList'];
 export type MemoryRef = components['schemas']['MemoryRef'];
+export type Mentions = components['schemas']['Mentions'];
 export type Message = components['schemas']['Message'];
 export type ModelList = components['schemas']['ModelList'];
 export type ModelRetry = components['schemas']['ModelRetry'];
@@ -3526,6 +3619,7 @@ export type Node = components['schemas']['Node'];
 export type Objective = components['schemas']['Objective'];
 export type Origin = components['schemas']['Origin'];
 export type OutsideAgent = components['schemas']['OutsideAgent'];
+export type Picture = components['schemas']['Picture'];
 export type Preset = components['schemas']['Preset'];
 export type Price = components['schemas']['Price'];
 export type Problem = components['schemas']['Problem'];
@@ -4115,6 +4209,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getImage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                hash: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Picture"];
                 };
             };
             /** @description Error */
@@ -5630,6 +5755,40 @@ export interface operations {
             };
         };
     };
+    findFiles: {
+        parameters: {
+            query?: {
+                /** @description Letters that the path has in this order. */
+                q?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Mentions"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     setGoal: {
         parameters: {
             query?: never;
@@ -6299,6 +6458,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listInvocables: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Invocables"];
                 };
             };
             /** @description Error */

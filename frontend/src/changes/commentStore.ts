@@ -1,12 +1,18 @@
 import { useSyncExternalStore } from "react";
+import { host } from "../api/host";
 import { createStore } from "../api/store";
 import type { Comment } from "./comments";
 import type { Row } from "./rows";
 
-// Comments that have yet to be sent outlive their tab and a reload, like all typed text.
+// Comments that have yet to be sent are kept, like all typed text.
 const key = "comments";
-const store = createStore<Comment[]>(JSON.parse(sessionStorage.getItem(key) ?? "[]"));
-store.subscribe(() => sessionStorage.setItem(key, JSON.stringify(store.get())));
+const store = createStore<Comment[]>([]);
+const load = () => store.set(JSON.parse(host.kept.get(key) ?? "[]"));
+host.ready.then(() => {
+  load();
+  store.subscribe(() => host.kept.set(key, JSON.stringify(store.get())));
+});
+window.addEventListener("storage", (event) => event.key === key && load()); // from another tab
 
 export function useComments(session?: string): Comment[] {
   return useSyncExternalStore(store.subscribe, store.get).filter((comment) => comment.session === session);

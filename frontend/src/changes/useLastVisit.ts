@@ -1,21 +1,22 @@
 import { useEffect, useEffectEvent, useState } from "react";
+import { host } from "../api/host";
 import type { Session } from "../api/types";
 
 /** The moment at which the user last left a session, if they have been there before. Call it once for a session. */
 export function useLastVisit({ session_id, moment }: Session): string | undefined {
   const key = `visit:${session_id}`;
-  const [visit, setVisit] = useState(() => localStorage.getItem(key));
+  const [visit, setVisit] = useState(() => host.kept.get(key));
 
   // A closing window gives no reliable notice, so the moment is kept all along, for as long as it is in sight.
   useEffect(() => {
-    if (!document.hidden) localStorage.setItem(key, moment);
+    if (!document.hidden) host.kept.set(key, moment);
   }, [key, moment]);
 
   const comeBack = useEffectEvent(() => {
-    const left = localStorage.getItem(key);
+    const left = host.kept.get(key);
     if (document.hidden || left === moment) return;
     setVisit(left);
-    localStorage.setItem(key, moment);
+    host.kept.set(key, moment);
   });
   useEffect(() => {
     const listener = () => comeBack();
@@ -23,5 +24,5 @@ export function useLastVisit({ session_id, moment }: Session): string | undefine
     return () => document.removeEventListener("visibilitychange", listener);
   }, []);
 
-  return visit ?? undefined;
+  return visit;
 }

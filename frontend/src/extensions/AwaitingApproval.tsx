@@ -3,8 +3,8 @@ import { extensionsQuery } from "../api/extensions";
 import { openSettings } from "../shell/route";
 import { Button } from "../ui/Button";
 import { plural } from "../ui/format";
-import { useKept } from "../ui/hooks";
 import { Notice } from "../ui/Notice";
+import { forNow, useKept } from "../ui/useKept";
 import { definitionsOf } from "./definitions";
 
 const listFormat = new Intl.ListFormat("en-GB");
@@ -12,7 +12,7 @@ const listFormat = new Intl.ListFormat("en-GB");
 /** Leads to what a project brings and the user has not approved. Once dismissed, it comes back if that changes. */
 export function AwaitingApproval({ project, dismissible }: { project: string; dismissible?: boolean }) {
   const { data: found } = useQuery(extensionsQuery(project));
-  const [dismissed, dismiss] = useKept(`unapproved:${project}`, "");
+  const [dismissed, dismiss] = useKept(`unapproved:${project}`, "", forNow);
   if (!found?.waiting) return null;
   const waiting = definitionsOf(found).filter(({ source, id, approved }) => source === "project" && id && !approved);
   const ids = waiting.map(({ id }) => id).join();

@@ -1,6 +1,7 @@
 import { FolderOpen } from "lucide-react";
-import { useEffect, useState } from "react";
-import { host } from "../api/host";
+import { useEffect, useState, useSyncExternalStore } from "react";
+import { host, type Reading } from "../api/host";
+import { dropTarget, reading } from "../composer/useAttachments";
 import { openFolder } from "../shell/route";
 import { FolderChooser } from "./FolderChooser";
 import "./folder.css";
@@ -9,15 +10,31 @@ import "./folder.css";
 const carriesFiles = (event: DragEvent) =>
   event.dataTransfer?.types.some((type) => type === "Files" || type === "text/uri-list") ?? false;
 
-/** Takes a folder dropped anywhere in the window. */
+/** The files that a browser can read, unless a folder is among them. */
+function filesOf({ dataTransfer }: DragEvent): Reading[] {
+  const folder = [...(dataTransfer?.items ?? [])].some((item) => item.webkitGetAsEntry()?.isDirectory);
+  return folder ? [] : [...(dataTransfer?.files ?? [])].map(reading);
+}
+
+const notes = {
+  folder: "A browser does not tell Belay where a dropped folder is. Type its path or find it below.",
+  files: "A goal works in a folder. Choose one here, or drop the file on an open session to attach it.",
+};
+
+/** Takes what is dropped anywhere in the window: a folder to start a goal in, or files for the open session. */
 export function DropZone() {
-  const [state, setState] = useState<"idle" | "hovering" | "choosing">("idle");
+  const [state, setState] = useState<"idle" | "hovering" | keyof typeof notes>("idle");
+  const takesFiles = useSyncExternalStore(dropTarget.subscribe, dropTarget.get) !== undefined;
 
   useEffect(() => {
     const listening = new AbortController();
     const on = <Name extends keyof WindowEventMap>(name: Name, listener: (event: WindowEventMap[Name]) => void) =>
       window.addEventListener(name, listener, { signal: listening.signal });
     const leave = () => setState((now) => (now === "hovering" ? "idle" : now));
+    const take = (files: Reading[]) => {
+      setState(dropTarget.get() ? "idle" : "files");
+      dropTarget.get()?.(files);
+    };
 
     // A dragged link would look like a file.
     on("dragstart", (event) => event.preventDefault());
@@ -28,30 +45,32 @@ export function DropZone() {
     on("dragover", (event) => event.preventDefault());
     on("drop", (event) => {
       event.preventDefault();
-      if (carriesFiles(event)) setState(host.folders ? "idle" : "choosing");
+      if (host.folders || !carriesFiles(event)) return leave();
+      const files = filesOf(event);
+      if (files.length > 0) take(files);
+      else setState("folder");
     });
     const stopNative = host.folders?.onDrop((path) => {
       leave();
       openFolder(path);
-    });
+    }, take);
     return () => {
       listening.abort();
       stopNative?.();
     };
   }, []);
 
-  if (state === "choosing") {
-    const note = "A browser does not tell Belay where a dropped folder is. Type its path or find it below.";
-    return <FolderChooser note={note} onPick={openFolder} onClose={() => setState("idle")} />;
+  if (state === "idle") return null;
+  if (state !== "hovering") {
+    return <FolderChooser note={notes[state]} onPick={openFolder} onClose={() => setState("idle")} />;
   }
   return (
-    state === "hovering" && (
-      <div className="drop-overlay">
-        <p>
-          <FolderOpen />
-          {host.folders ? "Drop a folder to start a goal in it" : "Drop to pick a folder"}
-        </p>
-      </div>
-    )
+    <div className="drop-overlay">
+      <p>
+        <FolderOpen />
+        {host.folders ? "Drop a folder to start a goal in it" : "Drop to pick a folder"}
+        {takesFiles && ", or files to attach them"}
+      </p>
+    </div>
   );
 }

@@ -6,7 +6,8 @@ import { ApiError } from "../api/error";
 import { projectQuery } from "../api/queries";
 import type { Mode, Setup } from "../api/types";
 import { openSession, redirect } from "../shell/route";
-import { useKept, useSettled } from "../ui/hooks";
+import { useSettled } from "../ui/hooks";
+import { useKept } from "../ui/useKept";
 import { blankTerms, requestOf, type Terms } from "./terms";
 
 interface Form {

@@ -2,9 +2,9 @@ import { type SubmitEvent, useEffect, useRef } from "react";
 import { ApiError } from "../api/error";
 import type { Question, QuestionForm, Response } from "../api/types";
 import { Button } from "../ui/Button";
-import { useKept } from "../ui/hooks";
 import { ErrorNotice } from "../ui/Notice";
 import { StatusShape } from "../ui/status";
+import { forNow, useKept } from "../ui/useKept";
 import { askerOf, standingOf } from "./asker";
 import { FormField } from "./FormField";
 import { contentOf, initialValue } from "./values";
@@ -21,7 +21,7 @@ interface Props {
 }
 
 export function Form({ question, form: { message, fields }, running, busy, error, onAnswer }: Props) {
-  const [values, update] = useKept(`form:${question.id}`, fields.map(initialValue));
+  const [values, update] = useKept(`form:${question.id}`, fields.map(initialValue), forNow);
   const problems = new Map(Object.entries((error instanceof ApiError && error.fields) || {}));
   const element = useRef<HTMLFormElement>(null);
   // In a long form, the field at fault may be scrolled out of sight.

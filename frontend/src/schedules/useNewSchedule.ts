@@ -7,7 +7,8 @@ import { previewQuery, refreshSchedules } from "../api/schedules";
 import type { ScheduleTask } from "../api/types";
 import { blankTerms, requestOf, type Terms } from "../goal/terms";
 import { redirect } from "../shell/route";
-import { useKept, useSettled } from "../ui/hooks";
+import { useSettled } from "../ui/hooks";
+import { useKept } from "../ui/useKept";
 import { blankWhen, timingOf, type When } from "./timing";
 
 export interface Form {

@@ -8,9 +8,9 @@ import { blankTerms, requestOf } from "../goal/terms";
 import { useSuggestedChecks } from "../goal/useSuggestedChecks";
 import { hintOf, modes } from "../settings/modes";
 import { Button } from "../ui/Button";
-import { useKept } from "../ui/hooks";
 import { ErrorNotice } from "../ui/Notice";
 import { SelectField } from "../ui/SelectField";
+import { useKept } from "../ui/useKept";
 import "./PlanOffer.css";
 
 type WorkingMode = NonNullable<Adoption["permissions"]>;

@@ -1,4 +1,5 @@
 import type { ComponentType } from "react";
+import { AwaySection } from "../away/AwaySection";
 import { StorageCard } from "../checkpoints/StorageCard";
 import { HooksSection } from "../extensions/HooksSection";
 import { ProjectSection } from "../extensions/ProjectSection";
@@ -20,6 +21,7 @@ interface Section {
 export const sections: [Section, ...Section[]] = [
   { id: "models", label: "Models", Panel: ModelsSection },
   { id: "permissions", label: "Permissions", Panel: PermissionsSection },
+  { id: "away", label: "While away", Panel: AwaySection },
   { id: "hooks", label: "Hooks", Panel: HooksSection },
   { id: "skills", label: "Skills", Panel: SkillsSection },
   { id: "servers", label: "MCP servers", Panel: ServersSection },

@@ -1,17 +1,5 @@
 import { useCallback, useEffect, useRef, useState } from "react";
 
-/** State that outlives its component and a reload, so that typed text is never lost. The key must not change. */
-export function useKept<Value>(key: string, initial: Value) {
-  const read = (): Value => JSON.parse(sessionStorage.getItem(key) ?? "null") ?? initial;
-  const [value, setValue] = useState(read);
-  const update = (change: (old: Value) => Value) => {
-    const next = change(read());
-    sessionStorage.setItem(key, JSON.stringify(next));
-    setValue(next);
-  };
-  return [value, update] as const;
-}
-
 /** The time, renewed at an interval. */
 export function useNow(everyMillis: number): number {
   const [now, setNow] = useState(Date.now);

@@ -10,6 +10,7 @@ import (
 	"belay/internal/acp/wire"
 	"belay/internal/engine"
 	"belay/internal/fault"
+	"belay/internal/markdown"
 	"belay/internal/question"
 )
 
@@ -101,7 +102,7 @@ func (t *thread) answer(id string, response engine.Response) (err error) {
 
 func wordsOf(q question.Question) string {
 	if q.Form == nil {
-		return "Allow " + code(titleOf(q.Approval.Tool, q.Approval.Subject)) + "?"
+		return "Allow " + markdown.Code(titleOf(q.Approval.Tool, q.Approval.Subject)) + "?"
 	}
 	return q.Form.Message
 }

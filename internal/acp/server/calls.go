@@ -12,6 +12,7 @@ import (
 
 	"belay/internal/event"
 	"belay/internal/llm"
+	"belay/internal/markdown"
 	"belay/internal/session"
 	"belay/internal/tool"
 )
@@ -104,7 +105,7 @@ func (t *transcript) result(r event.ToolResult) {
 	}
 	content := diffsOf(absolute(t.dir, cmp.Or(r.Path, r.Subject)), r.Change.Diff)
 	if content == nil && r.Output != "" {
-		content = append(content, textContent(fenced(r.Output)))
+		content = append(content, textContent(markdown.Block("", r.Output)))
 	}
 	t.finish(c, r.Outcome == event.OK, content...)
 }
@@ -124,7 +125,7 @@ func (t *transcript) beginChecks(seq int) {
 func (t *transcript) endChecks(run event.ChecksEnd) {
 	var content []acp.ToolCallContent
 	for _, r := range run.Results {
-		content = append(content, textContent(checkLine(r)+"\n"+fenced(r.Output)))
+		content = append(content, textContent(checkLine(r)+"\n"+markdown.Block("", r.Output)))
 	}
 	if i := slices.IndexFunc(t.calls, func(c *call) bool { return strings.HasPrefix(string(c.ToolCallId), checksPrefix) }); i >= 0 {
 		t.finish(t.calls[i], event.CountPassed(run.Results) == len(run.Results), content...)

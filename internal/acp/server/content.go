@@ -2,45 +2,54 @@ package server
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"strings"
 
+	"belay/internal/engine"
 	"belay/internal/fault"
+	"belay/internal/markdown"
 )
 
 // block is one part of a prompt.
 type block struct {
 	Type, Text, URI string
+	Data            []byte
 	Resource        struct {
 		URI  string
 		Text *string
 	}
 }
 
-// messageOf joins a prompt into one text. A resource is named where it stands,
+// messageOf joins a prompt into one message. A resource is named where it stands,
 // and its content follows the user's words, so that a command stays at the start.
-func messageOf(blocks []block) (string, error) {
+func messageOf(blocks []block) (engine.Message, error) {
+	var m engine.Message
 	var words, attached string
 	for i, b := range blocks {
 		var part string
 		switch {
 		case b.Type == "text":
 			part = b.Text
+		case b.Type == "image":
+			m.Attachments = append(m.Attachments, engine.Attachment{Name: fmt.Sprint("Image ", len(m.Attachments)+1), Data: b.Data})
+			continue
 		case b.Type == "resource_link":
 			part = placeOf(b.URI)
 		case b.Type == "resource" && b.Resource.Text != nil:
 			part = placeOf(b.Resource.URI)
-			attached += "\n\n" + part + ":\n" + fenced(*b.Resource.Text)
+			attached += "\n\n" + part + ":\n" + markdown.Block("", *b.Resource.Text)
 		default:
-			return "", fault.New(fault.Invalid, "Part %d of the prompt (%s) is not text. Belay takes text, links and text files; name the file instead.", i+1, cmp.Or(b.Type, "no type"))
+			return m, fault.New(fault.Invalid, "Part %d of the prompt (%s) is not text. Belay takes text, links, text files and images; name the file instead.", i+1, cmp.Or(b.Type, "no type"))
 		}
 		if words != "" && strings.TrimRight(words, " \n") == words && strings.TrimLeft(part, " \n") == part {
 			words += " "
 		}
 		words += part
 	}
-	return words + attached, nil
+	m.Text = words + attached
+	return m, nil
 }
 
 // placeOf gives a local file as the path that tools take, with any range of lines.

@@ -10,6 +10,7 @@ import (
 	acp "github.com/coder/acp-go-sdk"
 
 	"belay/internal/engine"
+	"belay/internal/markdown"
 	"belay/internal/permission"
 	"belay/internal/question"
 	"belay/internal/session"
@@ -58,10 +59,10 @@ func (t *thread) permissionRequest(q question.Question, problem error) request {
 func detailsOf(a *question.Approval, dir string) []acp.ToolCallContent {
 	details := diffsOf(absolute(dir, a.Subject), a.Diff)
 	if details == nil && a.Subject != a.Tool && a.Subject != "" {
-		details = append(details, textContent(fenced(a.Subject)))
+		details = append(details, textContent(markdown.Block("", a.Subject)))
 	}
 	if a.Arguments != "" {
-		details = append(details, textContent(fenced(a.Arguments)))
+		details = append(details, textContent(markdown.Block("", a.Arguments)))
 	}
 	if a.Outside && a.Effect == permission.Execute {
 		details = append(details, textContent("This command would run outside the sandbox."))

@@ -23,7 +23,7 @@ func (s *server) prompt(p promptParams) (job, error) {
 	if err != nil {
 		return job{}, err
 	}
-	text, err := messageOf(p.Prompt)
+	m, err := messageOf(p.Prompt)
 	if err != nil {
 		return job{}, err
 	}
@@ -34,7 +34,7 @@ func (s *server) prompt(p promptParams) (job, error) {
 		wait()
 		t.countPrompts(1)
 		defer t.countPrompts(-1)
-		working, err := t.obey(text)
+		working, err := t.obey(m)
 		if leave(); err == nil && working {
 			err = t.await(ctx, cancelled)
 		}
@@ -54,10 +54,13 @@ func (t *thread) countPrompts(change int) {
 }
 
 // obey carries out a message or a command, and reports whether that is work to wait for.
-func (t *thread) obey(text string) (working bool, err error) {
-	command := goalCommand.FindStringSubmatch(text)
+func (t *thread) obey(m engine.Message) (working bool, err error) {
+	command := goalCommand.FindStringSubmatch(m.Text)
 	if command == nil {
-		return true, t.tell(text)
+		return true, t.tell(m)
+	}
+	if len(m.Attachments) > 0 {
+		return false, fault.New(fault.Invalid, "/goal takes no images. Send them in a message first.")
 	}
 	v, err := t.engine.Sessions.Get(t.life, t.id)
 	switch arguments := command[1]; {
@@ -86,17 +89,18 @@ func (t *thread) resume(w engine.Work) (view.Session, error) {
 	return t.engine.Goals.Resume(t.life, t.id, engine.Resumption{Work: w})
 }
 
-func (t *thread) tell(text string) error {
+func (t *thread) tell(m engine.Message) error {
 	t.mu.Lock()
-	t.transcript.prompted = append(t.transcript.prompted, text)
+	t.transcript.prompted = append(t.transcript.prompted, m.Text)
 	t.mu.Unlock()
 	err := t.start(func(w engine.Work) (view.Session, error) {
-		return t.engine.Sessions.Send(t.life, t.id, engine.Message{Work: w, Text: text})
+		m.Work = w
+		return t.engine.Sessions.Send(t.life, t.id, m)
 	})
 	if err != nil {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.transcript.unprompt(text)
+		t.transcript.unprompt(m.Text)
 	}
 	return err
 }

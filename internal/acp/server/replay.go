@@ -3,6 +3,7 @@ package server
 import (
 	"strings"
 
+	"belay/internal/markdown"
 	acp "github.com/coder/acp-go-sdk"
 )
 
@@ -39,7 +40,7 @@ func condense(updates []acp.SessionUpdate) (condensed []acp.SessionUpdate) {
 		case u.AgentMessageChunk != nil:
 			text.WriteString(u.AgentMessageChunk.Content.Text.Text)
 		case u.ToolCall != nil:
-			text.WriteString("\n\n" + mark(u.ToolCall.Status != acp.ToolCallStatusFailed) + " " + code(u.ToolCall.Title) + "\n\n")
+			text.WriteString("\n\n" + mark(u.ToolCall.Status != acp.ToolCallStatusFailed) + " " + markdown.Code(u.ToolCall.Title) + "\n\n")
 		case u.Plan != nil:
 			plan = []acp.SessionUpdate{u}
 		}

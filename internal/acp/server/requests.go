@@ -113,7 +113,7 @@ func (s *server) initialize(p initializeParams) (job, error) {
 			AgentCapabilities: acp.AgentCapabilities{
 				LoadSession:        true,
 				McpCapabilities:    acp.McpCapabilities{Http: true},
-				PromptCapabilities: acp.PromptCapabilities{EmbeddedContext: true},
+				PromptCapabilities: acp.PromptCapabilities{EmbeddedContext: true, Image: true},
 			},
 		}, nil
 	}}, nil

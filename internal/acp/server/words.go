@@ -9,6 +9,7 @@ import (
 
 	"belay/internal/event"
 	"belay/internal/goal"
+	"belay/internal/markdown"
 	"belay/internal/view"
 )
 
@@ -26,28 +27,6 @@ func chunks(text string, update func(string) acp.SessionUpdate) (updates []acp.S
 	return updates
 }
 
-// ticks returns a run of backticks that text cannot close.
-func ticks(text string, least int) string {
-	run := strings.Repeat("`", least)
-	for strings.Contains(text, run) {
-		run += run
-	}
-	return run
-}
-
-func fenced(text string) string {
-	fence := ticks(text, 3)
-	return fence + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
-}
-
-func code(text string) string {
-	quote := ticks(text, 1)
-	if len(quote) > 1 {
-		text = " " + text + " "
-	}
-	return quote + text + quote
-}
-
 func mark(ok bool) string {
 	if ok {
 		return "✓"
@@ -56,7 +35,7 @@ func mark(ok bool) string {
 }
 
 func checkLine(r event.CheckResult) string {
-	return mark(r.Outcome == event.CheckPassed) + " " + code(r.Command) + " " + r.Describe()
+	return mark(r.Outcome == event.CheckPassed) + " " + markdown.Code(r.Command) + " " + r.Describe()
 }
 
 // paragraphOf words a line of activity in Markdown.
@@ -89,12 +68,12 @@ func outcomeOf(g goal.Goal) (text string) {
 func statusOf(v view.Session) string {
 	g := v.Goal
 	if g == nil {
-		return "This session has no goal. Set one with " + code("/goal "+goalUsage) + "."
+		return "This session has no goal. Set one with " + markdown.Code("/goal "+goalUsage) + "."
 	}
 	text := fmt.Sprintf("**Goal:** %s\n\nStatus: %s, after %d of %d rounds", g.Objective, strings.ReplaceAll(string(v.Status), "_", " "), g.Budget.RoundsUsed, g.Budget.RoundsLimit)
 	for _, row := range v.Checks {
 		if row.Latest == nil {
-			text += "\n- " + code(row.Command) + " has not been run yet"
+			text += "\n- " + markdown.Code(row.Command) + " has not been run yet"
 		} else {
 			text += "\n- " + checkLine(*row.Latest)
 		}

@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"belay/internal/engine"
+)
+
+func (p *program) settingsCommand() *cobra.Command {
+	var cmd *cobra.Command
+	given := func(name string) *bool {
+		if on, _ := cmd.Flags().GetBool(name); cmd.Flags().Changed(name) {
+			return &on
+		}
+		return nil
+	}
+	cmd = command("settings", "Show or set the switches", cobra.NoArgs, func(ctx context.Context, e *engine.Engine, _ []string) error {
+		setup, err := e.Settings.Get(ctx)
+		change := engine.Defaults{Notifications: given("notifications"), KeepAwake: given("keep-awake"), ResumeGoals: given("resume-goals"), Suggestions: given("suggestions")}
+		if change != (engine.Defaults{}) {
+			setup, err = e.Settings.SetDefaults(ctx, change)
+		}
+		if err != nil {
+			return err
+		}
+		return p.show(setup, func() {
+			p.out.printf("notifications  %t\nkeep-awake     %t\nresume-goals   %t\nsuggestions    %t\n\nAll settings are in %s\n",
+				setup.Away.Notifications, setup.Away.KeepAwake, setup.Away.ResumeGoals, setup.Suggestions, setup.ConfigFile)
+		})
+	})
+	cmd.Flags().Bool("notifications", false, "notify when a session needs you, or its goal stops or ends")
+	cmd.Flags().Bool("keep-awake", false, "keep the computer from sleeping for idleness while a goal runs")
+	cmd.Flags().Bool("resume-goals", false, "resume interrupted goals when the window or the server starts")
+	cmd.Flags().Bool("suggestions", false, "suggest your next message in the window")
+	return cmd
+}
