@@ -23,13 +23,13 @@ import (
 // desktop is an X display with a window manager, and the built belay-desktop in
 // it under WebDriver.
 type desktop struct {
-	t       *testing.T
+	t       testing.TB
 	dir     string
 	env     []string
 	session string // the WebDriver session's URL
 }
 
-func openDesktop(t *testing.T, env ...string) *desktop {
+func openDisplay(t testing.TB, env ...string) *desktop {
 	dir, err := os.MkdirTemp("", "belay-window-")
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) }) // WebKit's processes may still be writing
@@ -46,6 +46,12 @@ func openDesktop(t *testing.T, env ...string) *desktop {
 	d.env = append(d.env, "DISPLAY=:"+strings.TrimSpace(number))
 	d.background(d.command("openbox"))
 	d.until("the window manager", func() bool { return d.command("xdotool", "get_desktop").Run() == nil })
+	return d
+}
+
+func openDesktop(t *testing.T, env ...string) *desktop {
+	d := openDisplay(t, env...)
+	dir := d.dir
 
 	script := fmt.Sprintf("#!/bin/sh\nLD_PRELOAD='%s' exec '%s'\n", d.compile("automate", "-shared", "-fPIC"), built(t, "belay-desktop"))
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "launch"), []byte(script), 0o700))
@@ -58,7 +64,7 @@ func openDesktop(t *testing.T, env ...string) *desktop {
 	return d
 }
 
-func built(t *testing.T, name string) string {
+func built(t testing.TB, name string) string {
 	path, err := filepath.Abs(filepath.Join("..", "build", "bin", name))
 	require.NoError(t, err)
 	return path
