@@ -57,7 +57,7 @@ func (s shell) works() bool {
 	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, s.argv[0], slices.Concat(s.argv[1:], []string{"exit 7"})...)
-	cmd.Env, cmd.SysProcAttr = commandEnvironment(Options{}), detached()
+	cmd.Env, cmd.SysProcAttr = bareEnvironment(), detached()
 	_ = cmd.Run() // the exit code says it all
 	return cmd.ProcessState.ExitCode() == 7
 }
