@@ -11,7 +11,10 @@ import (
 	"sync"
 )
 
-const linterVersion = "v2.15.0"
+const (
+	goLinter       = "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0"
+	workflowLinter = "github.com/rhysd/actionlint/cmd/actionlint@v1.7.12"
+)
 
 // variant is one way of choosing the Go files to compile.
 type variant struct {
@@ -68,22 +71,32 @@ func lintGo(ctx context.Context, linter string) error {
 	return failed
 }
 
-// installLinter starts to build golangci-lint unless it is in the user's cache,
-// which every checkout shares. The result waits for it and returns its path.
-func installLinter(ctx context.Context) func() (string, error) {
+// lintWorkflows leaves out the linters of scripts, which only some machines have.
+func lintWorkflows(ctx context.Context) error {
+	linter, err := installLinter(ctx, workflowLinter)()
+	if err != nil {
+		return err
+	}
+	return cmd(linter, "-shellcheck=", "-pyflakes=", filepath.Join(".github", "workflows", "ci.yml")).run(ctx)
+}
+
+// installLinter starts to build a linter unless it is in the user's cache, which
+// every checkout shares. The result waits for it and returns its path.
+func installLinter(ctx context.Context, release string) func() (string, error) {
+	name, version, _ := strings.Cut(filepath.Base(release), "@")
 	install := sync.OnceValues(func() (string, error) {
 		cache, err := os.UserCacheDir()
 		if err != nil {
 			return "", err
 		}
 		// It cannot read code for a newer Go than it was built with.
-		dir := filepath.Join(cache, "belay-build", "golangci-lint-"+linterVersion+"-"+runtime.Version())
-		path := executable(filepath.Join(dir, "golangci-lint"))
+		dir := filepath.Join(cache, "belay-build", name+"-"+version+"-"+runtime.Version())
+		path := executable(filepath.Join(dir, name))
 		if exists(path) {
 			return path, nil
 		}
-		say("Installing golangci-lint %s into %s, in the background", linterVersion, dir)
-		args := []string{"go", "install", "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@" + linterVersion}
+		say("Installing %s %s into %s", name, version, dir)
+		args := []string{"go", "install", release}
 		if find("nice") != "" {
 			args = slices.Insert(args, 0, "nice")
 		}

@@ -36,7 +36,7 @@ func stages(linter func() (string, error)) []stage {
 			if err != nil {
 				return err
 			}
-			return errors.Join(lintGo(ctx, path), npm(ctx, "lint"))
+			return errors.Join(lintGo(ctx, path), lintWorkflows(ctx), npm(ctx, "lint"))
 		}},
 		{"build", window, build},
 		{"package", window, testPackage},
@@ -104,7 +104,7 @@ func test(ctx context.Context, names []string) error {
 	}
 	if len(names) == 0 || slices.Contains(names, "lint") {
 		installing, cancel := context.WithCancel(ctx)
-		linter = installLinter(installing)
+		linter = installLinter(installing, goLinter)
 		defer func() {
 			cancel()
 			_, _ = linter() // so that it does not outlive the runner
