@@ -5,17 +5,18 @@ import (
 	_ "embed"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"path/filepath"
 )
 
 //go:embed portable/Info.plist
-var infoPlist []byte
+var infoPlist string
 
 // finishApp makes an app of a folder that has the executables, and signs it
 // with no identity, which is the least that macOS runs.
 func finishApp(ctx context.Context, app string) error {
 	if err := errors.Join(
-		writeFile(filepath.Join(app, "Contents", "Info.plist"), infoPlist),
+		writeFile(filepath.Join(app, "Contents", "Info.plist"), fmt.Appendf(nil, infoPlist, release(ctx))),
 		writeFile(filepath.Join(app, "Contents", "Resources", "Belay.icns"), icnsChunk("icns", icnsChunk("ic10", appIcon))),
 	); err != nil {
 		return err

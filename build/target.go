@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 )
 
 const mingw = "x86_64-w64-mingw32-gcc"
@@ -70,9 +72,17 @@ func (t target) goBuild(ctx context.Context, program, tags, linkerFlags string, 
 		// Go links what it finds beside main.go. It cannot stay: `wails build` adds its own.
 		object := "resources_windows_" + t.arch + ".syso"
 		defer os.Remove(object)
-		if err := writeResources(object, t.arch); err != nil {
+		if err := writeResources(object, t.arch, release(ctx)); err != nil {
 			return err
 		}
 	}
 	return t.goCommand("build", "-trimpath", "-tags="+tags, "-ldflags=-s -w "+linkerFlags, "-o", path, ".").with(env...).run(ctx)
+}
+
+// release is the number in the commit's version tag, such as 1.2.0, or 0.0.0.
+func release(ctx context.Context) string {
+	describe := cmd("git", "describe", "--tags", "--exact-match", "--match=v[0-9]*").prepare(ctx)
+	describe.Stderr = nil
+	tag, _ := describe.Output() // there may be no tag, and no repository
+	return cmp.Or(strings.Trim(string(tag), "v\r\n"), "0.0.0")
 }

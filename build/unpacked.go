@@ -45,9 +45,13 @@ func tryPackage(ctx context.Context, t target, emulator, env []string) error {
 	if host.os == "windows" {
 		u.env = append(u.env, "USERPROFILE="+home, "TMP="+temp, "ComSpec="+os.Getenv("ComSpec"), "PATHEXT="+os.Getenv("PATHEXT"))
 	}
+	say("Running the demo in %s", u.dir)
 	demo, err := u.belay(ctx, "demo")
-	if err != nil || demo.Goal.Verdict != "proven" {
-		return errors.Join(err, fmt.Errorf("The demo ended as %q, not as proven.", demo.Goal.Verdict))
+	if err != nil {
+		return err
+	}
+	if demo.Goal.Verdict != "proven" {
+		return fmt.Errorf("The demo ended as %q, not as proven.", demo.Goal.Verdict)
 	}
 	saved, err := u.belay(ctx, "session", "checkpoint", demo.SessionID)
 	if err != nil {
@@ -64,6 +68,7 @@ func tryPackage(ctx context.Context, t target, emulator, env []string) error {
 }
 
 func (u unpacked) tryMoved(ctx context.Context, to, demo, fork, forksCheckpoint string) error {
+	say("Going on in %s", to)
 	if err := os.Rename(u.dir, to); err != nil {
 		return err
 	}
@@ -93,10 +98,11 @@ type reply struct {
 func (u unpacked) belay(ctx context.Context, args ...string) (r reply, err error) {
 	c := cmd(slices.Concat(u.emulator, []string{filepath.Join(u.dir, u.packaged("belay")), "--json"}, args)...).in(filepath.Dir(u.dir))
 	process := c.prepare(ctx)
-	process.Env = u.env
+	var progress strings.Builder
+	process.Env, process.Stderr = u.env, &progress
 	out, err := process.Output()
 	if err != nil {
-		return r, fmt.Errorf("%w\n%s", c.explain(err), out)
+		return r, fmt.Errorf("%w\n%s%s", c.explain(err), &progress, out)
 	}
 	return r, json.Unmarshal(out, &r)
 }

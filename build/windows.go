@@ -16,9 +16,9 @@ var appIcon []byte
 // windowIcon is the resource that Wails shows in the title bar.
 const windowIcon = winres.ID(3)
 
-// writeResources writes the icon, the manifest and the name of the Windows
-// executables as an object file.
-func writeResources(path, arch string) error {
+// writeResources writes the icon, the manifest, the name and the version of the
+// Windows executables as an object file.
+func writeResources(path, arch, release string) error {
 	picture, err := png.Decode(bytes.NewReader(appIcon))
 	if err != nil {
 		return err
@@ -36,6 +36,8 @@ func writeResources(path, arch string) error {
 	); err != nil {
 		return err
 	}
+	about.SetProductVersion(release)
+	about.SetFileVersion(release)
 	resources.SetVersionInfo(about)
 	resources.SetManifest(winres.AppManifest{
 		Compatibility: winres.Win10AndAbove, DPIAwareness: winres.DPIPerMonitorV2, LongPathAware: true, UseCommonControlsV6: true,
