@@ -83,7 +83,8 @@ func Main(args []string, host Host) int {
 }
 
 func (p *program) rootCommand() *cobra.Command {
-	cobra.MousetrapHelpText = "" // or a double-click on Windows shows a warning, not the window
+	cobra.MousetrapHelpText = ""       // or a double-click on Windows shows a warning, not the window
+	cobra.EnableCommandSorting = false // help lists the most used first
 	root := &cobra.Command{
 		Use:   "belay [FOLDER]",
 		Short: "A coding agent that works on a goal until its checks pass",
