@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"belay/internal/llm"
+	"belay/internal/sandbox"
 )
 
 // ModelName is the name by which a session uses the script.
@@ -66,6 +67,12 @@ func script(p project) []llm.Reply {
 		}})
 	}
 	step := func(text string, calls ...llm.Call) llm.Reply { return llm.Reply{Text: text, Calls: calls} }
+	test := step("This time I will run the tests before I say anything.",
+		plan("done", "in_progress"), call("shell", fields{"command": p.check}))
+	if sandbox.Available() != nil { // the command would stop the demo for an approval
+		test = step("This time I will go through the tests' years before I say anything.",
+			plan("done", "in_progress"), call("read_file", fields{"path": p.tests}))
+	}
 	return []llm.Reply{
 		step("I will start by reading the rule that decides leap years.",
 			call("list_files", fields{}), call("read_file", fields{"path": p.source})),
@@ -75,8 +82,7 @@ func script(p project) []llm.Reply {
 			plan("done", "done"), call("update_goal", fields{"status": "complete", "reason": "Century years are no longer leap years."})),
 		step("Belay ran the check, and I was wrong: my change broke 2000. Every 400th year is a leap year after all.",
 			plan("in_progress", "pending"), addRule(p.every100, p.every400)),
-		step("This time I will run the tests before I say anything.",
-			plan("done", "in_progress"), call("shell", fields{"command": p.check})),
+		test,
 		step("All four years are right now.",
 			plan("done", "done"), call("update_goal", fields{"status": "complete",
 				"reason": "Added the two century rules to `" + p.source + "`: 1900 is a common year, and 2000 is still a leap year. All four tests pass."})),

@@ -18,7 +18,7 @@ var samples embed.FS
 
 // project is the sample in a language that the system can run as it comes.
 type project struct {
-	folder, source, check string
+	folder, source, tests, check string
 	// The three rules for leap years. The sample starts with only the first.
 	every4, every100, every400 string
 }
@@ -26,14 +26,14 @@ type project struct {
 func forThisSystem() project {
 	if runtime.GOOS != "windows" {
 		return project{
-			folder: "sample/sh", source: "leap.sh", check: "sh test.sh",
+			folder: "sample/sh", source: "leap.sh", tests: "test.sh", check: "sh test.sh",
 			every4:   "if [ $((year % 4)) -eq 0 ]; then kind=leap; fi",
 			every100: "if [ $((year % 100)) -eq 0 ]; then kind=common; fi",
 			every400: "if [ $((year % 400)) -eq 0 ]; then kind=leap; fi",
 		}
 	}
 	p := project{
-		folder: "sample/cmd", source: "leap.cmd", check: `.\test.cmd`,
+		folder: "sample/cmd", source: "leap.cmd", tests: "test.cmd", check: `.\test.cmd`,
 		every4: "if %BY4%==0 set KIND=leap", every100: "if %BY100%==0 set KIND=common", every400: "if %BY400%==0 set KIND=leap",
 	}
 	if process.ShellName() == "bash" {
