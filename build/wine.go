@@ -47,6 +47,10 @@ func preparePrefix(ctx context.Context, prefix string, env []string) error {
 	if err := cmd("wine", "wineboot", "--init").with(env...).run(ctx); err != nil {
 		return err
 	}
+	// Only the next server gives programs Windows' usual environment.
+	if err := cmd("wineserver", "--wait").with(env...).run(ctx); err != nil {
+		return err
+	}
 	library, source := filepath.Join(prefix, "drive_c", "windows", "system32", "bcryptprimitives.dll"), filepath.Join(prefix, "random.c")
 	if exists(library) {
 		return nil

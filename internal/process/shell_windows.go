@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"golang.org/x/sys/windows"
 )
 
 // probeTimeout allows for PowerShell's first start after a boot.
@@ -21,7 +23,9 @@ func findShell() shell {
 			return s
 		}
 	}
-	return shell{"cmd", []string{cmp.Or(os.Getenv("ComSpec"), "cmd.exe")}}
+	// By its full path, or a cmd.exe in the workspace would be run.
+	system, _ := windows.GetSystemDirectory()
+	return shell{"cmd", []string{filepath.Join(cmp.Or(system, `C:\Windows\System32`), "cmd.exe")}}
 }
 
 // gitBashes looks only beside Git: the bash on PATH may be the WSL launcher,

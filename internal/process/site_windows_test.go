@@ -92,7 +92,7 @@ func TestKillingBelayEndsItsJobs(t *testing.T) {
 }
 
 func TestTheShellGetsACommandAsWrittenAndGivesItsExitCode(t *testing.T) {
-	l := NewLauncher(Options{Dir: t.TempDir()})
+	l := NewLauncher(Options{Dir: "."})
 	defer l.Close()
 	const text = `"a  b" c\\d`
 	command := "echo '" + text + "'; exit 3"
