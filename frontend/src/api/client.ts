@@ -28,6 +28,7 @@ export const api = {
   renameSession: (id: string, title: string) => reply(PATCH("/api/v1/sessions/{id}", { ...at(id), body: { title } })),
   archiveSession: (id: string) => reply(POST("/api/v1/sessions/{id}/archive", at(id))),
   unarchiveSession: (id: string) => reply(POST("/api/v1/sessions/{id}/unarchive", at(id))),
+  exportSession: (id: string) => reply(GET("/api/v1/sessions/{id}/export", { ...at(id), parseAs: "text" })),
   deleteSession: (id: string) => reply(DELETE("/api/v1/sessions/{id}", at(id))),
   getActivity: (id: string, query: { after?: number; before?: number }) =>
     reply(GET("/api/v1/sessions/{id}/activity", { params: { path: { id }, query } })),

@@ -19,6 +19,7 @@ interface Runtime {
   EventsOn(name: "folder" | "session", listener: (value: string) => void): void;
   EventsOn(name: "batch", listener: (batch: Batch) => void): void;
   WindowSetTitle(title: string): void;
+  EventsOn(name: "menu", listener: (command: string) => void): () => void;
   OnFileDrop(listener: (x: number, y: number, paths: string[]) => void, onlyOnTargets: boolean): void;
   OnFileDropOff(): void;
   BrowserOpenURL(url: string): void;
@@ -87,6 +88,7 @@ export function desktopHost(bridge: Bridge, runtime: Runtime): Host {
     },
     setTitle: (title) => runtime.WindowSetTitle(title),
     notify: (session, title, body) => withError(bridge.Notify(session, title, body)),
+    onMenu: (run) => runtime.EventsOn("menu", run),
     openLink: (url) => runtime.BrowserOpenURL(url),
     async copyText(text) {
       if (!(await runtime.ClipboardSetText(text))) throw new Error("The clipboard refused the text.");

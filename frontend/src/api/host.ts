@@ -27,6 +27,8 @@ export interface Host {
   setTitle(title: string): void;
   /** Shows a system notification. A click on it goes to the session. */
   notify(session: string, title: string, body: string): Promise<void>;
+  /** Reports each command chosen from the native menus, or by one of their keys. Absent in a browser. */
+  onMenu?: (run: (command: string) => void) => () => void;
   openLink(url: string): void;
   copyText(text: string): Promise<void>;
   /** Hands the user a file. It resolves to false if they cancel, which only the window can tell. */

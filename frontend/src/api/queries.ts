@@ -11,8 +11,14 @@ export const fed = { staleTime: Number.POSITIVE_INFINITY };
 export const sessionsQuery = queryOptions({
   ...fed,
   queryKey: ["sessions"],
+  // Comparing by place would copy every summary whenever a new one comes first.
+  structuralSharing: false,
   queryFn: async () => (await api.listSessions()).sessions,
 });
+
+/** Never kept, so that a deleted session's words are not found again. */
+export const searchQuery = (text: string) =>
+  queryOptions({ queryKey: ["search", text], queryFn: ({ signal }) => api.searchSessions(text, signal), gcTime: 0 });
 
 export const sessionQuery = (id: string) =>
   queryOptions({ ...fed, queryKey: ["session", id], queryFn: () => api.getSession(id), gcTime: 0 });

@@ -1,5 +1,4 @@
 import { Menu } from "@base-ui/react/menu";
-import { Ellipsis } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "../api/client";
 import type { Goal, Session, Work } from "../api/types";
@@ -7,12 +6,11 @@ import { acceptGoal, isDisputed } from "../goal/controls";
 import { EditGoalDialog, SetGoalDialog } from "../goal/GoalDialogs";
 import { ReceiptsDialog } from "../overview/ReceiptsDialog";
 import { ReportDialog } from "../overview/ReportDialog";
-import { redirect } from "../shell/route";
+import { SessionMenu } from "../sidebar/SessionMenu";
 import { Button } from "../ui/Button";
 import { Confirm } from "../ui/Confirm";
-import "../ui/popup.css";
 
-type Plain = "set" | "report" | "receipts" | "accept" | "clear" | "delete";
+type Plain = "set" | "report" | "receipts" | "accept" | "clear";
 type Open = { dialog: Plain } | { dialog: "edit"; goal: Goal };
 
 /** The actions that open a dialog, around the buttons that act at once. */
@@ -30,28 +28,12 @@ export function GoalActions({ session, work, children }: { session: Session; wor
       {goal && <Button onClick={() => setOpen({ dialog: "edit", goal })}>Edit</Button>}
       {(!goal || goal.phase === "complete") && <Button onClick={() => setOpen({ dialog: "set" })}>Set a goal</Button>}
       {children}
-      <Menu.Root>
-        <Menu.Trigger render={<Button variant="quiet" aria-label="More actions" />}>
-          <Ellipsis />
-        </Menu.Trigger>
-        <Menu.Portal>
-          <Menu.Positioner sideOffset={4} align="end">
-            <Menu.Popup className="popup">
-              {goal && item("report", "Report")}
-              {item("receipts", "Receipts")}
-              {session.controls.includes("accept") && !isDisputed(session) && item("accept", "Accept as done")}
-              {goal && item("clear", "Clear goal")}
-              <Menu.Item
-                className="popup-item"
-                disabled={session.running}
-                onClick={() => setOpen({ dialog: "delete" })}
-              >
-                {session.running ? "Delete session (stop it first)" : "Delete session"}
-              </Menu.Item>
-            </Menu.Popup>
-          </Menu.Positioner>
-        </Menu.Portal>
-      </Menu.Root>
+      <SessionMenu label="More actions" session={{ ...session, id }}>
+        {goal && item("report", "Report")}
+        {item("receipts", "Receipts")}
+        {session.controls.includes("accept") && !isDisputed(session) && item("accept", "Accept as done")}
+        {goal && item("clear", "Clear goal")}
+      </SessionMenu>
 
       {open?.dialog === "set" && <SetGoalDialog session={session} work={work} onClose={close} />}
       {open?.dialog === "edit" && <EditGoalDialog session={session} goal={open.goal} onClose={close} />}
@@ -70,16 +52,6 @@ export function GoalActions({ session, work, children }: { session: Session; wor
           onClose={close}
         >
           Work stops, and the objective and its checks are removed. The conversation and your files stay as they are.
-        </Confirm>
-      )}
-      {open?.dialog === "delete" && (
-        <Confirm
-          title="Delete this session?"
-          action="Delete session"
-          run={() => api.deleteSession(id).then(() => redirect({ screen: "new" }))}
-          onClose={close}
-        >
-          Its conversation and history are deleted for good. The files in {session.workspace.name} stay as they are.
         </Confirm>
       )}
     </>

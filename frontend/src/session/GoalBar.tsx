@@ -40,6 +40,7 @@ export function GoalBar({ session, work }: { session: Session; work: Work }) {
           {session.title}
         </h1>
         <StatusPill status={session.status} reason={session.goal?.reason?.code} />
+        {session.archived && <span className="pill dim">Archived</span>}
         {session.scripted && <span className="pill dim">Scripted model</span>}
         <span className="goal-doing clip dim" title={doing?.subject}>
           {doing?.verb}

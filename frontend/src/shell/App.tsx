@@ -1,5 +1,7 @@
+import { useRef } from "react";
 import { useOutage } from "../api/feed";
 import { DropZone } from "../folder/DropZone";
+import { useFolderPicker } from "../folder/useFolderPicker";
 import { Leftovers } from "../memory/Leftovers";
 import { NewScheduleScreen } from "../schedules/NewScheduleScreen";
 import { SchedulesScreen } from "../schedules/SchedulesScreen";
@@ -10,17 +12,26 @@ import { Notice } from "../ui/Notice";
 import { Boundary } from "./Boundary";
 import { Home } from "./Home";
 import { Locked } from "./Locked";
-import { type Route, useRoute } from "./route";
+import { Overlays } from "./Overlays";
+import { openFolder, type Route, useRoute } from "./route";
+import { Toast } from "./Toast";
+import { useCommands } from "./useCommands";
 import "./App.css";
 
 export function App() {
   const route = useRoute();
   const outage = useOutage();
+  const picker = useFolderPicker(openFolder);
+  const commands = useCommands(route, picker.open);
+  const main = useRef<HTMLElement>(null);
   if (outage === "denied") return <Locked />;
   return (
     <div className="app">
-      <Sidebar route={route} />
-      <main className="app-main">
+      <button type="button" className="button app-skip" onClick={() => main.current?.focus()}>
+        Skip the sidebar
+      </button>
+      <Sidebar route={route} commands={commands} />
+      <main ref={main} className="app-main" tabIndex={-1}>
         {outage === "lost" && (
           <Notice tone="bad" title="Belay is not answering.">
             What you see may be out of date. This page reconnects by itself; if Belay has stopped, start it again.
@@ -30,6 +41,9 @@ export function App() {
           <Screen route={route} />
         </Boundary>
       </main>
+      {picker.dialog}
+      <Overlays commands={commands} />
+      <Toast />
       <DropZone />
       <Leftovers />
     </div>

@@ -35,6 +35,8 @@ export function hrefOf(route: Route): string {
   }
 }
 
+export const sessionOf = (route: Route) => (route.screen === "session" ? route.id : undefined);
+
 export function navigate(route: Route) {
   location.hash = hrefOf(route);
 }

@@ -1,0 +1,103 @@
+import { useQuery } from "@tanstack/react-query";
+import { memo, type ReactNode, useState } from "react";
+import { sessionsQuery } from "../api/queries";
+import type { Summary } from "../api/types";
+import { Keys, spokenKeys } from "../shell/Keys";
+import { hrefOf } from "../shell/route";
+import { Button } from "../ui/Button";
+import { exact } from "../ui/format";
+import { StatusShape, statuses } from "../ui/status";
+import { subjectOf } from "./actions";
+import { withLocalClock } from "./detail";
+import { type Group, groups } from "./groups";
+import { SessionMenu } from "./SessionMenu";
+
+const pageSize = 50;
+
+export function SessionList({ openId, onNext }: { openId?: string; onNext: () => void }) {
+  const { data: sessions, error, isPending, refetch } = useQuery(sessionsQuery);
+  return (
+    <nav className="sidebar-list" aria-label="Sessions" aria-busy={isPending}>
+      {isPending && <p className="sidebar-note loading">Loading sessions…</p>}
+      {error && (
+        <div className="sidebar-note stack">
+          <p role="alert">
+            <b className="bad">Sessions cannot be listed.</b> {error.message}
+          </p>
+          <Button onClick={() => refetch()}>List them again</Button>
+        </div>
+      )}
+      {sessions?.length === 0 && <p className="sidebar-note">Your goals and chats will be listed here.</p>}
+      {groups.map((group) => (
+        <Section key={group.id} group={group} sessions={sessions?.filter((s) => s.group === group.id)} openId={openId}>
+          {group.id === "needs_you" && (
+            <button type="button" aria-label="Next decision" aria-keyshortcuts={spokenKeys("next")} onClick={onNext}>
+              Next <Keys command="next" />
+            </button>
+          )}
+        </Section>
+      ))}
+    </nav>
+  );
+}
+
+interface SectionProps {
+  group: Group;
+  sessions?: Summary[];
+  openId?: string;
+  /** Goes beside the heading. */
+  children: ReactNode;
+}
+
+/** It grows only when asked, so that a long group never pushes the next out of reach. */
+function Section({ group: { title, first }, sessions = [], openId, children }: SectionProps) {
+  const [count, setCount] = useState(first);
+  if (sessions.length === 0) return null;
+  const shown = sessions.filter(({ id }, index) => index < count || id === openId);
+  const left = sessions.length - shown.length;
+  const grown = count > first;
+  return (
+    <section aria-label={title}>
+      <div className="row sidebar-heading">
+        <h2 className="grow">{title}</h2>
+        {children}
+        {(grown || left > 0) && (
+          <button type="button" aria-expanded={grown} onClick={() => setCount(grown ? first : first + pageSize)}>
+            {grown ? "Show fewer" : `Show ${exact(left)} more`}
+          </button>
+        )}
+      </div>
+      <ul>
+        {shown.map((session) => (
+          <Row key={session.id} session={session} open={session.id === openId} />
+        ))}
+      </ul>
+      {grown && left > 0 && (
+        <Button variant="quiet" onClick={() => setCount(count + pageSize)}>
+          {exact(left)} older
+        </Button>
+      )}
+    </section>
+  );
+}
+
+const Row = memo(function Row({ session, open }: { session: Summary; open: boolean }) {
+  return (
+    <li className="sidebar-row">
+      <a
+        className="sidebar-link sidebar-session"
+        href={hrefOf({ screen: "session", id: session.id })}
+        aria-current={open ? "page" : undefined}
+        title={`${session.title}\n${statuses[session.status].word} in ${session.workspace.path}`}
+      >
+        <StatusShape status={session.status} reason={session.reason} />
+        <span className="sidebar-title">{session.title}</span>
+        <small>
+          <span className="clip">{session.workspace.name}</span>
+          <span> · {withLocalClock(session.detail)}</span>
+        </small>
+      </a>
+      <SessionMenu label={`Actions on ${session.title}`} session={subjectOf(session)} />
+    </li>
+  );
+});
