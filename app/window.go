@@ -69,6 +69,7 @@ func (w *window) run(ctx context.Context, assets fs.FS) error {
 		DragAndDrop:              &options.DragAndDrop{EnableFileDrop: true},
 		EnableDefaultContextMenu: true,
 		Bind:                     []any{w.bridge},
+		Menu:                     menuBar(w.bridge),
 
 		// With the GPU, WebKitGTK draws nothing on some NVIDIA cards.
 		Linux:   &linux.Options{Icon: icon, ProgramName: "belay", WebviewGpuPolicy: linux.WebviewGpuPolicyNever},

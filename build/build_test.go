@@ -19,14 +19,14 @@ func write(t *testing.T, path, content string) {
 func TestAStepRunsOnlyWhenItsFilesHaveChanged(t *testing.T) {
 	t.Chdir(t.TempDir())
 	ran := func() (ran bool) {
-		require.NoError(t, whenChanged("in", "stamp", func() error {
+		require.NoError(t, whenChanged([]string{"in"}, "stamp", func() error {
 			ran = true
 			return writeFile("in/dist/out", nil)
 		}))
 		return ran
 	}
 	write(t, "in/source", "1")
-	require.Error(t, whenChanged("in", "stamp", func() error { return errors.New("failed") }))
+	require.Error(t, whenChanged([]string{"in"}, "stamp", func() error { return errors.New("failed") }))
 	assert.True(t, ran())
 	write(t, "in/node_modules/package", "")
 	assert.False(t, ran())

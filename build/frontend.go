@@ -31,7 +31,7 @@ func installPackages(ctx context.Context, dir, what string) error {
 		return errors.New("npm is not on PATH. Install Node.js 20.19 or later.")
 	}
 	stamp := filepath.Join(dir, "node_modules", ".belay-stamp")
-	return whenChanged(filepath.Join(dir, "package-lock.json"), stamp, func() error {
+	return whenChanged([]string{filepath.Join(dir, "package-lock.json")}, stamp, func() error {
 		say("Installing %s with npm", what)
 		return cmd("npm", "ci", "--no-audit", "--no-fund").in(dir).run(ctx)
 	})
@@ -40,15 +40,16 @@ func installPackages(ctx context.Context, dir, what string) error {
 // buildFrontend fills frontend/dist. That is part of the fingerprint, so
 // deleting or changing it causes a build, too.
 func buildFrontend(ctx context.Context) error {
-	return whenChanged(frontendDir, filepath.Join(cacheDir, "frontend.stamp"), func() error {
+	sources := []string{frontendDir, filepath.Join("app", "shortcuts.json")}
+	return whenChanged(sources, filepath.Join(cacheDir, "frontend.stamp"), func() error {
 		say("Building the frontend")
 		return npm(ctx, "build")
 	})
 }
 
-// whenChanged runs step unless the file or folder at path is as step last left it.
-func whenChanged(path, stamp string, step func() error) error {
-	now, err := fingerprint(path)
+// whenChanged runs step unless the files or folders at paths are as step last left them.
+func whenChanged(paths []string, stamp string, step func() error) error {
+	now, err := fingerprint(paths)
 	if err != nil {
 		return err
 	}
@@ -58,15 +59,15 @@ func whenChanged(path, stamp string, step func() error) error {
 	if err := step(); err != nil {
 		return err
 	}
-	if now, err = fingerprint(path); err != nil {
+	if now, err = fingerprint(paths); err != nil {
 		return err
 	}
 	return writeFile(stamp, []byte(now))
 }
 
-func fingerprint(root string) (string, error) {
+func fingerprint(roots []string) (string, error) {
 	hash := sha256.New()
-	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+	visit := func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
@@ -80,8 +81,13 @@ func fingerprint(root string) (string, error) {
 		content, err := os.ReadFile(path)
 		fmt.Fprintf(hash, "%q %d %s", path, len(content), content)
 		return err
-	})
-	return fmt.Sprintf("%x", hash.Sum(nil)), err
+	}
+	for _, root := range roots {
+		if err := filepath.WalkDir(root, visit); err != nil {
+			return "", err
+		}
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)), nil
 }
 
 func writeFile(path string, content []byte) error {

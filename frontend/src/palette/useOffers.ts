@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { searchQuery, sessionsQuery } from "../api/queries";
 import { sessionOf, useRoute } from "../shell/route";
 import { type Commands, useProjectInSight } from "../shell/useCommands";
+import { byLatestChange } from "../sidebar/groups";
 import { plural } from "../ui/format";
 import { useSettled } from "../ui/hooks";
 import { actionEntries, hitEntry, matcher, sessionEntry, settingsEntries } from "./entries";
@@ -22,6 +23,7 @@ export function useOffers(query: string, commands: Commands) {
   const open = sessions.find(({ id }) => id === sessionOf(route));
   const named = sessions
     .filter((s) => (query ? matches(`${s.title} ${s.workspace.name}`) : s !== open && s.group !== "archived"))
+    .sort(byLatestChange)
     .slice(0, maxSessions);
   const hits = found?.hits.filter((hit) => hit.source !== "title" || !named.some(({ id }) => id === hit.session.id));
   // Hits arrive late, so they come last and move nothing.

@@ -1,6 +1,7 @@
 import { host } from "../api/host";
-import { type Command, onMac, shortcuts } from "./shortcuts";
+import { type Command, shortcuts } from "./shortcuts";
 
+export const onMac = /^Mac/.test(navigator.platform);
 export const modifier = onMac ? "⌘" : "Ctrl";
 
 /** A command's key, if it has one that works here. */

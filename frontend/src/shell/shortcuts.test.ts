@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { commandFor } from "./shortcuts";
+import table from "../../../app/shortcuts.json";
+import { commandFor, commands, shortcuts } from "./shortcuts";
 
 const plain = { key: "k", code: "KeyK", ctrlKey: false, metaKey: false, altKey: false, shiftKey: false };
 
@@ -15,4 +16,10 @@ test.each([
   ["a German layout's slash", { ctrlKey: true, shiftKey: true, key: "/", code: "Digit7" }, false, "shortcuts"],
 ])("a press with %s", (_, press, mac, command) => {
   expect(commandFor({ ...plain, ...press }, mac)).toBe(command);
+});
+
+test("each command is in one menu, or its key would be dead in the window, and no two share a key", () => {
+  expect(table.menus.flatMap((menu) => menu.commands).sort()).toEqual(commands.toSorted());
+  const keys = commands.flatMap((command) => shortcuts[command].key ?? []);
+  expect(keys).toEqual([...new Set(keys)]);
 });

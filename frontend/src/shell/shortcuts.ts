@@ -14,8 +14,6 @@ interface Shortcut {
 export const shortcuts: Record<Command, Shortcut> = table.commands;
 export const commands = Object.keys(shortcuts) as Command[];
 
-export const onMac = /^Mac/.test(navigator.platform);
-
 type Press = Pick<KeyboardEvent, "key" | "code" | "ctrlKey" | "metaKey" | "altKey" | "shiftKey">;
 
 export function commandFor(press: Press, mac: boolean): Command | undefined {

@@ -4,9 +4,10 @@ import { queryClient } from "../api/cache";
 import { host } from "../api/host";
 import { sessionsQuery } from "../api/queries";
 import { nextDecision } from "../sidebar/groups";
+import { onMac } from "./Keys";
 import { closeOverlay, overlay } from "./overlay";
 import { navigate, type Route, sessionOf } from "./route";
-import { type Command, commandFor, onMac } from "./shortcuts";
+import { type Command, commandFor } from "./shortcuts";
 import { tell } from "./Toast";
 
 export type Commands = Record<Command, () => void>;

@@ -9,7 +9,7 @@ import { exact } from "../ui/format";
 import { StatusShape, statuses } from "../ui/status";
 import { subjectOf } from "./actions";
 import { withLocalClock } from "./detail";
-import { type Group, groups } from "./groups";
+import { type Group, groups, sessionsIn } from "./groups";
 import { SessionMenu } from "./SessionMenu";
 
 const pageSize = 50;
@@ -29,7 +29,7 @@ export function SessionList({ openId, onNext }: { openId?: string; onNext: () =>
       )}
       {sessions?.length === 0 && <p className="sidebar-note">Your goals and chats will be listed here.</p>}
       {groups.map((group) => (
-        <Section key={group.id} group={group} sessions={sessions?.filter((s) => s.group === group.id)} openId={openId}>
+        <Section key={group.id} group={group} sessions={sessionsIn(group.id, sessions ?? [])} openId={openId}>
           {group.id === "needs_you" && (
             <button type="button" aria-label="Next decision" aria-keyshortcuts={spokenKeys("next")} onClick={onNext}>
               Next <Keys command="next" />
@@ -43,14 +43,14 @@ export function SessionList({ openId, onNext }: { openId?: string; onNext: () =>
 
 interface SectionProps {
   group: Group;
-  sessions?: Summary[];
+  sessions: Summary[];
   openId?: string;
   /** Goes beside the heading. */
   children: ReactNode;
 }
 
 /** It grows only when asked, so that a long group never pushes the next out of reach. */
-function Section({ group: { title, first }, sessions = [], openId, children }: SectionProps) {
+function Section({ group: { title, first }, sessions, openId, children }: SectionProps) {
   const [count, setCount] = useState(first);
   if (sessions.length === 0) return null;
   const shown = sessions.filter(({ id }, index) => index < count || id === openId);
