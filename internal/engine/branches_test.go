@@ -177,7 +177,7 @@ func TestARefusedBranchLeavesNothing(t *testing.T) {
 	list, err := w.Sessions.List(t.Context())
 	require.NoError(t, err)
 	assert.Len(t, list.Sessions, 1)
-	assert.NoDirExists(t, w.runs.worktreeFolder())
+	assert.NoDirExists(t, w.runs.store.Worktrees())
 }
 
 func TestTheTreeSpansBranchesAndSaysWhatHasDrifted(t *testing.T) {
@@ -269,7 +269,7 @@ func TestAWorktreeWhoseGoalCannotStartIsRemoved(t *testing.T) {
 	w := newWorld(t)
 	_, err := w.Goals.Start(t.Context(), "", NewGoal{Work: Work{Workspace: w.dir, Permissions: "all"}, Terms: goal.Terms{Objective: new("x")}, Worktree: true})
 	assert.ErrorContains(t, err, "not a permission mode")
-	left, _ := os.ReadDir(w.runs.worktreeFolder())
+	left, _ := os.ReadDir(w.runs.store.Worktrees())
 	for _, entry := range left {
 		assert.True(t, strings.HasPrefix(entry.Name(), "."), entry.Name())
 	}
