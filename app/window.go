@@ -25,6 +25,7 @@ import (
 	"belay/internal/config"
 	"belay/internal/fault"
 	"belay/internal/instance"
+	"belay/internal/sandbox"
 )
 
 //go:embed icon.png
@@ -61,6 +62,7 @@ type window struct {
 func (w *window) run(ctx context.Context, assets fs.FS) error {
 	open, closed := context.WithCancel(ctx)
 	defer closed()
+	go sandbox.Describe() // the first screen waits for this, which starts a process the first time
 	w.place = readPlace(w.dir)
 	var placed sync.Once // the page is ready again after each reload
 	err := wails.Run(&options.App{

@@ -6,11 +6,13 @@ import { createRoot } from "react-dom/client";
 import { queryClient } from "./api/cache";
 import { followFeed } from "./api/feed";
 import { host } from "./api/host";
+import { sessionsQuery, settingsQuery } from "./api/queries";
 import { followSessions } from "./away/followSessions";
 import { App } from "./shell/App";
 import { Boundary } from "./shell/Boundary";
 import { openFolder } from "./shell/route";
 import { guardInputMethod } from "./ui/inputMethod";
+import { rendererQuery } from "./ui/Markdown";
 
 guardInputMethod(window);
 host.onStartFolder(openFolder);
@@ -28,7 +30,12 @@ const page = (
   </StrictMode>
 );
 
-host.ready.then(() => {
+// A short wait for the first screen's data saves drawing that screen twice.
+const fetched = Promise.all([queryClient.prefetchQuery(settingsQuery), queryClient.prefetchQuery(sessionsQuery)]);
+const impatience = new Promise((resolve) => setTimeout(resolve, 200));
+
+Promise.all([host.ready, Promise.race([fetched, impatience])]).then(() => {
   followSessions();
   createRoot(document.getElementById("root") as HTMLElement).render(page);
+  setTimeout(() => queryClient.prefetchQuery(rendererQuery), 500);
 });

@@ -1,11 +1,30 @@
 import { useMutation } from "@tanstack/react-query";
 import { Check, Copy } from "lucide-react";
-import { lazy, Suspense, useDeferredValue } from "react";
+import { memo, useDeferredValue } from "react";
 import { host } from "../api/host";
+import { tokensOf } from "../changes/highlight";
 import { Button } from "./Button";
 import { Output } from "./Output";
+import "../changes/syntax.css";
 
-const Coloured = lazy(() => import("./Coloured"));
+/** Colouring more characters than this would drop frames. */
+const maxLength = 20_000;
+
+const Coloured = memo(function Coloured({ code, language }: { code: string; language: string }) {
+  const tokens = code.length <= maxLength ? tokensOf(language.toLowerCase(), code) : undefined;
+  return (
+    tokens?.map(({ text, scope }, position) =>
+      scope ? (
+        // biome-ignore lint/suspicious/noArrayIndexKey: tokens never move
+        <span key={position} className={scope}>
+          {text}
+        </span>
+      ) : (
+        text
+      ),
+    ) ?? code
+  );
+});
 
 /** A block of code. It is drawn plain first, so that colouring never holds up a frame that the user waits for. */
 export function Code({ code, language }: { code: string; language?: string }) {
@@ -15,9 +34,7 @@ export function Code({ code, language }: { code: string; language?: string }) {
   return (
     <div className="code">
       <Output>
-        <code>
-          <Suspense fallback={text}>{colour ? <Coloured code={text} language={colour} /> : text}</Suspense>
-        </code>
+        <code>{colour ? <Coloured code={text} language={colour} /> : text}</code>
       </Output>
       <Button
         variant="quiet"

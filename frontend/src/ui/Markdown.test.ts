@@ -5,9 +5,9 @@ import ReactMarkdown from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { expect, test, vi } from "vitest";
 import { blocksOf } from "./blocks";
+import Rendered from "./RenderedMarkdown";
 
-vi.stubGlobal("window", { go: { app: {} } });
-const { default: Rendered } = await import("./RenderedMarkdown");
+vi.mock("../api/host", () => ({ host: {} })); // it needs a page
 
 const drawn = (text: string, growing = false) =>
   renderToStaticMarkup(
