@@ -48,6 +48,7 @@ type Item struct {
 	Time      time.Time           `json:"time"`
 	Kind      Kind                `json:"kind" enum:"user,assistant,tool,round,notice,goal,checks,decision,problem,context,files,runtime,hook,subagent,result" doc:"A notice is what Belay told the model."`
 	Text      string              `json:"text" doc:"A message, or a sentence that says what happened. Empty for a tool."`
+	Images    []string            `json:"images,omitempty" doc:"The hashes of the images that came with a message."`
 	Reasoning string              `json:"reasoning,omitempty"`
 	Summary   string              `json:"summary,omitempty" doc:"What a compaction put in the place of the earlier conversation."`
 	Final     bool                `json:"final,omitempty" doc:"The model stopped after these words."`
@@ -76,7 +77,11 @@ func Items(events []event.Event) []Item {
 func itemOf(payload event.Payload) Item {
 	switch data := payload.(type) {
 	case event.UserMessage:
-		return Item{Kind: UserItem, Text: data.Text, From: data.From}
+		item := Item{Kind: UserItem, Text: data.Text, From: data.From}
+		for _, image := range data.Images {
+			item.Images = append(item.Images, image.Hash)
+		}
+		return item
 	case event.ChildStart:
 		return Item{Kind: SubagentItem, Text: fmt.Sprintf("The %s subagent began: %s", data.Role, data.Task), Child: session.ID(data.ID)}
 	case event.Result:

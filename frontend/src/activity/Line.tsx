@@ -6,6 +6,7 @@ import { Button } from "../ui/Button";
 import { clock } from "../ui/format";
 import { Markdown } from "../ui/Markdown";
 import { Output } from "../ui/Output";
+import { Pictures } from "../ui/Pictures";
 import { Ticked } from "../ui/Ticked";
 import { Fold } from "./Fold";
 import { HookLine } from "./HookLine";
@@ -34,6 +35,7 @@ export const Line = memo(function Line({ item, onRemember }: { item: Item; onRem
         <div className="said">
           {item.from && <small>{senders[item.from]}</small>}
           <p className="verbatim">{item.text}</p>
+          <Pictures hashes={item.images} />
           {remember}
         </div>
       );

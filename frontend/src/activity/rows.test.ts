@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Activity, Item, Round } from "../api/types";
-import { rowsOf } from "./rows";
+import { gistOf, rowsOf } from "./rows";
 
 function held(first: number, last: number): Activity {
   const items = Array.from({ length: last - first + 1 }, (_, index) => ({ seq: first + index }) as Item);
@@ -31,4 +31,15 @@ test("what follows the last round is not folded into it", () => {
 
 test("a round that the activity has yet to reach is left out", () => {
   expect(laidOut([held(1, 3)], [round(1, 2, 4), round(2, 5)], 1, 2)).toBe("1 round:2-3 3");
+});
+
+test("a round is summed up by its verdict, else its last words, else its last call", () => {
+  const [call, words, checks] = [
+    { kind: "tool", tool: { tool: "shell", subject: "ls" } },
+    { kind: "assistant", text: "## A **plan**\nMore" },
+    { kind: "checks", text: "The check failed" },
+  ] as [Item, Item, Item];
+  expect(gistOf([words, call, checks], { outcome: "refused" } as Round)).toBe("The check failed");
+  expect(gistOf([words, call], { outcome: "worked" } as Round)).toBe("A plan");
+  expect(gistOf([call], { outcome: "worked" } as Round)).toBe("Run ls");
 });

@@ -1,4 +1,6 @@
 import type { Activity, Item, Round } from "../api/types";
+import { positionOf } from "../checkpoints/nodes";
+import { headingOf } from "./tools";
 
 /** Positions in a log, both ends included. */
 export interface Range {
@@ -21,8 +23,6 @@ export interface Gap extends Range {
 }
 
 export type Row = RoundRow | Gap | (Range & { kind: "item"; key: string; item: Item });
-
-const positionOf = (moment: string) => Number(moment.slice(moment.lastIndexOf("-") + 1));
 
 /** Lays out a log of which only some stretches are held. A folded round needs none of its own. */
 export function rowsOf(stretches: Activity[], rounds: Round[], isOpen: (round: Round, at: Range) => boolean): Row[] {
@@ -67,5 +67,7 @@ export function gistOf(items: Item[], { outcome }: Round): string {
     ?.trim()
     .split("\n")[0]
     ?.replace(/^#+ |\*\*/g, "");
-  return (outcome === "worked" ? words : (last("checks") ?? last("runtime"))) ?? "";
+  const call = items.findLast((item) => item.tool)?.tool;
+  const verdict = outcome === "worked" ? undefined : (last("checks") ?? last("runtime"));
+  return verdict ?? words ?? (call ? Object.values(headingOf(call)).join(" ") : "");
 }

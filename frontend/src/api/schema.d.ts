@@ -2193,6 +2193,8 @@ export interface components {
             /** @description As it is after the action; absent after clear. */
             goal?: components["schemas"]["Goal"];
             hook?: components["schemas"]["HookRun"];
+            /** @description The hashes of the images that came with a message. */
+            images?: string[];
             /**
              * @description A notice is what Belay told the model.
              * @enum {string}
