@@ -1,0 +1,49 @@
+// What the benchmarks do inside the page. Each reports to probe.c.
+const report = (value) => webkit.messageHandlers.probe.postMessage(value);
+const frame = () => new Promise(requestAnimationFrame);
+const rest = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+const stopButton = () => [...document.querySelectorAll("header button")].find((b) => b.textContent === "Stop");
+
+// Resolves once the frame in which something is first found has been painted.
+async function painted(find) {
+  do await frame();
+  while (!find());
+  await rest(0);
+}
+
+const usable = () => painted(() => document.querySelector("textarea"));
+
+async function start() {
+  await usable();
+  report(true);
+}
+
+async function openSession(id, lastWords) {
+  await usable();
+  await rest(1);
+  const began = performance.now();
+  location.hash = `/session/${id}/activity`;
+  await painted(() => [...document.querySelectorAll("[role=log] strong")].some((e) => e.textContent === lastWords));
+  report(performance.now() - began);
+}
+
+async function stream(workspace, model, seconds) {
+  await usable();
+  const message = JSON.stringify({ workspace, model, text: "Write on", permissions: "auto" });
+  const { body } = await go.app.Bridge.Do("POST", "/api/v1/sessions", message);
+  location.hash = `/session/${JSON.parse(body).session_id}/activity`;
+  await painted(() => document.querySelector("[role=log] strong"));
+  report(true);
+
+  const frames = [];
+  for (let last = performance.now(), end = last + seconds * 1000; last < end; ) {
+    await frame();
+    const now = performance.now();
+    frames.push(now - last);
+    last = now;
+  }
+  const { x, y, width, height } = stopButton().getBoundingClientRect();
+  report({ frames, x: Math.round(x + width / 2), fromBottom: Math.round(innerHeight - y - height / 2) });
+  await painted(() => !stopButton());
+  report(true);
+}
