@@ -55,6 +55,7 @@ test("files and commands are completed, a draft outlives the page, and attachmen
   await button(page, "Remove core.bin").click();
   await box.press("Enter");
   await expect(activity(page)).toContainText("I see it.");
+  await expect(activity(page).getByRole("img", { name: "Attached by you" })).toBeVisible();
   await expect(box).toHaveValue("");
   expect(await belay.modelRequests()).toMatch(/Buy rope.*data:image\/png;base64/s);
 });
