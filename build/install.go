@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -85,7 +84,7 @@ func copyExecutable(from, to string) error {
 	}
 	fresh := to + ".new"
 	defer os.Remove(fresh)
-	if err := errors.Join(writeFile(fresh, content), os.Chmod(fresh, 0o755)); err != nil {
+	if err := cmp.Or(writeFile(fresh, content), os.Chmod(fresh, 0o755)); err != nil {
 		return err
 	}
 	return os.Rename(fresh, to)

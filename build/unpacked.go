@@ -69,12 +69,20 @@ func tryPackage(ctx context.Context, t target, emulator, env []string) error {
 }
 
 func (u unpacked) tryMoved(ctx context.Context, to, demo, fork, forksCheckpoint string) error {
+	if _, err := u.belay(ctx, "session", "list"); err != nil { // which caches where each works
+		return err
+	}
 	say("Going on in %s", to)
 	if err := os.Rename(u.dir, to); err != nil {
 		return err
 	}
 	if u.dir = to; !exists(filepath.Join(to, "data", "belay.db")) {
 		return errors.New("Belay did not keep its data beside itself.")
+	}
+	if list, err := u.belay(ctx, "session", "list"); err != nil {
+		return err
+	} else if !strings.Contains(string(list.Sessions), filepath.Base(to)) {
+		return fmt.Errorf("After the move, the fork is listed in its old place: %s", list.Sessions)
 	}
 	for _, args := range [][]string{{"goal", "status", demo}, {"session", "fork", forksCheckpoint}} {
 		if _, err := u.belay(ctx, args...); err != nil {
@@ -96,7 +104,7 @@ type reply struct {
 		Verdict string
 		Reason  struct{ Message string }
 	}
-	Workspace json.RawMessage
+	Workspace, Sessions json.RawMessage
 }
 
 func (u unpacked) belay(ctx context.Context, args ...string) (r reply, err error) {
