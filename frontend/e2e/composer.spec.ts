@@ -57,7 +57,7 @@ test("files and commands are completed, a draft outlives the page, and attachmen
   await expect(activity(page)).toContainText("I see it.");
   await expect(activity(page).getByRole("img", { name: "Attached by you" })).toBeVisible();
   await expect(box).toHaveValue("");
-  expect(await belay.modelRequests()).toMatch(/Buy rope.*data:image\/png;base64/s);
+  expect(await belay.modelRequests()).toMatch(/Buy rope.*"images":1/);
 });
 
 test("a goal that ends while another screen is open is notified once", async ({ page, belay }) => {
