@@ -181,8 +181,18 @@ func (d *desktop) see(text string) {
 }
 
 // window waits for the window whose title begins so.
-func (d *desktop) window(title string) string {
-	return d.run("xdotool", "search", "--sync", "--onlyvisible", "--name", "^"+title)
+func (d *desktop) window(title string) (id string) {
+	d.until("the window "+title, func() bool {
+		id = d.findWindow(title)
+		return id != ""
+	})
+	return id
+}
+
+// findWindow passes over GTK's own windows, which are on no desktop.
+func (d *desktop) findWindow(title string) string {
+	id, _ := d.command("xdotool", "search", "--all", "--desktop", "0", "--onlyvisible", "--name", "^"+title).Output()
+	return strings.TrimSpace(string(id))
 }
 
 // drop drags a path into the window with the real pointer.

@@ -84,7 +84,7 @@ func TestClosingAsksFirstAndTheNextLaunchFindsAllAsItWas(t *testing.T) {
 		d.run("xdotool", "windowactivate", "--sync", d.window("Quit Belay"))
 		d.screenshot("quit")
 		d.run("xdotool", "key", key)
-		d.until("the dialog to go", func() bool { return d.command("xdotool", "search", "--onlyvisible", "--name", "^Quit").Run() != nil })
+		d.until("the dialog to go", func() bool { return d.findWindow("Quit") == "" })
 	}
 	quit("alt+n")
 	require.NoError(t, syscall.Kill(pid, 0))
