@@ -6,6 +6,7 @@ export default defineConfig({
   plugins: [react()],
   build: {
     assetsInlineLimit: 0, // the content security policy refuses data: fonts
+    cssCodeSplit: false, // the first screen shares styles with those that load later
     chunkSizeWarningLimit: 800, // the bundle is read from the executable, not a network
   },
   test: { include: ["src/**/*.test.ts"] },

@@ -8,11 +8,10 @@ import { followFeed } from "./api/feed";
 import { host } from "./api/host";
 import { sessionsQuery, settingsQuery } from "./api/queries";
 import { followSessions } from "./away/followSessions";
-import { App } from "./shell/App";
+import { App, screensQuery } from "./shell/App";
 import { Boundary } from "./shell/Boundary";
 import { openFolder } from "./shell/route";
 import { guardInputMethod } from "./ui/inputMethod";
-import { rendererQuery } from "./ui/Markdown";
 
 guardInputMethod(window);
 host.onStartFolder(openFolder);
@@ -37,5 +36,5 @@ const impatience = new Promise((resolve) => setTimeout(resolve, 200));
 Promise.all([host.ready, Promise.race([fetched, impatience])]).then(() => {
   followSessions();
   createRoot(document.getElementById("root") as HTMLElement).render(page);
-  setTimeout(() => queryClient.prefetchQuery(rendererQuery), 500);
+  setTimeout(() => queryClient.prefetchQuery(screensQuery), 500);
 });

@@ -5,7 +5,6 @@ import { activityQuery } from "../api/queries";
 import type { Session } from "../api/types";
 import { Blank, Loading } from "../ui/Blank";
 import { Button } from "../ui/Button";
-import { rendererQuery } from "../ui/Markdown";
 import { Transcript } from "./Transcript";
 import { readAround } from "./useRows";
 import "./activity.css";
@@ -19,11 +18,9 @@ export function ActivityTab({ session, at }: { session: Session; at?: number }) 
     staleTime: "static",
     gcTime: 0,
   });
-  // Lines that were drawn without it would be measured twice.
-  const renderer = useQuery(rendererQuery);
   const outage = useOutage();
   const awaited = latest.data ? target : latest;
-  if (latest.data && (target.data || !at) && !renderer.isPending) {
+  if (latest.data && (target.data || !at)) {
     const error = outage ? null : latest.error;
     return <Transcript key={at} session={session} latest={latest.data} target={target.data} error={error} />;
   }

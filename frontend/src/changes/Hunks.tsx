@@ -1,4 +1,3 @@
-import { useQuery } from "@tanstack/react-query";
 import { Undo2 } from "lucide-react";
 import { useCallback, useMemo, useRef, useState } from "react";
 import type { DiffHunk, FileDiff, FileSpan } from "../api/types";
@@ -9,19 +8,13 @@ import { addComment, useComments } from "./commentStore";
 import { rowOf } from "./comments";
 import { DiffRow } from "./DiffRow";
 import type { Actions } from "./FileSection";
+import { highlight } from "./highlight";
 import { describeHunk, type Row, rowsOf } from "./rows";
-
-const highlighterQuery = {
-  queryKey: ["highlighter"],
-  queryFn: async () => (await import("./highlight")).highlight,
-  staleTime: "static",
-} as const;
 
 export function Hunks({ diff, actions }: { diff: FileDiff & { span: FileSpan }; actions?: Actions }) {
   const { path, hunks, span } = diff;
   const rows = useMemo(() => rowsOf(hunks), [hunks]);
-  const { data: highlight } = useQuery(highlighterQuery);
-  const tokens = useMemo(() => highlight?.(path, rows), [highlight, path, rows]);
+  const tokens = useMemo(() => highlight(path, rows), [path, rows]);
 
   const session = actions?.session;
   const comments = useComments(session).filter((comment) => comment.path === path);
@@ -80,7 +73,7 @@ export function Hunks({ diff, actions }: { diff: FileDiff & { span: FileSpan }; 
     <DiffRow
       key={`${row.before} ${row.after}`}
       row={row}
-      tokens={tokens?.get(row)}
+      tokens={tokens.get(row)}
       index={index}
       isStop={index === Math.min(stop, rows.length - 1)}
       onComment={session ? comment : undefined}

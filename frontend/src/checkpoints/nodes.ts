@@ -29,9 +29,7 @@ const drifts: Record<Node["drift"][number], string> = {
   git: "Git moved to another commit or branch",
 };
 
-const sentence = new Intl.ListFormat("en");
-
-export const listed = (items: string[]) => sentence.format(items);
+export const listed = (items: string[]) => new Intl.ListFormat("en").format(items);
 
 export const describeDrift = ({ drift }: Node) => `Since then, ${listed(drift.map((kind) => drifts[kind]))}.`;
 

@@ -7,7 +7,7 @@ import { Notice } from "../ui/Notice";
 import { forNow, useKept } from "../ui/useKept";
 import { definitionsOf } from "./definitions";
 
-const listFormat = new Intl.ListFormat("en-GB");
+const listed = (items: string[]) => new Intl.ListFormat("en-GB").format(items);
 
 /** Leads to what a project brings and the user has not approved. Once dismissed, it comes back if that changes. */
 export function AwaitingApproval({ project, dismissible }: { project: string; dismissible?: boolean }) {
@@ -34,7 +34,7 @@ export function AwaitingApproval({ project, dismissible }: { project: string; di
   );
   return (
     <Notice tone="dim" actions={actions}>
-      This project brings {listFormat.format(counts)}, unused until you approve {found.waiting === 1 ? "it" : "them"}.
+      This project brings {listed(counts)}, unused until you approve {found.waiting === 1 ? "it" : "them"}.
     </Notice>
   );
 }

@@ -1,13 +1,11 @@
+import { queryOptions, useQuery } from "@tanstack/react-query";
 import { useRef } from "react";
 import { useOutage } from "../api/feed";
 import { DropZone } from "../folder/DropZone";
 import { useFolderPicker } from "../folder/useFolderPicker";
 import { Leftovers } from "../memory/Leftovers";
-import { NewScheduleScreen } from "../schedules/NewScheduleScreen";
-import { SchedulesScreen } from "../schedules/SchedulesScreen";
-import { SessionScreen } from "../session/SessionScreen";
-import { SettingsScreen } from "../settings/SettingsScreen";
 import { Sidebar } from "../sidebar/Sidebar";
+import { Loading } from "../ui/Blank";
 import { Notice } from "../ui/Notice";
 import { Boundary } from "./Boundary";
 import { Home } from "./Home";
@@ -50,15 +48,16 @@ export function App() {
   );
 }
 
+/** Their code is left out of the start. A lazy component would not do, since React holds those back for 300 ms. */
+export const screensQuery = queryOptions({
+  queryKey: ["screens"],
+  queryFn: () => import("./Screens"),
+  staleTime: "static",
+  gcTime: Number.POSITIVE_INFINITY,
+});
+
 function Screen({ route }: { route: Route }) {
-  switch (route.screen) {
-    case "new":
-      return <Home folder={route.folder} />;
-    case "schedules":
-      return route.adding ? <NewScheduleScreen /> : <SchedulesScreen />;
-    case "settings":
-      return <SettingsScreen section={route.section} project={route.project} />;
-    case "session":
-      return <SessionScreen id={route.id} tab={route.tab} at={route.at} />;
-  }
+  const { data } = useQuery({ ...screensQuery, enabled: route.screen !== "new", throwOnError: route.screen !== "new" });
+  if (route.screen === "new") return <Home folder={route.folder} />;
+  return data ? <data.Screens route={route} /> : <Loading />;
 }

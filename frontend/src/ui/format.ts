@@ -32,24 +32,30 @@ export function ago(time: string, now: number): string {
   return `${plural(Math.floor(minutes / (24 * 60)), "day")} ago`;
 }
 
-const compactFormat = new Intl.NumberFormat("en", { notation: "compact" });
+/** Formats are slow to make, and the first screen may need none. */
+function once<Value>(make: () => Value): () => Value {
+  let value: Value | undefined;
+  return () => (value ??= make());
+}
+
+const compactFormat = once(() => new Intl.NumberFormat("en", { notation: "compact" }));
 
 export function compact(count: number): string {
-  return compactFormat.format(count).replace("K", "k");
+  return compactFormat().format(count).replace("K", "k");
 }
 
-const clockFormat = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+const clockFormat = once(() => new Intl.DateTimeFormat(undefined, { timeStyle: "short" }));
 
 export function clock(time: string): string {
-  return clockFormat.format(Date.parse(time));
+  return clockFormat().format(Date.parse(time));
 }
 
-const dayFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const dayFormat = once(() => new Intl.DateTimeFormat(undefined, { dateStyle: "medium" }));
 
 /** A moment, to follow a verb: "at 13:02" today, else with its date. */
 export function when(time: string, now: number): string {
-  const day = dayFormat.format(Date.parse(time));
-  return day === dayFormat.format(now) ? `at ${clock(time)}` : `on ${day} at ${clock(time)}`;
+  const day = dayFormat().format(Date.parse(time));
+  return day === dayFormat().format(now) ? `at ${clock(time)}` : `on ${day} at ${clock(time)}`;
 }
 
 export function exact(count: number): string {
