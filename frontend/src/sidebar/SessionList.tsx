@@ -55,15 +55,17 @@ function Section({ group: { title, first }, sessions, openId, children }: Sectio
   if (sessions.length === 0) return null;
   const shown = sessions.filter(({ id }, index) => index < count || id === openId);
   const left = sessions.length - shown.length;
+  const more = `Show ${Math.min(left, pageSize)} more`;
   const grown = count > first;
   return (
     <section aria-label={title}>
       <div className="row sidebar-heading">
-        <h2 className="grow">{title}</h2>
+        <h2>{title}</h2>
+        <span className="grow">{left > 0 && exact(sessions.length)}</span>
         {children}
         {(grown || left > 0) && (
-          <button type="button" aria-expanded={grown} onClick={() => setCount(grown ? first : first + pageSize)}>
-            {grown ? "Show fewer" : `Show ${exact(left)} more`}
+          <button type="button" onClick={() => setCount(grown ? first : first + pageSize)}>
+            {grown ? "Show fewer" : more}
           </button>
         )}
       </div>
@@ -74,7 +76,7 @@ function Section({ group: { title, first }, sessions, openId, children }: Sectio
       </ul>
       {grown && left > 0 && (
         <Button variant="quiet" onClick={() => setCount(count + pageSize)}>
-          {exact(left)} older
+          {more}
         </Button>
       )}
     </section>
