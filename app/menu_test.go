@@ -8,7 +8,7 @@ import "testing"
 func TestTheMenusAndTheirKeysReachThePageOnce(t *testing.T) {
 	d := openDesktop(t)
 	d.see("Your goals and chats will be listed here.")
-	d.run("xdotool", "search", "--onlyvisible", "--name", "^Belay$", "windowactivate", "--sync")
+	d.run("xdotool", "windowactivate", "--sync", d.window("Belay"))
 
 	d.run("xdotool", "key", "ctrl+k")
 	d.see("Type to search every conversation.")
@@ -18,7 +18,7 @@ func TestTheMenusAndTheirKeysReachThePageOnce(t *testing.T) {
 	d.run("xdotool", "key", "ctrl+slash")
 	d.see("While typing")
 
-	d.run("xdotool", "key", "F10", "Right", "Down")
+	d.run("xdotool", "key", "F10", "Right", "Down", "Down")
 	d.screenshot("menu")
 	d.run("xdotool", "key", "Return")
 	d.see("Nothing needs you.")

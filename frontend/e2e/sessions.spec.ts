@@ -2,7 +2,18 @@ import { readFileSync } from "node:fs";
 import { expect, type Page } from "@playwright/test";
 import type { Session } from "../src/api/types";
 import type { Belay, Turn } from "./belay";
-import { button, combobox, expectAccessible, expectIdle, openChat, region, shell, test, textbox } from "./fixtures";
+import {
+  activity,
+  button,
+  combobox,
+  expectAccessible,
+  expectIdle,
+  openChat,
+  region,
+  shell,
+  test,
+  textbox,
+} from "./fixtures";
 
 const title = (page: Page) => page.getByRole("heading", { level: 1 });
 const option = (page: Page, name: string | RegExp) => page.getByRole("option", { name });
@@ -48,6 +59,7 @@ test("a session is renamed, found, exported, archived and deleted", async ({ pag
   await expectAccessible(page);
   await page.keyboard.press("Enter");
   await expect(page).toHaveURL(new RegExp(`#/session/${id}/activity\\?at=\\d+$`));
+  await expect(activity(page).getByText("<b>quokkas</b>")).toBeInViewport();
 
   await choose(page, "Marsupials", "Unarchive session");
   await expect(region(page, "Chats")).toContainText("Marsupials");

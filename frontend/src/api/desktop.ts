@@ -16,10 +16,9 @@ interface Bridge {
 }
 
 interface Runtime {
-  EventsOn(name: "folder" | "session", listener: (value: string) => void): void;
+  EventsOn(name: "folder" | "session" | "menu", listener: (value: string) => void): () => void;
   EventsOn(name: "batch", listener: (batch: Batch) => void): void;
   WindowSetTitle(title: string): void;
-  EventsOn(name: "menu", listener: (command: string) => void): () => void;
   OnFileDrop(listener: (x: number, y: number, paths: string[]) => void, onlyOnTargets: boolean): void;
   OnFileDropOff(): void;
   BrowserOpenURL(url: string): void;
