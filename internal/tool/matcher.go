@@ -2,6 +2,7 @@ package tool
 
 import (
 	"bytes"
+	"encoding/binary"
 	"iter"
 	"regexp"
 	"regexp/syntax"
@@ -83,17 +84,16 @@ func shortest(literals []*syntax.Regexp) int {
 	return len(slices.MinFunc(literals, func(a, b *syntax.Regexp) int { return len(a.Rune) - len(b.Rune) }).Rune)
 }
 
-// fold lowers ASCII letters if the needles call for it. Offsets stay the same.
+// fold sets in each byte the bit that makes an ASCII letter small, if the needles
+// call for it. That merges other pairs too, which the pattern then tells apart.
 func (m matcher) fold(text []byte) []byte {
 	if !m.folded {
 		return text
 	}
-	lower := make([]byte, len(text))
-	for i, c := range text {
-		if c-'A' <= 'Z'-'A' {
-			c += 'a' - 'A'
-		}
-		lower[i] = c
+	lower := append(make([]byte, 0, len(text)+7), text...)
+	for i := 0; i < len(text); i += 8 {
+		word := lower[i : i+8]
+		binary.NativeEndian.PutUint64(word, binary.NativeEndian.Uint64(word)|0x2020202020202020)
 	}
 	return lower
 }

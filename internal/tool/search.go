@@ -110,18 +110,21 @@ type findings struct {
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 func searchFiles(ctx context.Context, folder *workspace.Folder, paths []workspace.Path, m matcher) findings {
-	content, _ := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(content)
+	buffer, _ := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
+	reader := folder.Reader(buffer)
+	defer reader.Close()
 	var found findings
 	for _, path := range paths {
 		if ctx.Err() != nil {
 			break
 		}
-		if err := folder.ReadInto(content, path, func(sample []byte) bool { return !isBinary(sample) }); err != nil {
+		content, err := reader.Read(path, func(sample []byte) bool { return !isBinary(sample) })
+		if err != nil {
 			found.skipped = append(found.skipped, err)
 			continue
 		}
-		text, _, _ := decode(content.Bytes()) // a binary file has none
+		text, _, _ := decode(content) // a binary file has none
 		for number, line := range m.lines(text) {
 			if found.lines = append(found.lines, fmt.Sprintf("%s:%d:%s", path, number, line)); len(found.lines) > maxMatches {
 				return found

@@ -1,23 +1,15 @@
 package workspace
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"belay/internal/fault"
 	"belay/internal/sandbox"
 )
-
-// MaxFileSize is the size of the largest file that a Folder reads.
-const MaxFileSize = 32 << 20
 
 // Path is a place in a Folder: relative to it, with forward slashes and no
 // links. Locate and Walk make them.
@@ -100,59 +92,3 @@ func (f *Folder) isHidden(path Path) bool {
 	})
 }
 
-// Read returns the bytes of a regular file. If there is no such file, the
-// error matches fs.ErrNotExist.
-func (f *Folder) Read(path Path) ([]byte, error) {
-	var content bytes.Buffer
-	err := f.ReadInto(&content, path, nil)
-	return content.Bytes(), err
-}
-
-// sampleSize is how much of a file ReadInto shows before it reads the rest.
-const sampleSize = 8 << 10
-
-// ReadInto is Read for those who go through many files: it reuses content and,
-// if wanted is not nil and declines the first few kilobytes, reads no more.
-func (f *Folder) ReadInto(content *bytes.Buffer, path Path, wanted func(sample []byte) bool) error {
-	content.Reset()
-	file, info, err := f.openRegular(path, os.O_RDONLY)
-	if err != nil {
-		return fmt.Errorf("cannot read %s: %w", path, cause(err))
-	}
-	defer file.Close()
-	if info.Size() > MaxFileSize {
-		return fmt.Errorf("%s is %d MiB; the limit for file tools is %d MiB. Use the shell for it", path, (info.Size()-1)>>20+1, MaxFileSize>>20)
-	}
-	sample := min(info.Size(), sampleSize)
-	content.Grow(int(sample) + bytes.MinRead)
-	_, err = content.ReadFrom(io.LimitReader(file, sample))
-	if rest := info.Size() - sample; err == nil && (wanted == nil || wanted(content.Bytes())) {
-		content.Grow(int(rest) + bytes.MinRead)
-		_, err = content.ReadFrom(io.LimitReader(file, rest))
-	}
-	if err != nil {
-		return fmt.Errorf("cannot read %s: %w", path, cause(err))
-	}
-	return nil
-}
-
-// openRegular refuses anything but a regular file. O_NONBLOCK keeps it from
-// waiting for the other end of a named pipe.
-func (f *Folder) openRegular(path Path, flag int) (*os.File, fs.FileInfo, error) {
-	file, err := f.root.OpenFile(string(path), flag|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, nil, err
-	}
-	info, err := file.Stat()
-	switch {
-	case err != nil:
-	case info.IsDir():
-		err = errors.New("it is a folder")
-	case !info.Mode().IsRegular():
-		err = errors.New("it is not a regular file")
-	default:
-		return file, info, nil
-	}
-	_ = file.Close()
-	return nil, nil, err
-}

@@ -24,7 +24,7 @@ func (f *Folder) Save(file Path, content []byte) error {
 
 func (f *Folder) save(name string, content []byte) error {
 	// Opening it first honours a read-only mode, which a rename would ignore.
-	old, info, err := f.openRegular(Path(name), os.O_WRONLY)
+	old, info, err := openRegular(f.root, Path(name), os.O_WRONLY)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err := f.root.MkdirAll(path.Dir(name), 0o777); err != nil {
 			return err
@@ -84,7 +84,7 @@ func fill(file *os.File, content []byte, old fs.FileInfo) error {
 // overwrite writes in place. The file grows first, so that a full disk shows
 // before any old byte is lost.
 func (f *Folder) overwrite(name string, content []byte) (err error) {
-	file, info, err := f.openRegular(Path(name), os.O_WRONLY)
+	file, info, err := openRegular(f.root, Path(name), os.O_WRONLY)
 	if err != nil {
 		return err
 	}
