@@ -46,7 +46,7 @@ func (c *capture) take() string {
 	c.mu.Unlock()
 
 	if total <= headSize+tailSize {
-		return plainText(string(head) + string(tail))
+		return PlainText(string(head) + string(tail))
 	}
 	if i := bytes.LastIndexByte(head, '\n'); i >= headSize-lineSlack {
 		head = head[:i+1]
@@ -55,7 +55,7 @@ func (c *capture) take() string {
 		tail = tail[i+1:]
 	}
 	return fmt.Sprintf("%s\n[%d bytes of output left out]\n%s",
-		strings.TrimSuffix(plainText(string(head)), "\n"), total-int64(len(head)+len(tail)), plainText(string(tail)))
+		strings.TrimSuffix(PlainText(string(head)), "\n"), total-int64(len(head)+len(tail)), PlainText(string(tail)))
 }
 
 // escapes matches control sequences, strings such as titles and links, and
@@ -64,9 +64,9 @@ var escapes = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]?|[\]PX^_][^\a\x1b\n]*|[ -/]*[0-~])`)
 })
 
-// plainText turns what was written for a terminal into plain text. It never
+// PlainText turns what was written for a terminal into plain text. It never
 // makes it longer.
-func plainText(raw string) string {
+func PlainText(raw string) string {
 	text := strings.ToValidUTF8(raw, "?")
 	if strings.Contains(text, "\x1b") {
 		text = escapes().ReplaceAllString(text, "")

@@ -169,7 +169,7 @@ func TestOutputIsPlainText(t *testing.T) {
 		"10%\r100%\r\nnext\r\n":                          "100%\nnext\n",
 		"bad \xff\xfe, good é\a\t\x00":                   "bad ?, good é\t ",
 	} {
-		assert.Equal(t, want, plainText(raw))
+		assert.Equal(t, want, PlainText(raw))
 	}
 }
 

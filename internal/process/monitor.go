@@ -37,5 +37,5 @@ func (c *capture) glimpse() string {
 		text = text[len(text)-glimpseSize:]
 		text = text[strings.IndexByte(text[:lineSlack], '\n')+1:]
 	}
-	return plainText(text)
+	return PlainText(text)
 }

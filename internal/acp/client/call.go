@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"belay/internal/process"
 )
 
 const maxOutput = 32 << 10
@@ -69,6 +71,7 @@ func (c *toolCall) call() Call {
 	call.URL = input.URL
 	if call.Kind == "execute" {
 		call.Command = cmp.Or(commandLine(input.Command), commandLine(input.Cmd), commandLine(s.RawInput))
+		call.Output = process.PlainText(call.Output)
 	}
 	add := func(path string) {
 		if path != "" && !slices.Contains(call.Paths, path) {

@@ -34,6 +34,12 @@ func TestEventsArriveInOrder(t *testing.T) {
 	assert.Equal(t, "go", r.only("session/prompt").Text())
 }
 
+func TestACommandsOutputLosesItsTerminalSequences(t *testing.T) {
+	r := playing(t, steps{{Run: `printf '\033[31mred\033[0m'`}})
+	r.prompt()
+	assert.Equal(t, "red", r.finished[0].Output)
+}
+
 func TestUpdatesAreMergedIntoTheirCall(t *testing.T) {
 	r := playing(t, steps{
 		{Update: raw(`{"sessionUpdate":"tool_call","toolCallId":"e","title":"Edit","kind":"edit","locations":[{"path":"/a"}],
