@@ -39,6 +39,11 @@ test("a stream changes only its last block, and open code is not parsed", () => 
   ]);
 });
 
+test("a long list is cut only between its own items", () => {
+  const texts = blocksOf("1. a\n2. b\n   - c\n3. d\n4. e", 2).map(({ text }) => text);
+  expect(texts).toEqual(["1. a\n2. b\n   - c", "3. d\n4. e"]);
+});
+
 test("a link finds its definition in another block", () => {
   expect(drawn("See [it][1].\n\n[1]: https://example.com/")).toContain('href="https://example.com/"');
 });

@@ -38,6 +38,7 @@ const parse = (text: string) => reactMarkdown({ children: text, remarkPlugins: [
 /** Blocks outlast their components: a draft becomes an item, and a line that was scrolled away comes back. */
 const parsed = new Map<string, ReactNode>();
 const keptBlocks = 500;
+const growingListLines = 12;
 
 function parseOnce(text: string): ReactNode {
   const node = parsed.get(text) ?? parse(text);
@@ -56,7 +57,7 @@ const Parsed = memo(function Parsed({ text, growing }: { text: string; growing: 
 
 export default memo(function RenderedMarkdown({ text, growing }: { text: string; growing: boolean }) {
   if (!growing && hasDefinitions(text)) return <Parsed text={text} growing={false} />;
-  return blocksOf(text).map((block, index, { length }) =>
+  return blocksOf(text, growing ? growingListLines : undefined).map((block, index, { length }) =>
     growing && block.unclosed !== undefined ? (
       // biome-ignore lint/suspicious/noArrayIndexKey: blocks never move
       <Code key={index} code={block.unclosed} />

@@ -8,8 +8,11 @@ export interface Block {
 const opening = /^(\s*)(`{3,}(?!.*`)|~{3,})/;
 const listItem = /^([-+*]|\d+[.)])(\s|$)/;
 
-/** Cuts Markdown where nothing that follows can change what came before, so that a stream parses only its last block. */
-export function blocksOf(markdown: string): Block[] {
+/**
+ * Cuts Markdown where nothing that follows can change what came before, so that a stream parses only its last block.
+ * A list of more than maxLines is cut between items too, which changes its spacing a little.
+ */
+export function blocksOf(markdown: string, maxLines = Number.POSITIVE_INFINITY): Block[] {
   const blocks: string[][] = [];
   let fence: { marks: string; indent: number } | undefined;
   let [afterBreak, inList] = [true, false];
@@ -21,7 +24,8 @@ export function blocksOf(markdown: string): Block[] {
       afterBreak = false;
     } else {
       const [, indent, marks] = opening.exec(line) ?? [];
-      const begins = indent === "" || (afterBreak && /^\S/.test(line) && !(inList && listItem.test(line)));
+      const long = (blocks.at(-1)?.length ?? 0) >= maxLines;
+      const begins = indent === "" || (inList && listItem.test(line) ? long : afterBreak && /^\S/.test(line));
       if (begins || blocks.length === 0) {
         blocks.push([]);
         inList = false;
