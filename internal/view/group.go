@@ -45,7 +45,7 @@ func alertOf(s session.State, status Status) string {
 	case s.IsChild():
 		return ""
 	case status == NeedsYou && s.Run.Open:
-		return string(s.Unanswered()[0].ID)
+		return s.Unanswered()[0].ID
 	case !s.Goal.Exists(), reason != nil && slices.Contains(ownDoing, reason.Code):
 		return ""
 	case status != Running && status != Waiting:
