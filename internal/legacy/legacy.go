@@ -18,7 +18,7 @@ import (
 const archives = ".reasonix/autoresearch/"
 
 var (
-	idPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,254}$`)
+	idPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
 	// A block that is never closed runs to the end of the text.
 	evidenceBlock = regexp.MustCompile(`(?s)<autoresearch-evidence>.*?(</autoresearch-evidence>|$)`)
 )
@@ -44,7 +44,9 @@ func Named(objective string) (taskID string, found bool, err error) {
 	return taskID, found, nil
 }
 
-func validID(id string) bool { return idPattern.MatchString(id) && !strings.Contains(id, "..") }
+func validID(id string) bool {
+	return len(id) <= 255 && idPattern.MatchString(id) && !strings.Contains(id, "..")
+}
 
 func checkID(id string) error {
 	if validID(id) {
