@@ -51,7 +51,7 @@ func TestAStaleFileIsNamedAndLeftAsItWas(t *testing.T) {
 
 func TestAFailedStageFailsTheRunButNotTheRest(t *testing.T) {
 	reached := false
-	err := runStages(t.Context(), []stage{
+	err := runStages(t.Context(), "test", []stage{
 		{name: "first", run: func(context.Context) error { return errors.New("failed") }},
 		{name: "second", run: func(context.Context) error { reached = true; return nil }},
 	})

@@ -22,6 +22,8 @@ const usage = `Usage: go run ./build TASK
                    Linux, else this system's (windows or macos)
   test [STAGE]...  run every check, or only the named stages:
                    %s
+  bench [STAGE]... run every benchmark, or only the named ones:
+                   %s
   generate         rewrite docs/openapi.json and the frontend's API types
   live             give a goal to a small real model under llama.cpp
   wine             run the Windows package's demo and tests under Wine
@@ -38,7 +40,7 @@ func main() {
 	}
 	say("%v", err)
 	if errors.Is(err, errUsage) {
-		fmt.Fprintf(os.Stderr, "\n"+usage, stageNames())
+		fmt.Fprintf(os.Stderr, "\n"+usage, namesOf(stages(nil)), namesOf(benchmarks()))
 		os.Exit(2)
 	}
 	os.Exit(1)
@@ -60,6 +62,8 @@ func dispatch(ctx context.Context, args []string) error {
 		return startBelay(caller, args)
 	case task == "test":
 		return test(ctx, args)
+	case task == "bench":
+		return bench(ctx, args)
 	case task == "package":
 		return pack(ctx, args)
 	case task == "install":

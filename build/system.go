@@ -24,6 +24,7 @@ var (
 	needBrowser = need{func() bool { return browser() != "" }, aptBrowser(), "chromium", "chromium", "google-chrome", "Google.Chrome"}
 	needPython  = need{program("python3"), "python3", "python3", "python", "python", "Python.Python.3.13"}
 	needBus     = need{func() bool { return !onLinux || program("dbus-daemon")() }, "dbus-daemon", "dbus-daemon", "dbus", "", ""}
+	needRipgrep = need{program("rg"), "ripgrep", "ripgrep", "ripgrep", "ripgrep", "BurntSushi.ripgrep.MSVC"}
 	needMake    = need{program("make"), "make", "make", "make", "make", "ezwinports.make"}
 	needMingw   = need{present: program(mingw), apt: "gcc-mingw-w64-x86-64-win32", dnf: "mingw64-gcc", pacman: "mingw-w64-gcc"}
 	needWine    = need{present: program("wine"), apt: "wine wine64", dnf: "wine", pacman: "wine"}

@@ -16,6 +16,7 @@ import (
 const (
 	batchEvery = 30 * time.Millisecond  // the least time between two batches
 	lookEvery  = 200 * time.Millisecond // for changes by other processes
+	lookAtRest = 2 * time.Second        // what that grows to while nothing runs or changes
 )
 
 // Feed tells clients what has changed.
@@ -51,11 +52,13 @@ func (o Feed) Watch(ctx context.Context, send func(Batch) error) error {
 	if err := send(Batch{First: true, Updates: []Update{}}); err != nil {
 		return err
 	}
-	for ctx.Err() == nil {
+	for stirred := time.Now(); ctx.Err() == nil; {
 		rung := o.runs.bell.next()
 		batch, err := w.look()
 		if err == nil && (len(batch.Updates) > 0 || batch.Memory || batch.Schedules || len(batch.Instructions) > 0) {
-			err = send(batch)
+			stirred, err = time.Now(), send(batch)
+		} else if len(w.running) > 0 {
+			stirred = time.Now()
 		}
 		if err != nil {
 			return err
@@ -64,7 +67,7 @@ func (o Feed) Watch(ctx context.Context, send func(Batch) error) error {
 		select {
 		case <-ctx.Done():
 		case <-rung:
-		case <-time.After(lookEvery - batchEvery):
+		case <-time.After(min(max(time.Since(stirred)/10, lookEvery), lookAtRest)):
 		}
 	}
 	return nil
