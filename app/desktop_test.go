@@ -33,9 +33,10 @@ func openDisplay(t testing.TB, env ...string) *desktop {
 	dir, err := os.MkdirTemp("", "belay-window-")
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) }) // WebKit's processes may still be writing
-	d := &desktop{t: t, dir: dir, env: env}
+	d := &desktop{t: t, dir: dir}
 	d.env = append(d.env, "PATH="+os.Getenv("PATH"), "HOME="+dir, "BELAY_HOME="+filepath.Join(dir, "belay"),
 		"BELAY_KEYRING=off", "DBUS_SESSION_BUS_ADDRESS=disabled:", "NO_AT_BRIDGE=1", "LANG=C.UTF-8")
+	d.env = append(d.env, env...)
 
 	server := d.command("Xvfb", "-displayfd", "1", "-screen", "0", "1600x960x24", "-nolisten", "tcp", "-noreset")
 	out, err := server.StdoutPipe()
@@ -168,6 +169,11 @@ func (d *desktop) click(name string) {
 func (d *desktop) fill(label, text string) {
 	d.t.Helper()
 	d.act(fmt.Sprintf("//*[@aria-label=%q or @id=//label[normalize-space()=%[1]q]/@for]", label), "value", map[string]string{"text": text})
+}
+
+// holds reports whether a JavaScript expression is true in the page.
+func (d *desktop) holds(expression string) (truth bool) {
+	return d.call("POST /execute/sync", map[string]any{"script": "return " + expression, "args": []any{}}, &truth) == nil && truth
 }
 
 func (d *desktop) shows(text string) bool {

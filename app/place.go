@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"path/filepath"
 	goruntime "runtime"
+	"slices"
 
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 
@@ -32,15 +33,17 @@ func readPlace(dir string) place {
 }
 
 func (p place) restore(window context.Context) {
+	screens, _ := runtime.ScreenGetAll(window)
 	// With other screens than before, the position may be on none.
-	if screens, _ := runtime.ScreenGetAll(window); len(screens) == p.Screens {
+	if len(screens) == p.Screens {
 		runtime.WindowSetPosition(window, p.X, p.Y)
 		if goruntime.GOOS == "windows" { // which reports from the desktop's corner, but sets from the screen's
 			x, y := runtime.WindowGetPosition(window)
 			runtime.WindowSetPosition(window, 2*p.X-x, 2*p.Y-y)
 		}
 	}
-	if p.Maximised {
+	fits := slices.ContainsFunc(screens, func(s runtime.Screen) bool { return p.Width <= s.Size.Width && p.Height <= s.Size.Height })
+	if p.Maximised || !fits {
 		runtime.WindowMaximise(window)
 	}
 }

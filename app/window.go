@@ -56,7 +56,8 @@ type window struct {
 	first  *instance.First
 	bridge *Bridge
 	place  place
-	asking atomic.Bool // whether to close
+
+	asking, closing atomic.Bool
 }
 
 func (w *window) run(ctx context.Context, assets fs.FS) error {
@@ -82,10 +83,12 @@ func (w *window) run(ctx context.Context, assets fs.FS) error {
 			w.bridge.attach(window)
 			context.AfterFunc(ctx, func() { runtime.Quit(window) })
 			go w.awaitPage(open, window)
+			go followTheme(open)
 		},
 		OnDomReady: func(window context.Context) { placed.Do(func() { w.place.restore(window) }) },
 		OnBeforeClose: func(window context.Context) (prevent bool) {
-			if ctx.Err() == nil && !w.mayClose(window) { // a signal is not asked
+			// A signal is not asked. It comes twice, since Wails listens for some too.
+			if (ctx.Err() == nil && !w.mayClose(window)) || w.closing.Swap(true) {
 				return true
 			}
 			w.place.save(window, w.dir)

@@ -43,6 +43,7 @@ var (
 		{present: program("import"), apt: "imagemagick", dnf: "ImageMagick", pacman: "imagemagick"},
 		{present: program("WebKitWebDriver"), apt: "webkit2gtk-driver", dnf: "webkitgtk6.0", pacman: "webkitgtk-6.0"},
 		{present: program("dbus-launch"), apt: "dbus-x11", dnf: "dbus-x11", pacman: "dbus"},
+		{present: program("xclip"), apt: "xclip", dnf: "xclip", pacman: "xclip"},
 		{present: hasDejaVu, apt: "fonts-dejavu-core", dnf: "dejavu-sans-fonts", pacman: "ttf-dejavu"},
 	}
 )

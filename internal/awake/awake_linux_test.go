@@ -1,32 +1,20 @@
 package awake
 
 import (
-	"bufio"
 	"context"
-	"os/exec"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/godbus/dbus/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"belay/internal/awake/bustest"
 )
 
-// privateBus starts a bus of the test's own, and takes a name on it.
 func privateBus(t *testing.T, variable, name string) *dbus.Conn {
-	daemon := exec.CommandContext(t.Context(), "dbus-daemon", "--session", "--nofork", "--print-address")
-	out, err := daemon.StdoutPipe()
-	require.NoError(t, err)
-	require.NoError(t, daemon.Start())
-	t.Cleanup(func() { _ = daemon.Wait() })
-	address, err := bufio.NewReader(out).ReadString('\n')
-	require.NoError(t, err)
-	t.Setenv(variable, strings.TrimSpace(address))
-	bus, err := dbus.Connect(strings.TrimSpace(address), dbus.WithContext(t.Context()))
-	require.NoError(t, err)
-	_, err = bus.RequestName(name, 0)
-	require.NoError(t, err)
+	bus, address := bustest.New(t, name)
+	t.Setenv(variable, address)
 	return bus
 }
 

@@ -41,15 +41,13 @@ func groupOf(status Status, archived bool) Group {
 var ownDoing = []goal.Code{goal.ByUser, goal.Accepted, goal.Branched, goal.Imported, goal.LegacyArchive}
 
 func alertOf(s session.State, status Status) string {
-	switch reason := s.Goal.Reason; {
-	case s.IsChild():
+	switch known := s.Goal.Reason != nil && slices.Contains(ownDoing, s.Goal.Reason.Code); {
+	case s.IsChild(), known && !s.Run.Open:
 		return ""
-	case status == NeedsYou && s.Run.Open:
+	case status == NeedsYou:
 		return s.Unanswered()[0].ID
-	case !s.Goal.Exists(), reason != nil && slices.Contains(ownDoing, reason.Code):
-		return ""
-	case status != Running && status != Waiting:
-		return string(status)
+	case s.Goal.Exists() && !known && (s.Goal.Phase != goal.Active || status == Interrupted):
+		return string(s.Goal.Phase) // not the status, which a later chat changes and changes back
 	default:
 		return ""
 	}

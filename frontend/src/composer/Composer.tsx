@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { type ClipboardEvent, type KeyboardEvent, useId, useRef, useState } from "react";
+import { type KeyboardEvent, useId, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { settingsQuery } from "../api/queries";
 import { NoSandbox } from "../settings/ModeChoices";
@@ -7,6 +7,7 @@ import { Button } from "../ui/Button";
 import { ErrorNotice } from "../ui/Notice";
 import { AttachButton, Attachments } from "./Attachments";
 import { Completions } from "./Completions";
+import { pastedFiles } from "./paste";
 import { complete, tokenAt } from "./token";
 import { reading } from "./useAttachments";
 import { useCompletion } from "./useCompletion";
@@ -41,13 +42,6 @@ export function Composer({ session, work, onChoose }: Choosing) {
     else if (ready) send.mutate(false);
     event.preventDefault();
   };
-  const onPaste = (event: ClipboardEvent) => {
-    const { files, types } = event.clipboardData;
-    // A spreadsheet offers a picture of the cells beside their text.
-    if (files.length === 0 || (types.includes("text/plain") && types.includes("text/html"))) return;
-    event.preventDefault();
-    attach([...files]);
-  };
   const listed = completion.open && completion.options.length > 0;
   return (
     <>
@@ -75,7 +69,7 @@ export function Composer({ session, work, onChoose }: Choosing) {
             onSelect={({ currentTarget }) => setCaret(currentTarget.selectionEnd)}
             onBlur={() => setCaret(undefined)}
             onKeyDown={onKey}
-            onPaste={onPaste}
+            onPaste={(event) => pastedFiles(event).then(attach)}
           />
         </div>
         <div className="row composer-tools">
