@@ -1,34 +1,22 @@
-import { BookmarkPlus, BookOpen, Bot, CircleAlert, History, Timer, TriangleAlert, UserCheck } from "lucide-react";
-import { memo, type ReactNode } from "react";
+import { BookOpen, Bot, CircleAlert, History, Timer, TriangleAlert, UserCheck } from "lucide-react";
+import { memo } from "react";
 import type { Item } from "../api/types";
 import { TranscriptLink } from "../subagents/TranscriptLink";
-import { Button } from "../ui/Button";
 import { clock } from "../ui/format";
-import { Markdown } from "../ui/Markdown";
 import { Output } from "../ui/Output";
 import { Pictures } from "../ui/Pictures";
 import { Ticked } from "../ui/Ticked";
 import { Fold } from "./Fold";
 import { HookLine } from "./HookLine";
 import { CheckRun, GoalChange } from "./Milestones";
+import { Remember } from "./Remember";
 import { ResultLine } from "./ResultLine";
 import { senders } from "./senders";
 import { ToolLine } from "./ToolLine";
 import { withToolLabel } from "./tools";
 
-/** Items never change, so each is drawn once. */
+/** Any item but a reply. Items never change, so each is drawn once. */
 export const Line = memo(function Line({ item, onRemember }: { item: Item; onRemember: (text: string) => void }) {
-  const remember = (
-    <Button
-      variant="quiet"
-      data-remember
-      aria-label="Remember this"
-      title="Remember this"
-      onClick={() => onRemember(item.text)}
-    >
-      <BookmarkPlus />
-    </Button>
-  );
   switch (item.kind) {
     case "user":
       return (
@@ -36,11 +24,9 @@ export const Line = memo(function Line({ item, onRemember }: { item: Item; onRem
           {item.from && <small>{senders[item.from]}</small>}
           <p className="verbatim">{item.text}</p>
           <Pictures hashes={item.images} />
-          {remember}
+          <Remember onClick={() => onRemember(item.text)} />
         </div>
       );
-    case "assistant":
-      return <Reply name={item.seq} text={item.text} reasoning={item.reasoning} action={remember} />;
     case "tool":
       return item.tool && <ToolLine seq={item.seq} result={item.tool} />;
     case "hook":
@@ -118,29 +104,3 @@ export const Line = memo(function Line({ item, onRemember }: { item: Item; onRem
       );
   }
 });
-
-interface ReplyProps {
-  name: number | string;
-  text: string;
-  reasoning?: string;
-  growing?: boolean;
-  action?: ReactNode;
-}
-
-export function Reply({ name, text, reasoning, growing, action }: ReplyProps) {
-  return (
-    <div className="reply">
-      {reasoning && (
-        <Fold name={name} summary="Reasoning">
-          <p className="verbatim dim">{reasoning.trim()}</p>
-        </Fold>
-      )}
-      {text && (
-        <div className="reply-words">
-          <Markdown text={text} growing={growing} />
-          {action}
-        </div>
-      )}
-    </div>
-  );
-}

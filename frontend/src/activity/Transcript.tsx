@@ -9,6 +9,7 @@ import { ErrorNotice, Notice } from "../ui/Notice";
 import { Opened } from "./Fold";
 import { InProgress } from "./InProgress";
 import { Line } from "./Line";
+import { Reply } from "./Reply";
 import { RoundLine } from "./RoundLine";
 import { useList } from "./useList";
 import { type Target, useRows } from "./useRows";
@@ -26,7 +27,7 @@ export function Transcript({ session, latest, target, error }: Props) {
   const [mark] = useState(() => target && rows.find(({ kind, first }) => kind !== "gap" && first >= target.at));
   const marked = rows.findIndex(({ key }) => key === mark?.key);
   const { list, scroller, following, follow, keep } = useList(rows, marked);
-  const [opened] = useState(() => new Set(mark ? [String(mark.first)] : []));
+  const [opened] = useState(() => new Set(mark ? [String(mark.first), mark.key] : []));
   const [remembering, setRemembering] = useState<string>();
 
   const near = list.getVirtualItems().flatMap(({ index }) => (rows[index] ? [{ index, row: rows[index] }] : []));
@@ -64,6 +65,13 @@ export function Transcript({ session, latest, target, error }: Props) {
                     >
                       {row.kind === "round" ? (
                         <RoundLine id={session.session_id} row={row} onToggle={() => toggle(row)} />
+                      ) : row.kind === "draft" || row.item.kind === "assistant" ? (
+                        <Reply
+                          id={session.session_id}
+                          name={row.key}
+                          source={row.kind === "draft" ? row.number : row.item}
+                          onRemember={setRemembering}
+                        />
                       ) : (
                         <Line item={row.item} onRemember={setRemembering} />
                       )}
@@ -71,7 +79,7 @@ export function Transcript({ session, latest, target, error }: Props) {
                   ),
               )}
             </div>
-            <InProgress session={session} latest={latest} />
+            <InProgress session={session} />
           </Opened>
           <ErrorNotice error={error} />
           {rows.length === 0 && !session.running && (

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Activity, Item, Round } from "../api/types";
-import { gistOf, rowsOf } from "./rows";
+import { gistOf, rowsOf, withDrafts } from "./rows";
 
 function held(first: number, last: number): Activity {
   const items = Array.from({ length: last - first + 1 }, (_, index) => ({ seq: first + index }) as Item);
@@ -42,4 +42,15 @@ test("a round is summed up by its verdict, else its last words, else its last ca
   expect(gistOf([words, call, checks], { outcome: "refused" } as Round)).toBe("The check failed");
   expect(gistOf([words, call], { outcome: "worked" } as Round)).toBe("A plan");
   expect(gistOf([call], { outcome: "worked" } as Round)).toBe("Run ls");
+});
+
+test("a draft has the key of the reply that it becomes, and no other row's", () => {
+  const keys = (last: number, drafts: number[]) => {
+    const log = held(1, last);
+    for (const item of log.items) item.kind = "assistant";
+    const rows = rowsOf([log], [], () => true);
+    return withDrafts(rows, drafts, 1).map(({ key }) => key);
+  };
+  expect(keys(2, [7])).toEqual(keys(3, []));
+  expect(new Set(keys(3, [7, 8])).size).toBe(5);
 });

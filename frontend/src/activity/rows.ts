@@ -22,7 +22,11 @@ export interface Gap extends Range {
   key: string;
 }
 
-export type Row = RoundRow | Gap | (Range & { kind: "item"; key: string; item: Item });
+export type Row =
+  | RoundRow
+  | Gap
+  | (Range & { kind: "item"; key: string; item: Item })
+  | (Range & { kind: "draft"; key: string; number: number });
 
 /** Lays out a log of which only some stretches are held. A folded round needs none of its own. */
 export function rowsOf(stretches: Activity[], rounds: Round[], isOpen: (round: Round, at: Range) => boolean): Row[] {
@@ -58,6 +62,24 @@ function between(sorted: Activity[], first: number, last: number): Row[] {
   }
   gapUpTo(last);
   return rows;
+}
+
+/**
+ * Adds the replies that are being written. Each, and each reply past a position, is keyed by the reply before it, so
+ * that a draft keeps its elements when it becomes an item. Drawing a long one anew would drop frames.
+ */
+export function withDrafts(rows: Row[], numbers: number[], since: number): Row[] {
+  let previous = since;
+  const keyed = rows.map((row) => {
+    if (row.kind !== "item" || row.item.kind !== "assistant" || row.first <= since) return row;
+    const key = `reply 0 after ${previous}`;
+    previous = row.first;
+    return { ...row, key };
+  });
+  const drafts = numbers.map(
+    (number, index): Row => ({ kind: "draft", key: `reply ${index} after ${previous}`, first: 0, last: 0, number }),
+  );
+  return [...keyed, ...drafts];
 }
 
 /** What came of a round, in a line, from its last items. */

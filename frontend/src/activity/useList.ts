@@ -26,12 +26,12 @@ export function useList(rows: Row[], marked: number) {
       [focused],
     ),
     initialOffset: () => (marked < 0 ? rows.length : marked) * lineHeight,
-    overscan: 10,
+    overscan: 6,
     paddingStart: 14,
     directDomUpdates: true,
     directDomUpdatesMode: "position",
     // The list keeps the reader's place when rows arrive above. Following is not left to it, since it does not know
-    // of the reply in progress, nor that a line which the user opens must stay where it is.
+    // of the command in progress, nor that a line which the user opens must stay where it is.
     anchorTo: "end",
     scrollEndThreshold: -1,
     onChange: () => isFollowing() && settle(),

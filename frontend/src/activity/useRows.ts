@@ -2,10 +2,11 @@ import { useMutation } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import { queryClient } from "../api/cache";
 import { api } from "../api/client";
+import { useDraftNumbers } from "../api/feed";
 import { keepLatest } from "../api/merge";
 import { activityQuery } from "../api/queries";
 import type { Activity, Session } from "../api/types";
-import { type Gap, type RoundRow, rowsOf } from "./rows";
+import { type Gap, type RoundRow, rowsOf, withDrafts } from "./rows";
 
 const pageSize = 200;
 
@@ -25,7 +26,7 @@ export function useRows({ session_id: id, rounds }: Session, latest: Activity, t
   // Rounds that begin later stay open, so that nothing folds while it is read.
   const [folded] = useState(() => new Set(rounds.slice(0, -1).map(({ from }) => from)));
   const at = target?.at ?? 0;
-  const rows = useMemo(
+  const stored = useMemo(
     () =>
       rowsOf(
         [latest, ...earlier],
@@ -34,6 +35,9 @@ export function useRows({ session_id: id, rounds }: Session, latest: Activity, t
       ),
     [latest, earlier, rounds, chosen, folded, at],
   );
+  const [since] = useState(latest.last);
+  const drafts = useDraftNumbers(id, latest);
+  const rows = useMemo(() => withDrafts(stored, drafts, since), [stored, drafts, since]);
 
   const filling = useMutation({
     mutationFn: ({ gap: { first, last }, fromEnd }: { gap: Gap; fromEnd: boolean }) =>

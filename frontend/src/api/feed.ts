@@ -1,14 +1,14 @@
-import { useSyncExternalStore } from "react";
+import { useMemo, useSyncExternalStore } from "react";
 import { queryClient, refresh } from "./cache";
 import { checkpointKeys } from "./checkpoints";
 import { contextKeys } from "./context";
-import { advance, emptyStream, type Stream } from "./drafts";
+import { advance, emptyStream, type Stream, unsettled } from "./drafts";
 import { host, type Outage } from "./host";
 import { updateList } from "./merge";
 import { activityQuery, sessionQuery, sessionsQuery } from "./queries";
 import { followSchedules } from "./schedules";
 import { createStore } from "./store";
-import type { Batch, Update } from "./types";
+import type { Activity, Batch, Update } from "./types";
 
 const outage = createStore<Outage | null>(null);
 const streams = createStore<Record<string, Stream>>({});
@@ -56,8 +56,19 @@ function applyUpdate(update: Update) {
 
 export const useOutage = () => useSyncExternalStore(outage.subscribe, outage.get);
 
-export const useDrafts = (id: string) =>
-  useSyncExternalStore(streams.subscribe, () => (streams.get()[id] ?? emptyStream).drafts);
+const draftsOf = (id: string) => (streams.get()[id] ?? emptyStream).drafts;
+
+export const useDrafts = (id: string) => useSyncExternalStore(streams.subscribe, () => draftsOf(id));
+
+export const useDraft = (id: string, number?: number) =>
+  useSyncExternalStore(streams.subscribe, () => draftsOf(id).find((draft) => draft.number === number));
+
+/** Which drafts are to be shown after some activity. A token does not change it. */
+export function useDraftNumbers(id: string, { last, items }: Activity): number[] {
+  const read = () => JSON.stringify(unsettled(draftsOf(id), last, items).map(({ number }) => number));
+  const numbers = useSyncExternalStore(streams.subscribe, read);
+  return useMemo(() => JSON.parse(numbers), [numbers]);
+}
 
 /** The last lines of the command that a session is running, or "". */
 export const useLiveOutput = (id: string) => useSyncExternalStore(outputs.subscribe, () => outputs.get()[id] ?? "");

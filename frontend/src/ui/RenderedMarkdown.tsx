@@ -35,9 +35,9 @@ const components: Components = {
 
 const parse = (text: string) => reactMarkdown({ children: text, remarkPlugins: [remarkGfm], components });
 
-/** Blocks outlast their components: a draft becomes an item, and a line that was scrolled away comes back. */
+/** Blocks outlast their components: a line that was scrolled away comes back. */
 const parsed = new Map<string, ReactNode>();
-const keptBlocks = 500;
+const keptBlocks = 200;
 const growingListLines = 12;
 
 function parseOnce(text: string): ReactNode {
@@ -57,13 +57,12 @@ const Parsed = memo(function Parsed({ text, growing }: { text: string; growing: 
 
 export default memo(function RenderedMarkdown({ text, growing }: { text: string; growing: boolean }) {
   if (!growing && hasDefinitions(text)) return <Parsed text={text} growing={false} />;
-  return blocksOf(text, growing ? growingListLines : undefined).map((block, index, { length }) =>
-    growing && block.unclosed !== undefined ? (
-      // biome-ignore lint/suspicious/noArrayIndexKey: blocks never move
-      <Code key={index} code={block.unclosed} />
-    ) : (
-      // biome-ignore lint/suspicious/noArrayIndexKey: blocks never move
-      <Parsed key={index} text={block.text} growing={growing && index === length - 1} />
-    ),
-  );
+  // Keyed by where they begin, blocks keep their elements when the parts of a list before them are joined.
+  let next = 0;
+  return blocksOf(text, growing ? growingListLines : undefined).map((block) => {
+    const start = next;
+    next += block.text.length + 1;
+    if (growing && block.unclosed !== undefined) return <Code key={start} code={block.unclosed} />;
+    return <Parsed key={start} text={block.text} growing={growing && next > text.length} />;
+  });
 });
