@@ -170,10 +170,10 @@ func writing() llmtest.Turn {
 			part++
 			text.WriteString(strings.ReplaceAll(section, "@", strconv.Itoa(part)))
 		}
-		began, sent := time.Now(), time.Duration(0)
+		due := time.Now()
 		for token := range slices.Chunk([]byte(text.String()), 4) {
-			sent++
-			time.Sleep(time.Until(began.Add(sent * time.Second / 200)))
+			due = due.Add(time.Second / 200)
+			time.Sleep(time.Until(due))
 			if r.Context().Err() != nil {
 				return
 			}
