@@ -25,6 +25,8 @@ const usage = `Usage: go run ./build TASK
   bench [STAGE]... run every benchmark, or only the named ones:
                    %s
   generate         rewrite docs/openapi.json and the frontend's API types
+  fuzz [TIME]      fuzz each parser in turn, for 15s or TIME
+  fuzz-api [TIME]  run schemathesis on a confined server, for 10m or TIME
   live             give a goal to a small real model under llama.cpp
   wine             run the Windows package's demo and tests under Wine
 `
@@ -68,6 +70,10 @@ func dispatch(ctx context.Context, args []string) error {
 		return pack(ctx, args)
 	case task == "install":
 		return install(ctx, caller, args)
+	case task == "fuzz":
+		return fuzz(ctx, args)
+	case task == "fuzz-api":
+		return fuzzAPI(ctx, args)
 	case len(args) > 0:
 		return fmt.Errorf("%w: %s takes no arguments", errUsage, task)
 	case task == "wine":

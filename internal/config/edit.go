@@ -3,8 +3,10 @@ package config
 import (
 	"encoding/json"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 )
@@ -52,6 +54,9 @@ func (d document) set(value any, key ...string) document {
 	}
 }
 
+// nextComma finds the comma after a member of an inline table, even on a later line.
+var nextComma = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^((?:\s|#.*\n)*),`) })
+
 // remove returns d without a key, or without a table and all that is in it.
 func (d document) remove(key ...string) document {
 	entries := d.entries()
@@ -61,8 +66,8 @@ func (d document) remove(key ...string) document {
 	}
 	e := entries[i]
 	if e.inline {
-		rest := strings.TrimPrefix(strings.TrimLeft(string(d[e.end:]), " \t"), ",")
-		return d.splice(e.from, len(d)-len(rest), "").remove(key...)
+		rest := strings.TrimLeft(string(d[e.end:]), " \t")
+		return (d[:e.from] + document(nextComma().ReplaceAllString(rest, "$1"))).remove(key...)
 	}
 	// Whatever is under a header must go before the header does.
 	for _, later := range entries[i:] {
@@ -92,13 +97,13 @@ func dotted(key []string) string {
 	return strings.Join(names, ".")
 }
 
-// literal writes a value as JSON does, which for these kinds is TOML too.
+// literal writes a value as JSON does, which but for DEL is TOML too.
 func literal(value any) string {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value) // what cannot be encoded leaves a file that save refuses
-	return strings.TrimSpace(text.String())
+	return strings.ReplaceAll(strings.TrimSpace(text.String()), "\x7f", `\u007f`)
 }
 
 // gap returns what must follow d for a blank line to precede the next table.

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -151,6 +152,9 @@ func (t Table) Hooks() (hooks []Hook) {
 				if runtime.GOOS == "windows" {
 					h.Command = cmp.Or(handler.CommandWindows, h.Command)
 				}
+				if math.IsNaN(h.Seconds) || math.IsInf(h.Seconds, 0) { // YAML has these, and JSON could not store them
+					h.Seconds = -1
+				}
 				h.Problem = h.problem(cmp.Or(handler.Type, "command"))
 				hooks = append(hooks, h)
 			}
@@ -168,7 +172,7 @@ func (h Hook) problem(kind string) string {
 	case strings.TrimSpace(h.Command) == "":
 		return "It has no command."
 	case h.Seconds < 0:
-		return "Its timeout is below zero."
+		return "Its timeout is below zero, or is not a number."
 	case err != nil:
 		return fmt.Sprintf("Its matcher cannot be used: %s.", err)
 	case h.If != "" && permission.ValidateRule(h.If) != nil:

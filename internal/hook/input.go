@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -162,7 +163,7 @@ func (o Occasion) arguments(updated json.RawMessage) string {
 	arguments := rename(decode(string(updated)), back)
 	if millis, ok := arguments["timeout"].(json.Number); ok {
 		value, _ := millis.Float64()
-		arguments["timeout_seconds"] = value / 1000
+		arguments["timeout_seconds"] = max(-math.MaxInt32, min(value/1000, math.MaxInt32)) // JSON has no infinity
 	}
 	// Claude Code's tools have these, and scripts fill them in.
 	maps.DeleteFunc(arguments, func(name string, _ any) bool {

@@ -89,6 +89,9 @@ func (t Timing) once(now time.Time) (time.Time, error) {
 	if err == nil && !at.After(now) {
 		err = fault.New(fault.Invalid, "The time %s is in the past. Choose a later one.", strings.Replace(t.At, "T", " ", 1))
 	}
+	if at.UTC().Year() > 9999 {
+		err = fault.New(fault.Invalid, "The time %s is after the year 9999. Choose an earlier one.", t.At)
+	}
 	return at.UTC(), err
 }
 

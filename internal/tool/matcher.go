@@ -42,6 +42,9 @@ func newMatcher(pattern string) (matcher, error) {
 	for _, literal := range literals {
 		m.needles = append(m.needles, m.fold([]byte(string(literal.Rune))))
 	}
+	if m.folded { // the long s and the Kelvin sign are cases of ASCII letters
+		m.needles = append(m.needles, m.fold([]byte("\u017f")), m.fold([]byte("\u212a")))
+	}
 	return m, nil
 }
 

@@ -206,49 +206,61 @@ func smallFile(path string) string {
 // A gitSetting's key is in lower case, but for its subsection.
 type gitSetting struct{ key, value string }
 
-var gitSection = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\[([\w.-]*)(?:\s+"((?:[^"\\\n]|\\.)*)")?\]`)
+// gitLine matches a section's header, or a key up to its value.
+var gitLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\[([\w.-]*)(\s+"(?:[^"\\\n]|\\.)*")?\]|([\w-]+)[ \t]*=?)`)
 })
 
 // parseGitConfig reads the syntax of git-config(1), skipping what breaks it.
 func parseGitConfig(text string) (settings []gitSetting) {
 	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
-	section := ""
+	section, unquote := "", strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\`, "", `"`, "")
 	for {
 		if text = strings.TrimLeft(text, " \t\r\n"); text == "" {
 			return settings
 		}
-		if header := gitSection().FindStringSubmatch(text); header != nil {
-			section, text = strings.TrimSuffix(strings.ToLower(header[1])+"."+header[2], "."), text[len(header[0]):]
-			continue
-		}
-		var line string
-		line, text = cutGitLine(text)
-		if key, value, _ := strings.Cut(line, "="); key != "" {
-			settings = append(settings, gitSetting{section + "." + strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(value)})
+		switch line := gitLine().FindStringSubmatch(text); {
+		case line == nil:
+			_, text, _ = strings.Cut(text, "\n")
+		case line[3] != "":
+			var value string
+			value, text = cutGitValue(text[len(line[0]):])
+			settings = append(settings, gitSetting{section + "." + strings.ToLower(line[3]), value})
+		default:
+			section, text = strings.ToLower(line[1]), text[len(line[0]):]
+			if line[2] != "" {
+				section += "." + unquote.Replace(strings.TrimSpace(line[2]))
+			}
 		}
 	}
 }
 
-// cutGitLine takes one line with its continuations, less quotes and comment.
-func cutGitLine(text string) (line, rest string) {
+// cutGitValue takes the rest of a line with its continuations, less quotes,
+// comment, and the blanks around it that are not quoted.
+func cutGitValue(text string) (value, rest string) {
 	var kept []byte
-	quoted := false
+	quoted, end := false, 0
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '\n', !quoted && (c == '#' || c == ';'):
 			_, rest, _ = strings.Cut(text[i:], "\n")
-			return string(kept), rest
+			return string(kept[:end]), rest
+		case !quoted && (c == ' ' || c == '\t' || c == '\r'):
+			if len(kept) > 0 {
+				kept = append(kept, c)
+			}
+			continue
 		case c == '"':
 			quoted = !quoted
-		case c == '\\' && i+1 < len(text):
+		case c != '\\':
+			kept = append(kept, c)
+		case i+1 < len(text):
 			i++
 			if escape := strings.IndexByte(`ntb"\`, text[i]); escape >= 0 {
 				kept = append(kept, "\n\t\b\"\\"[escape])
 			}
-		default:
-			kept = append(kept, c)
 		}
+		end = len(kept)
 	}
-	return string(kept), ""
+	return string(kept[:end]), ""
 }

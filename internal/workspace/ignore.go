@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 )
 
 // IgnoreRules are the lines of the ignore files in force, weakest first.
@@ -88,7 +86,7 @@ func parseRules(text string, base int) IgnoreRules {
 	var rules IgnoreRules
 	for line := range strings.SplitSeq(text, "\n") {
 		pattern := strings.TrimRight(line, " ")
-		if strings.HasSuffix(pattern, `\`) && pattern != line {
+		if (len(pattern)-len(strings.TrimRight(pattern, `\`)))%2 == 1 && pattern != line {
 			pattern += " " // it was escaped
 		}
 		if pattern == "" || pattern[0] == '#' {
@@ -114,10 +112,5 @@ func compilePattern(pattern string) func(string) bool {
 	if suffix, ok := strings.CutPrefix(pattern, "*"); ok && !strings.ContainsAny(suffix, special+"/") {
 		return func(s string) bool { return strings.HasSuffix(s, suffix) && !strings.Contains(s, "/") }
 	}
-	// Unlike doublestar, Git gives braces no meaning, and "a/**" leaves out "a".
-	pattern = strings.NewReplacer(`\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`).Replace(pattern)
-	if strings.HasSuffix(pattern, "/**") {
-		pattern += "/*"
-	}
-	return func(s string) bool { return doublestar.MatchUnvalidated(pattern, s) }
+	return parseWildcard(pattern).matches
 }

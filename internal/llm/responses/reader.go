@@ -105,7 +105,7 @@ func (r *reader) end(last response, status string) error {
 		r.items = last.Output
 	}
 	u := last.Usage
-	r.Reply.Usage = llm.Usage{Input: max(u.Input, 0), Cached: max(u.Details.Cached, 0), Written: max(u.Details.Written, 0), Output: max(u.Output, 0)}
+	r.Reply.Usage = llm.Usage{Input: u.Input, Cached: u.Details.Cached, Written: u.Details.Written, Output: u.Output}
 	r.Reply.Cut = status == "incomplete"
 	r.Reach(transport.Over)
 	return nil
