@@ -3,11 +3,8 @@ import type { Setup } from "../api/types";
 import { ProblemNotice } from "../context/ProblemNotice";
 import { AwaitingApproval } from "../extensions/AwaitingApproval";
 import { useFolderPicker } from "../folder/useFolderPicker";
-import { agentHint } from "../models/agents";
-import { WorkerInput } from "../models/WorkerInput";
 import { ModeChoices } from "../settings/ModeChoices";
 import { Button } from "../ui/Button";
-import { Field } from "../ui/Field";
 import { ErrorNotice } from "../ui/Notice";
 import { Page } from "../ui/Page";
 import { DemoOffer } from "../welcome/DemoOffer";
@@ -17,6 +14,7 @@ import { FurtherFields } from "./FurtherFields";
 import { ObjectiveField } from "./fields";
 import type { Terms } from "./terms";
 import { useNewGoal } from "./useNewGoal";
+import { WorkerField } from "./WorkerField";
 import { WorkspaceField } from "./WorkspaceField";
 import { WorktreeField } from "./WorktreeField";
 import "./goal.css";
@@ -87,23 +85,13 @@ export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; fo
           onChange={(permissions) => change({ permissions })}
         />
         <div className="fields-row">
-          <Field
-            label="Model"
-            hint={
-              agentHint(setup, form.model || setup.model) ?? (folder?.model && `This project prefers ${folder.model}.`)
-            }
+          <WorkerField
+            setup={setup}
+            value={form.model}
+            hint={folder?.model && `This project prefers ${folder.model}.`}
             error={errors.model}
-          >
-            {(control) => (
-              <WorkerInput
-                {...control}
-                setup={setup}
-                placeholder={setup.model || "Pick a model, or type its name"}
-                value={form.model}
-                onChange={(model) => change({ model })}
-              />
-            )}
-          </Field>
+            onChange={(model) => change({ model })}
+          />
           {!form.chat && <BudgetFields {...terms} />}
         </div>
         {!form.chat && <FurtherFields {...terms} />}

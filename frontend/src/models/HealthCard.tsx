@@ -27,7 +27,9 @@ export function HealthCard() {
     <Card title="Health" aside={choices?.some(({ members }) => members.some(isPassedOver)) && <TryNow />}>
       <ErrorNotice error={error} />
       {isPending && <p className="dim loading">Loading…</p>}
-      {choices?.length === 0 && <p className="dim">Choose a default model or make a pool to see how it is doing.</p>}
+      {choices?.length === 0 && (
+        <p className="dim">How a default model or a pool is doing shows here. An outside agent looks after its own.</p>
+      )}
       {choices?.map(({ name, problem, members }) => (
         <section key={name} className="entry" aria-label={name}>
           {(members.length !== 1 || members[0]?.name !== name) && <h3>{name}</h3>}

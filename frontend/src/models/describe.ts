@@ -14,7 +14,7 @@ export const efforts: Record<NonNullable<ModelSettings["effort"]>, string> = {
   max: "Maximum",
 };
 
-export const joined = (parts: (string | number | false | undefined)[]) => parts.filter(Boolean).join(" · ");
+const joined = (parts: (string | number | false | undefined)[]) => parts.filter(Boolean).join(" · ");
 
 export function suggestionOf({ id, name, window }: Listing): Suggestion {
   const repeats = id === name || id.endsWith(`:${name}`);

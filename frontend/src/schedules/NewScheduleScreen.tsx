@@ -5,15 +5,13 @@ import { ChecksField } from "../goal/ChecksField";
 import { FurtherFields } from "../goal/FurtherFields";
 import { ObjectiveField } from "../goal/fields";
 import type { Terms } from "../goal/terms";
+import { WorkerField } from "../goal/WorkerField";
 import { WorkspaceField } from "../goal/WorkspaceField";
 import { WorktreeField } from "../goal/WorktreeField";
-import { agentHint } from "../models/agents";
-import { WorkerInput } from "../models/WorkerInput";
 import { WithSettings } from "../settings/WithSettings";
 import { navigate } from "../shell/route";
 import { Button } from "../ui/Button";
 import { Choices } from "../ui/Choices";
-import { Field } from "../ui/Field";
 import { ErrorNotice } from "../ui/Notice";
 import { Page } from "../ui/Page";
 import { Conditions } from "./Conditions";
@@ -86,23 +84,12 @@ function WorkFields({ setup, state: { form, change, folder, suggested, errors },
       {isGoal && <ChecksField {...terms} offered={suggested} />}
       {isGoal && <WorktreeField on={form.worktree} crowded={false} onChange={(worktree) => change({ worktree })} />}
       <div className="fields-row">
-        <Field
-          label="Model"
-          hint={
-            agentHint(setup, form.model || setup.model) ??
-            (setup.model ? "If empty, your default at each run." : "There is no default one.")
-          }
-        >
-          {(control) => (
-            <WorkerInput
-              {...control}
-              setup={setup}
-              placeholder={setup.model || "Pick a model, or type its name"}
-              value={form.model}
-              onChange={(model) => change({ model })}
-            />
-          )}
-        </Field>
+        <WorkerField
+          setup={setup}
+          value={form.model}
+          hint={setup.model ? "If empty, your default at each run." : "There is no default one."}
+          onChange={(model) => change({ model })}
+        />
         {isGoal && <BudgetFields {...terms} />}
       </div>
       {isGoal && <FurtherFields {...terms} />}
