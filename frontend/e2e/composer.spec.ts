@@ -8,6 +8,7 @@ import {
   fix,
   openChat,
   openGoal,
+  openSettings,
   status,
   test,
   textbox,
@@ -69,7 +70,10 @@ test("a goal that ends while another screen is open is notified once", async ({ 
   }`);
   await openGoal(page, belay, [until("go"), fix, claim]);
   await expect(status(page)).toHaveText("Running");
-  await page.getByRole("link", { name: "Settings" }).click();
+  await openSettings(page, "While away");
+  await button(page, "Send a test notification").click();
+  await expect.poll(() => shown.pop()).toBe("Belay: This is how you will be told.");
+  await expectAccessible(page);
   belay.write("go", "");
   await expect.poll(() => shown).toEqual(["Fix the greeting: Goal complete: proven"]);
 });

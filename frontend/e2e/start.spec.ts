@@ -122,7 +122,7 @@ test("a drop in a browser opens the chooser and says why", async ({ page, belay 
   });
   await page.getByRole("main").dispatchEvent("dragenter", { dataTransfer });
   await page.getByText("Drop to pick a folder").dispatchEvent("drop", { dataTransfer });
-  await expect(page.getByRole("dialog")).toContainText("A browser does not tell Belay where");
+  await expect(page.getByRole("dialog")).toContainText("A goal works in a folder.");
 });
 
 test("defaults are saved, and a broken settings file leaves sessions open", async ({ page, belay }) => {

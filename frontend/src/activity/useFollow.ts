@@ -29,7 +29,8 @@ export function useFollow(atFirst: boolean) {
 
   useEffect(() => {
     const element = scroller.current;
-    if (!element?.firstElementChild) return;
+    const content = element?.firstElementChild;
+    if (!element || !content) return;
     const { settle, follow } = controls;
     const onScroll = () => {
       const moved = element.scrollTop - now.top;
@@ -50,8 +51,8 @@ export function useFollow(atFirst: boolean) {
     element.addEventListener("scroll", onScroll, options);
     element.addEventListener("wheel", onWheel, options);
     element.addEventListener("click", onClick, options);
-    observer.observe(element);
-    observer.observe(element.firstElementChild);
+    // The content is never lower than the scroller, so its first part is what shows a small change.
+    for (const part of [element, content, content.firstElementChild]) if (part) observer.observe(part);
     return () => {
       listening.abort();
       observer.disconnect();

@@ -11,7 +11,7 @@ export function SchedulesLink({ open }: { open: boolean }) {
   return (
     <a className="row sidebar-link dim" href={hrefOf({ screen: "schedules" })} aria-current={open ? "page" : undefined}>
       <CalendarClock />
-      <span className="grow">Schedules</span>
+      <span className="sidebar-label">Schedules</span>
       {data?.schedules.some(({ regressed }) => regressed) && <Mark look={runLooks.regressed} />}
     </a>
   );
