@@ -28,6 +28,7 @@ const usage = `Usage: go run ./build TASK
   fuzz [TIME]      fuzz each parser in turn, for 15s or TIME
   fuzz-api [TIME]  run schemathesis on a confined server, for 10m or TIME
   live             give a goal to a small real model under llama.cpp
+  soak [SEED]      kill Belay at 1,000 random moments, and check that nothing is lost
   wine             run the Windows package's demo and tests under Wine
 `
 
@@ -66,6 +67,8 @@ func dispatch(ctx context.Context, args []string) error {
 		return test(ctx, args)
 	case task == "bench":
 		return bench(ctx, args)
+	case task == "soak":
+		return soak(ctx, args)
 	case task == "package":
 		return pack(ctx, args)
 	case task == "install":

@@ -5,10 +5,7 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
-	"math/rand/v2"
 	"net"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -132,43 +129,6 @@ func TestAnApprovedCommandIsNotRunAgainAfterAKill(t *testing.T) {
 	kill(cmd)
 	m.run(0, "goal", "resume", string(v.SessionID))
 	assert.Equal(t, "second\n", m.file("log"))
-}
-
-func TestKillsAtRandomMomentsLoseNoStepAndRepeatNone(t *testing.T) {
-	const steps = 40
-	m := newMachine(t)
-	m.model.Always(func(w http.ResponseWriter, r *llmtest.Request) {
-		// Numbered from the history, so a lost step would show as a repeat.
-		if n := strings.Count(string(r.Raw), `"role":"assistant"`); n < steps {
-			llmtest.Calls(shellCall(fmt.Sprintf("echo %d >> log", n)))(w, r)
-		} else {
-			claim(w, r)
-		}
-	})
-	cmd, _ := m.start(startGoal...)
-	m.until(func() bool { return len(m.model.Requests()) > 0 })
-	kill(cmd)
-	id := m.onlySession()
-	for m.run(0, "goal", "status", id).Status != view.Complete {
-		require.Equal(t, view.Interrupted, m.run(0, "goal", "status", id).Status)
-		seen := len(m.model.Requests())
-		cmd, _ = m.start("goal", "resume", "--permissions", "auto", id)
-		if seen >= steps {
-			require.NoError(t, cmd.Wait())
-			break
-		}
-		m.until(func() bool { return len(m.model.Requests()) > seen })
-		time.Sleep(rand.N(30 * time.Millisecond)) // picks the moment; any is valid
-		kill(cmd)
-	}
-
-	ran := map[string]bool{}
-	for _, step := range strings.Fields(m.file("log")) {
-		assert.False(t, ran[step], "step %s ran twice", step)
-		ran[step] = true
-	}
-	requests := m.model.Requests()
-	assert.GreaterOrEqual(t, len(ran)+strings.Count(string(requests[len(requests)-1].Raw), "outcome unknown"), steps)
 }
 
 func TestASignalEndsTheCommandAndPausesTheGoal(t *testing.T) {
