@@ -167,7 +167,9 @@ func (f *follower) finish(ctx context.Context) error {
 	}
 	switch {
 	case f.exit == exitInterrupted:
-	case v.Failure != nil && (!f.isGoal || v.Status == view.Interrupted):
+	case v.Failure != nil && f.isGoal && v.Status == view.Interrupted: // not even the pause could be stored
+		return fault.New(v.Failure.Code, "%s\nEvery earlier step is saved. To go on: belay goal resume %s", v.Failure.Message, f.id)
+	case v.Failure != nil && !f.isGoal:
 		return fault.New(v.Failure.Code, "%s", v.Failure.Message)
 	case v.Status == view.NeedsYou, f.isGoal && v.Status == view.Blocked:
 		f.exit = exitNeedsUser

@@ -15,8 +15,6 @@ import (
 	"sync"
 
 	_ "github.com/mattn/go-sqlite3" // registers the driver
-
-	"belay/internal/fault"
 )
 
 // Options describe one kind of database.
@@ -29,6 +27,8 @@ type Options struct {
 	Setup string
 	// Settings are the driver's own, for each connection, as a URL query.
 	Settings string
+	// IfLost tells the user what it costs to give up a damaged file.
+	IfLost string
 }
 
 // DB is an open database.
@@ -36,6 +36,7 @@ type DB struct {
 	*sql.DB
 	unsynced *sql.DB // it connects when it is first used
 	path     string
+	ifLost   string
 	// writing makes this process's writers take turns, where SQLite would have
 	// them sleep and try again.
 	writing sync.Mutex
@@ -43,7 +44,7 @@ type DB struct {
 
 // Open opens the file at path, creating or migrating it as needed.
 func Open(path string, o Options) (*DB, error) {
-	db := &DB{path: path}
+	db := &DB{path: path, ifLost: o.IfLost}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, db.Failed(err)
 	}
@@ -69,15 +70,6 @@ func Open(path string, o Options) (*DB, error) {
 
 // Close closes the database.
 func (db *DB) Close() error { return errors.Join(db.unsynced.Close(), db.DB.Close()) }
-
-// Failed gives an error from the disk or SQLite its code and its context. One
-// that has a code already, or nil, is returned as it is.
-func (db *DB) Failed(err error) error {
-	if _, coded := errors.AsType[*fault.Error](err); coded || err == nil {
-		return err
-	}
-	return fault.New(fault.Storage, "Belay cannot use its data in %s: %w.", db.path, err)
-}
 
 // Write runs one immediate transaction.
 func (db *DB) Write(change func(*sql.Tx) error) error {
@@ -144,14 +136,4 @@ func Each(q Querier, scan func(*sql.Rows) error, query string, args ...any) erro
 		}
 	}
 	return rows.Err()
-}
-
-// Check reads the whole file, and reports the first damage that it finds.
-func (db *DB) Check(ctx context.Context) error {
-	var finding string
-	err := db.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&finding)
-	if err == nil && finding != "ok" {
-		err = errors.New(finding)
-	}
-	return db.Failed(err)
 }

@@ -182,11 +182,11 @@ func examineGit(ctx context.Context) Finding {
 func examineStorage(ctx context.Context, home config.Home, cfg config.Config) []Finding {
 	e, err := Open(Options{Home: home})
 	if err != nil {
-		return []Finding{{"storage", Problem, err.Error(), "Or set BELAY_HOME to another folder."}}
+		return []Finding{{"storage", Problem, err.Error(), ""}}
 	}
 	defer e.Close()
-	if err := errors.Join(e.runs.store.Check(ctx), e.runs.library.memories.Check(ctx)); err != nil {
-		return []Finding{{"storage", Problem, err.Error(), "Export what you can with `belay session export`, then move the file away or restore it from a backup."}}
+	if err := errors.Join(e.runs.store.Check(ctx), e.runs.library.memories.Check(ctx), e.runs.files.Check(ctx)); err != nil {
+		return []Finding{{"storage", Problem, err.Error(), ""}}
 	}
 	findings := []Finding{{"storage", Fine, "The data in " + home.Data + " is sound.", ""}}
 	if free, err := e.runs.files.Free(); err == nil && free < int64(cfg.Snapshots.MinFree) {

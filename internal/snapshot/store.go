@@ -11,6 +11,7 @@
 package snapshot
 
 import (
+	"context"
 	"database/sql"
 	"embed"
 	"encoding/hex"
@@ -111,6 +112,7 @@ func (s *Store) objects() (objects, error) {
 			Migrations: migrations,
 			Setup:      "PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL",
 			Settings:   "_synchronous=FULL&_secure_delete=FAST&_cache_size=-1024",
+			IfLost:     "Earlier moments then cannot be restored, nor earlier goals proven. Sessions and your files are kept.",
 		})
 		if err != nil {
 			return objects{}, err
@@ -125,7 +127,7 @@ func (s *Store) failed(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fault.New(fault.Storage, "Belay cannot use its snapshots in %s: %w.", s.dir, err)
+	return fault.OnDisk("Belay cannot use its snapshots in "+s.dir, err)
 }
 
 // roots returns the top folder of each snapshot, and the means to read on.
@@ -155,6 +157,18 @@ func (s *Store) Has(id ID) bool {
 	}
 	_, _, err := s.roots(id)
 	return err == nil
+}
+
+// Check looks for damage in the database.
+func (s *Store) Check(ctx context.Context) error {
+	if s.unused() {
+		return nil
+	}
+	o, err := s.objects()
+	if err != nil {
+		return err
+	}
+	return o.Check(ctx)
 }
 
 // Usage measures the store.

@@ -37,6 +37,7 @@ func OpenMemories(dir string, onCommit func()) (*Memories, error) {
 	}
 	db, err := database.Open(filepath.Join(dir, "memory.db"), database.Options{
 		Migrations: files, Setup: "PRAGMA journal_mode = DELETE", Settings: "_synchronous=FULL&_secure_delete=on",
+		IfLost: "Belay then starts with no memories, and keeps all else.",
 	})
 	return &Memories{db, onCommit}, err
 }

@@ -3,6 +3,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -24,6 +25,9 @@ type Store struct {
 	db       *database.DB
 	onCommit func()
 	states   sync.Map // session.ID to session.State, possibly behind the log
+
+	witnessOnce sync.Once
+	witnessFile *os.File // nil until the first commit
 }
 
 // Open opens the sessions in dir. onCommit is called after each change that
@@ -33,21 +37,31 @@ func Open(dir string, onCommit func()) (*Store, error) {
 	// there after a power cut, or it would run twice.
 	db, err := database.Open(filepath.Join(dir, "belay.db"), database.Options{
 		Migrations: migrations, Setup: "PRAGMA journal_mode = WAL", Settings: "_synchronous=FULL",
+		IfLost: "Belay then starts with no sessions or schedules, so first save what `belay session export` can read, and the worktrees folder.",
 	})
 	if err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(filepath.Join(dir, "locks"), 0o700); err != nil {
+	s := &Store{dir: dir, db: db}
+	s.onCommit = func() {
+		s.witness()
+		onCommit()
+	}
+	if err := cmp.Or(os.MkdirAll(filepath.Join(dir, "locks"), 0o700), s.checkWitness()); err != nil {
 		return nil, errors.Join(db.Failed(err), db.Close())
 	}
-	return &Store{dir: dir, db: db, onCommit: onCommit}, nil
+	return s, nil
 }
 
 // Check looks for damage in the database.
 func (s *Store) Check(ctx context.Context) error { return s.db.Check(ctx) }
 
 // Close closes the database.
-func (s *Store) Close() error { return s.db.Failed(s.db.Close()) }
+func (s *Store) Close() error {
+	s.witnessOnce.Do(func() {})
+	_ = s.witnessFile.Close() // there may be none
+	return s.db.Failed(s.db.Close())
+}
 
 func notFound(id session.ID) error {
 	return fault.New(fault.NotFound, "There is no session %q. `belay session list` shows the ones there are.", string(id))

@@ -168,12 +168,16 @@ func TestADamagedLogIsReportedAndHidesNoOtherSession(t *testing.T) {
 
 func TestAHalfWrittenCommitIsDroppedWhole(t *testing.T) {
 	s := withSession(t, "a")
-	_, err := s.Update(id, say("b", "c"))
+	witnessed, err := os.ReadFile(s.witnessPath())
+	require.NoError(t, err)
+	_, err = s.Update(id, say("b", "c"))
 	require.NoError(t, err)
 
-	// The files as a power cut would leave them: the last frame cut, then zeros.
+	// The files as a power cut would leave them: the last frame cut, then zeros,
+	// and no word of that commit in the witness.
 	dir := t.TempDir()
 	require.NoError(t, os.CopyFS(dir, os.DirFS(s.dir)))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "belay.db-head"), witnessed, 0o600))
 	wal := filepath.Join(dir, "belay.db-wal")
 	data, err := os.ReadFile(wal)
 	require.NoError(t, err)

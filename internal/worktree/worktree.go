@@ -33,7 +33,7 @@ func Create(ctx context.Context, source, dir string, head, branch string, fill f
 	}
 	defer func() {
 		if _, coded := errors.AsType[*fault.Error](err); err != nil && !coded {
-			err = fault.New(fault.Storage, "The worktree %s cannot be made: %w.", dir, err)
+			err = fault.OnDisk("The worktree "+dir+" cannot be made", err)
 		}
 	}()
 	repo := findRepository(ctx, source)

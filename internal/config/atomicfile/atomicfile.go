@@ -72,5 +72,5 @@ func failure(verb, path string, err error) error {
 	if inPath, ok := errors.AsType[*fs.PathError](err); ok {
 		err = inPath.Err
 	}
-	return fault.New(fault.Storage, "Cannot %s %s: %w.", verb, path, err)
+	return fault.OnDisk("Cannot "+verb+" "+path, err)
 }
