@@ -124,7 +124,13 @@ func (a *Agent) move(ctx context.Context, s session.State) error {
 		default: // a request need not wait for it
 		}
 	}
-	switch s.Next(a.Armed.Load()) {
+	next := s.Next(a.Armed.Load())
+	if next == session.Request || next == session.Verify {
+		if err := CheckFolder(s); err != nil {
+			return err
+		}
+	}
+	switch next {
 	case session.RunHooks:
 		return a.runHooks(ctx, s)
 	case session.Await:

@@ -80,16 +80,17 @@ func all[P event.Payload](logs ...[]event.Event) (found []P) {
 }
 
 var (
-	stepCommand = regexp.MustCompile(`pytest \d+ `)
+	shownStep   = regexp.MustCompile(`✓ shell (pytest \d+ \d+)`)
 	summaryText = regexp.MustCompile(`Notes \w+\.`)
 )
 
 // checkSteps holds a log against what the model was told, what was printed, and
 // what really ran.
 func (m *machine) checkSteps(log []event.Event, printed string) {
-	results, called := map[[2]string]bool{}, ""
+	results, succeeded, called := map[[2]string]bool{}, map[string]bool{}, ""
 	for _, result := range all[event.ToolResult](log) {
 		results[[2]string{result.CallID, result.Output}] = true
+		succeeded[result.Subject] = result.Outcome == event.OK
 	}
 	for _, reply := range all[event.ModelReply](log) {
 		for _, call := range reply.Calls {
@@ -107,8 +108,8 @@ func (m *machine) checkSteps(log []event.Event, printed string) {
 				"the model was told a summary that is not in the log")
 		}
 	}
-	for _, shown := range stepCommand.FindAllString(printed, -1) {
-		require.Contains(m, called, shown, "a step was shown that is not in the log")
+	for _, shown := range shownStep.FindAllStringSubmatch(printed, -1) {
+		require.True(m, succeeded[shown[1]], "%s was shown as done, and is not in the log", shown[1])
 	}
 	ran := map[string]bool{}
 	for _, step := range m.ledger() {

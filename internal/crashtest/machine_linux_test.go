@@ -79,6 +79,13 @@ setsid sleep 600 > /dev/null 2>&1 &
 printf "step $1 printed %0$2d\n" 0
 `
 
+const settings = `model = "m"
+[models.m]
+window = 16000
+[snapshots]
+min_free = 1
+`
+
 // machine runs belay with a home, a workspace and a model of its own.
 type machine struct {
 	*testing.T
@@ -94,7 +101,7 @@ func newMachine(t *testing.T) *machine {
 	m := &machine{T: t, root: root, home: filepath.Join(root, "home"), dir: filepath.Join(root, "project"), model: newModel(t)}
 	m.write("../bin/pytest", stepScript)
 	require.NoError(t, os.Chmod(filepath.Join(root, "bin", "pytest"), 0o755))
-	m.write("../home/config.toml", "model = \"m\"\n[models.m]\nwindow = 16000\n[snapshots]\nmin_free = 1\n")
+	m.write("../home/config.toml", settings)
 	m.write("../tmp/.keep", "")
 	m.write(".gitignore", "ledger\n")
 	m.write("src/0", "")

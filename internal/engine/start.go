@@ -75,7 +75,7 @@ func (r *runs) beginOld(ctx context.Context, o order) error {
 		return fault.New(fault.Invalid, "This session's worktree has been removed. Fork its last checkpoint to go on.")
 	}
 	dir, err := workspace.Resolve(cmp.Or(o.Workspace, s.Workspace))
-	if err != nil {
+	if err := cmp.Or(agent.CheckFolder(s), err); err != nil {
 		return err
 	}
 	if dir != s.Workspace {
