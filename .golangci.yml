@@ -83,7 +83,7 @@ linters:
     depguard:
       rules:
         below-rules:
-          files: ["**/internal/{fault,config,secret,database,diff,userfile,markdown}/**", "**/internal/llm/*.go", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,userfile,markdown,glob}/**", "**/internal/llm/*.go", "!$test"]
           deny:
             - pkg: belay/internal/event
             - pkg: belay/internal/session
@@ -106,7 +106,7 @@ linters:
             - { pkg: net$, desc: rules do no I/O }
             - { pkg: net/http, desc: rules do no I/O }
         below-world:
-          files: ["**/internal/{fault,config,secret,database,diff,userfile,markdown,event,session,goal,route,permission,question,memory,checkpoint,schedule,review,search}/**", "**/internal/llm/*.go", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,userfile,markdown,glob,event,session,goal,route,permission,question,memory,checkpoint,schedule,review,search}/**", "**/internal/llm/*.go", "!$test"]
           deny:
             - pkg: belay/internal/llm/
             - pkg: belay/internal/tool
@@ -126,13 +126,13 @@ linters:
             - pkg: belay/internal/trust
             - pkg: belay/internal/extension
         below-state:
-          files: ["**/internal/{fault,config,secret,database,diff,userfile,markdown,event,session,goal,route,permission,question,memory,checkpoint,schedule,review,search,llm,picture,web,trust,role,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,awake,instance}/**", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,userfile,markdown,glob,event,session,goal,route,permission,question,memory,checkpoint,schedule,review,search,llm,picture,web,trust,role,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,awake,instance}/**", "!$test"]
           deny:
             - pkg: belay/internal/store
             - pkg: belay/internal/prompt
             - pkg: belay/internal/view
         below-work:
-          files: ["**/internal/{fault,config,secret,database,diff,userfile,markdown,event,session,goal,route,permission,question,memory,checkpoint,schedule,review,search,llm,picture,web,trust,role,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,awake,instance,store,prompt,view}/**", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,userfile,markdown,glob,event,session,goal,route,permission,question,memory,checkpoint,schedule,review,search,llm,picture,web,trust,role,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,awake,instance,store,prompt,view}/**", "!$test"]
           deny:
             - pkg: belay/internal/agent
             - pkg: belay/internal/relay
@@ -140,11 +140,11 @@ linters:
             - pkg: belay/internal/demo
             - pkg: belay/internal/acp/client
         below-engine:
-          files: ["**/internal/{fault,config,secret,database,diff,userfile,markdown,event,session,goal,route,permission,question,memory,checkpoint,schedule,review,search,llm,picture,web,trust,role,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,awake,instance,store,prompt,view,agent,relay,proof,demo,acp/client}/**", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,userfile,markdown,glob,event,session,goal,route,permission,question,memory,checkpoint,schedule,review,search,llm,picture,web,trust,role,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,awake,instance,store,prompt,view,agent,relay,proof,demo,acp/client}/**", "!$test"]
           deny:
             - pkg: belay/internal/engine
         below-surfaces:
-          files: ["**/internal/{fault,config,secret,database,diff,userfile,markdown,event,session,goal,route,permission,question,memory,checkpoint,schedule,review,search,llm,picture,web,trust,role,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,awake,instance,store,prompt,view,agent,relay,proof,demo,acp/client,engine}/**", "!$test"]
+          files: ["**/internal/{fault,config,secret,database,diff,userfile,markdown,glob,event,session,goal,route,permission,question,memory,checkpoint,schedule,review,search,llm,picture,web,trust,role,extension,tool,process,sandbox,workspace,snapshot,worktree,instructions,hook,skill,mcp,legacy,awake,instance,store,prompt,view,agent,relay,proof,demo,acp/client,engine}/**", "!$test"]
           deny:
             - pkg: belay/internal/cli
             - pkg: belay/internal/api

@@ -2,7 +2,6 @@ package api
 
 import (
 	"encoding/json"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -14,8 +13,7 @@ func FuzzRepeatedField(f *testing.F) {
 		if !json.Valid([]byte(value)) {
 			t.Skip()
 		}
-		repeated := func(text string) string { return repeatedField(json.NewDecoder(strings.NewReader(text))) }
-		require.NotEmpty(t, repeated(`{"key":`+value+`,"KEY":1}`))
-		require.Equal(t, repeated(value), repeated(`[`+value+`,`+value+`]`))
+		require.Error(t, checkFields([]byte(`{"key":`+value+`,"KEY":1}`)))
+		require.Equal(t, checkFields([]byte(value)), checkFields([]byte(`[`+value+`,`+value+`]`)))
 	})
 }

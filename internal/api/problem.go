@@ -40,6 +40,8 @@ func problemFor(err error) *Problem {
 	return &Problem{detail, statuses[detail.Code]}
 }
 
+const maxCauses = 20
+
 // Huma takes these two settings only as package variables.
 func init() {
 	huma.DefaultArrayNullable = false
@@ -48,7 +50,7 @@ func init() {
 		if status >= http.StatusInternalServerError {
 			detail.Code = fault.Internal
 		}
-		for _, cause := range causes {
+		for _, cause := range causes[:min(len(causes), maxCauses)] {
 			// The detail's own text would repeat the request, which may hold a key.
 			if field, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
 				detail.Message += "; " + field.Location + ": " + field.Message

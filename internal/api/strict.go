@@ -12,7 +12,9 @@ import (
 )
 
 const (
-	maxBody    = 2 << 20
+	maxBody = 2 << 20
+	// maxValues bounds the memory that validating a body takes.
+	maxValues  = 500_000
 	importPath = "/memories/import"
 )
 
@@ -39,8 +41,8 @@ func strictBodies(next http.Handler) http.Handler {
 			return
 		}
 		if json.Valid(data) { // which also bounds its depth
-			if name := repeatedField(json.NewDecoder(bytes.NewReader(data))); name != "" {
-				problemFor(fault.New(fault.Invalid, "The field %q is given twice.", name)).write(w)
+			if err := checkFields(data); err != nil {
+				problemFor(err).write(w)
 				return
 			}
 		}
@@ -49,28 +51,34 @@ func strictBodies(next http.Handler) http.Handler {
 	})
 }
 
-// repeatedField reads one valid value, and returns a name that an object in it
-// has twice, or "".
-func repeatedField(d *json.Decoder) string {
+// checkFields refuses valid JSON that has too many values, or a name twice in one object.
+func checkFields(data []byte) error {
+	d, values := json.NewDecoder(bytes.NewReader(data)), 0
 	d.UseNumber()
-	opening, _ := d.Token()
-	if _, nested := opening.(json.Delim); !nested {
-		return ""
-	}
-	seen := map[string]bool{}
-	for d.More() {
-		if opening == json.Delim('{') {
-			key, _ := d.Token()
-			name, _ := key.(string)
-			if seen[strings.ToUpper(name)] {
-				return name
+	var check func() error
+	check = func() error {
+		if values++; values > maxValues {
+			return fault.New(fault.Invalid, "The request's body has more than %d values.", maxValues)
+		}
+		opening, _ := d.Token()
+		if _, nested := opening.(json.Delim); !nested {
+			return nil
+		}
+		for seen := map[string]bool{}; d.More(); {
+			if opening == json.Delim('{') {
+				key, _ := d.Token()
+				name, _ := key.(string)
+				if seen[strings.ToUpper(name)] {
+					return fault.New(fault.Invalid, "The field %q is given twice.", name)
+				}
+				seen[strings.ToUpper(name)] = true
 			}
-			seen[strings.ToUpper(name)] = true
+			if err := check(); err != nil {
+				return err
+			}
 		}
-		if name := repeatedField(d); name != "" {
-			return name
-		}
+		_, _ = d.Token() // the closing bracket
+		return nil
 	}
-	_, _ = d.Token() // the closing bracket
-	return ""
+	return check()
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 
@@ -59,6 +60,8 @@ func (p *program) importMemory() *cobra.Command {
 	return cmd
 }
 
+const maxImportItems = 20_000
+
 func readExport(file io.Reader) ([]memory.Item, error) {
 	data, err := io.ReadAll(transform.NewReader(io.LimitReader(file, engine.MaxImport+1), unicode.BOMOverride(encoding.UTF8Validator)))
 	if err != nil {
@@ -67,11 +70,15 @@ func readExport(file io.Reader) ([]memory.Item, error) {
 	if len(data) > engine.MaxImport {
 		return nil, errors.New("it is larger than 64 MiB")
 	}
-	var export struct{ Items []memory.Item }
+	var counted struct{ Items []struct{} } // which takes no memory
 	// Unmarshal sees what follows the first value, and the decoder unknown fields.
-	if err := json.Unmarshal(data, &export); err != nil {
+	if err := json.Unmarshal(data, &counted); err != nil {
 		return nil, err
 	}
+	if len(counted.Items) > maxImportItems {
+		return nil, fmt.Errorf("it has more than %d items", maxImportItems)
+	}
+	var export struct{ Items []memory.Item }
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&export); err != nil {

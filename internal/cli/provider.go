@@ -13,6 +13,7 @@ import (
 
 	"belay/internal/config"
 	"belay/internal/engine"
+	"belay/internal/fault"
 	"belay/internal/secret"
 )
 
@@ -65,7 +66,10 @@ func (p *program) readKey(fromInput bool) (string, error) {
 		key, err = term.ReadPassword(int(os.Stdin.Fd()))
 		p.err.printf("\n")
 	} else if fromInput {
-		key, err = io.ReadAll(io.LimitReader(os.Stdin, maxKeyInput))
+		key, err = io.ReadAll(io.LimitReader(os.Stdin, maxKeyInput+1))
+	}
+	if len(key) > maxKeyInput {
+		return "", fault.New(fault.Invalid, "The input is over %d KiB, which no key is. Give only the key.", maxKeyInput>>10)
 	}
 	return strings.TrimSpace(string(key)), err
 }

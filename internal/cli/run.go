@@ -39,7 +39,7 @@ func (p *program) runCommand() *cobra.Command {
 	}
 	cmd := command("run [--session ID] PROMPT", "Send the agent a message, with no goal", promptUnlessContinuing,
 		func(ctx context.Context, e *engine.Engine, args []string) error {
-			attachments, err := readAttachments(attach)
+			attachments, err := engine.ReadAttachments(attach)
 			if err != nil {
 				return err
 			}
@@ -56,17 +56,6 @@ func (p *program) runCommand() *cobra.Command {
 	cmd.Flags().StringArrayVar(&attach, "attach", nil, "an image or a text `FILE` to send with the message; may be repeated")
 	workFlags(cmd, &w)
 	return cmd
-}
-
-func readAttachments(paths []string) ([]engine.Attachment, error) {
-	attachments := make([]engine.Attachment, len(paths))
-	for i, path := range paths {
-		var err error
-		if attachments[i], err = engine.ReadAttachment(path); err != nil {
-			return nil, err
-		}
-	}
-	return attachments, nil
 }
 
 func (p *program) demoCommand() *cobra.Command {

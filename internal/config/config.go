@@ -82,6 +82,8 @@ func (d *Duration) UnmarshalText(text []byte) error {
 
 const durationHint = `Write one above zero, such as "90s", "10m" or "1h30m".`
 
+const maxFile = MiB
+
 // Load reads config.toml. A missing file gives the defaults. A mistake in it
 // has the code fault.Invalid, and names its line and key.
 func Load(h Home) (Config, error) {
@@ -94,6 +96,9 @@ func Load(h Home) (Config, error) {
 }
 
 func parse(path string, data []byte) (document, Config, error) {
+	if size := Size(len(data)); size > maxFile {
+		return "", Config{}, fault.New(fault.Invalid, "%s comes to %s; the limit is %s. Shorten it.", path, size, maxFile)
+	}
 	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
 	if err != nil {
 		return "", Config{}, fault.New(fault.Invalid, "%s is not text: %w. Save it as UTF-8.", path, err)

@@ -22,6 +22,9 @@ type entry struct {
 	inline     bool // that table is in braces
 }
 
+// maxKeyDepth is beyond any setting's, so what lies deeper is in a mistake already.
+const maxKeyDepth = 8
+
 // entries lists the document in order, as far as its syntax is right.
 func (d document) entries() []entry {
 	var parser unstable.Parser
@@ -31,7 +34,7 @@ func (d document) entries() []entry {
 	for parser.NextExpression() {
 		entries = d.appendEntries(entries, table, parser.Expression())
 		if last := entries[len(entries)-1]; last.header() {
-			table = last.key
+			table = last.key[:min(len(last.key), maxKeyDepth)]
 		}
 	}
 	return entries
@@ -53,7 +56,7 @@ func (d document) appendEntries(entries []entry, table []string, node *unstable.
 	}
 	e.start, e.end = len(d)-len(strings.TrimLeft(string(d[e.end:]), " \t=")), int(node.Raw.Offset+node.Raw.Length)
 	entries = append(entries, e)
-	for members := node.Value().Children(); e.kind == unstable.InlineTable && members.Next(); {
+	for members := node.Value().Children(); e.kind == unstable.InlineTable && len(e.key) <= maxKeyDepth && members.Next(); {
 		member := len(entries)
 		entries = d.appendEntries(entries, e.key, members.Node())
 		entries[member].inline = true

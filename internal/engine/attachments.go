@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"belay/internal/config"
 	"belay/internal/event"
 	"belay/internal/fault"
 	"belay/internal/markdown"
@@ -33,16 +34,34 @@ func ReadAttachment(path string) (Attachment, error) {
 	return Attachment{filepath.Base(path), data}, err
 }
 
+// ReadAttachments reads the files for one message, and stops at the limits.
+func ReadAttachments(paths []string) (attachments []Attachment, _ error) {
+	for _, path := range paths {
+		a, err := ReadAttachment(path)
+		attachments = append(attachments, a)
+		if err := cmp.Or(err, checkAttached(attachments)); err != nil {
+			return nil, err
+		}
+	}
+	return attachments, nil
+}
+
+func checkAttached(attachments []Attachment) error {
+	size := 0
+	for _, a := range attachments {
+		size += len(a.Data)
+	}
+	if len(attachments) > maxAttachments || size > MaxAttached {
+		return fault.New(fault.Invalid, "A message takes %d attachments at most, of %s in all. Leave some out.", maxAttachments, config.Size(MaxAttached))
+	}
+	return nil
+}
+
 // compose checks a message, and puts its attachments in.
 func compose(m Message) (event.MessageQueued, error) {
 	queued := event.MessageQueued{Text: m.Text, Wait: m.Wait, From: m.From}
-	size := 0
-	for _, a := range m.Attachments {
-		size += len(a.Data)
-	}
-	if len(m.Attachments) > maxAttachments || size > MaxAttached {
-		return queued, fault.New(fault.Invalid, "The message has %d attachments, of %d KiB in all; the limits are %d and %d KiB.",
-			len(m.Attachments), size>>10, maxAttachments, MaxAttached>>10)
+	if err := checkAttached(m.Attachments); err != nil {
+		return queued, err
 	}
 	var names []string
 	for _, a := range m.Attachments {

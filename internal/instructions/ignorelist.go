@@ -11,6 +11,7 @@ import (
 
 	"belay/internal/config"
 	"belay/internal/fault"
+	"belay/internal/glob"
 )
 
 // The limits of each ignore file.
@@ -95,23 +96,23 @@ func (t *tree) parseIgnored(file string, data []byte) (ignoreList, error) {
 }
 
 func (t *tree) parseRule(written string) (ignoreRule, error) {
-	glob, dirOnly := strings.CutSuffix(strings.ReplaceAll(written, `\`, "/"), "/")
-	rule := ignoreRule{anchored: strings.Contains(glob, "/"), dirOnly: dirOnly}
+	pattern, dirOnly := strings.CutSuffix(strings.ReplaceAll(written, `\`, "/"), "/")
+	rule := ignoreRule{anchored: strings.Contains(pattern, "/"), dirOnly: dirOnly}
 	// A leading slash is Git's way to say "at the root", unless the root has no
 	// such thing: then it is more likely an absolute path, which would never match.
-	if rest, found := strings.CutPrefix(glob, "/"); found {
+	if rest, found := strings.CutPrefix(pattern, "/"); found {
 		if first, _, _ := strings.Cut(rest, "/"); strings.ContainsAny(first, "*?[{") || t.exists(first) {
-			glob = rest
+			pattern = rest
 		}
 	}
-	rule.glob = foldCase(path.Clean(glob))
+	rule.glob = foldCase(path.Clean(pattern))
 	switch {
-	case strings.HasPrefix(glob, "!"):
+	case strings.HasPrefix(pattern, "!"):
 		return rule, errors.New("is an exception, which this file cannot hold. Remove it, and narrow the other rules")
-	case leaves(glob), rule.glob == ".", slices.Contains(strings.Split(glob, "/"), ".."):
+	case leaves(pattern), rule.glob == ".", slices.Contains(strings.Split(pattern, "/"), ".."):
 		return rule, errors.New("is not a path inside the workspace. Write it from the root, as in ./docs/AGENTS.md")
-	case !doublestar.ValidatePattern(rule.glob):
-		return rule, errors.New("is not a valid glob. Close each [ and {, or write it as [[] or [{]")
+	case !glob.Valid(rule.glob):
+		return rule, errors.New("is not a valid glob. Close each [ and {, or write it as [[] or [{], and use fewer {}")
 	default:
 		return rule, nil
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"belay/internal/config"
+	"belay/internal/userfile"
 )
 
 // settle is how long the events of one save or checkout are gathered. Further
@@ -166,7 +167,7 @@ func gitDirOf(dir string) string {
 	case !info.Mode().IsRegular():
 		return dotGit
 	}
-	pointer, _ := os.ReadFile(dotGit) // in a linked worktree or a submodule
+	pointer, _ := userfile.Read(dotGit, 64<<10) // in a linked worktree or a submodule
 	target, found := strings.CutPrefix(strings.TrimSpace(string(pointer)), "gitdir: ")
 	switch {
 	case !found:

@@ -57,7 +57,7 @@ var (
 // Classify turns a failure into an Error. It is the only reader of servers'
 // error formats.
 func Classify(f Failure) *Error {
-	message, code := explain(f.Body)
+	message, code := explain(f.Body, 0)
 	body := strings.ReplaceAll(strings.ToLower(f.Body), `\u003e`, ">")
 	delay := delayInBody(body)
 	e := &Error{
@@ -116,7 +116,7 @@ func kindOf(status int, body string, namesDelay bool) Kind {
 
 // explain finds the message in an error body, and the HTTP status that an
 // error inside a stream stands for.
-func explain(body string) (message string, status int) {
+func explain(body string, depth int) (message string, status int) {
 	if isHTML(body) {
 		return "it sent a web page", 0
 	}
@@ -134,8 +134,8 @@ func explain(body string) (message string, status int) {
 	}
 	// A field of another type is skipped and the others are still filled.
 	_ = json.Unmarshal([]byte(body), &object)
-	if len(object.Error) > 0 {
-		message, status = explain(string(object.Error))
+	if len(object.Error) > 0 && depth < 4 { // each gateway on the way wraps it once more
+		message, status = explain(string(object.Error), depth+1)
 	}
 	if code, err := strconv.Atoi(strings.Trim(string(object.Code), `"`)); err == nil && code >= 400 && code < 600 {
 		status = code

@@ -3,9 +3,8 @@ package permission
 import (
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"belay/internal/fault"
+	"belay/internal/glob"
 )
 
 // Rules are the user's standing answers, each TOOL or TOOL(pattern).
@@ -99,7 +98,7 @@ func (k kind) normalize(pattern string) (normal, problem string) {
 	case shellRule, outsideRule:
 		return strings.TrimSpace(pattern), ""
 	case readRule, writeRule:
-		if !doublestar.ValidatePattern(pattern) || strings.HasPrefix(pattern, "!") {
+		if !glob.Valid(pattern) || strings.HasPrefix(pattern, "!") {
 			return "", "Write a path or a glob, such as read(.env*) or write(src/**)."
 		}
 		return pattern, ""

@@ -9,9 +9,9 @@ import (
 
 // Bounds on the work that one command line can cause.
 const (
-	maxScript  = 256 << 10
-	maxNesting = 8
-	maxFolders = 32
+	maxStatements = 10_000
+	maxNesting    = 8
+	maxFolders    = 32
 )
 
 // A script is what can be told about a command line without running it.
@@ -23,7 +23,8 @@ type script struct {
 	opaque   bool // it may run a program that is not among its commands
 	// steered is set if a variable or an expansion may make its commands do
 	// something other than they say.
-	steered bool
+	steered    bool
+	statements int
 }
 
 func parseScript(source string) *script {
@@ -36,7 +37,7 @@ func parseScript(source string) *script {
 func (s *script) parse(source string, depth int) (commands []command) {
 	// The parser takes a carriage return for a space, and the shell does not.
 	s.opaque = s.opaque || strings.ContainsAny(source, "\r\x00")
-	if depth > maxNesting || len(source) > maxScript {
+	if depth > maxNesting {
 		s.opaque = true
 		return nil
 	}
@@ -46,6 +47,10 @@ func (s *script) parse(source string, depth int) (commands []command) {
 		case *syntax.BinaryCmd:
 			piped[node.Y] = node.Op == syntax.Pipe || node.Op == syntax.PipeAll
 		case *syntax.Stmt:
+			if s.statements++; s.statements > maxStatements {
+				s.opaque = true
+				return false
+			}
 			c := command{words: wordsOf(node.Cmd, source), fed: piped[node]}
 			for _, redirect := range node.Redirs {
 				c.fed = s.redirect(redirect, source) || c.fed
@@ -58,7 +63,7 @@ func (s *script) parse(source string, depth int) (commands []command) {
 		}
 		return true
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(source), "")
+	file, err := ParseShell(source)
 	s.opaque = s.opaque || err != nil
 	if file != nil {
 		for _, statement := range file.Stmts {

@@ -10,10 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"belay/internal/event"
 	"belay/internal/fault"
+	"belay/internal/glob"
 	"belay/internal/proof/testfiles"
 	"belay/internal/snapshot"
 )
@@ -79,12 +78,12 @@ func isDependency(dir, file string) bool {
 
 // ValidateProtect refuses a glob that could match no file of a workspace.
 func ValidateProtect(globs []string) error {
-	for _, glob := range globs {
+	for _, pattern := range globs {
 		switch {
-		case strings.TrimSpace(glob) == "", !doublestar.ValidatePattern(glob):
-			return fault.New(fault.Invalid, "%q is not a glob, so it would protect nothing. Write one such as tests/** or *.golden.", glob)
-		case path.IsAbs(glob), filepath.IsAbs(glob), slices.Contains(strings.Split(glob, "/"), ".."):
-			return fault.New(fault.Invalid, "The glob %q leads out of the workspace. Give it from the top of the workspace, as in tests/**.", glob)
+		case strings.TrimSpace(pattern) == "", !glob.Valid(pattern):
+			return fault.New(fault.Invalid, "%q is not a glob, so it would protect nothing. Write one such as tests/** or *.golden.", pattern)
+		case path.IsAbs(pattern), filepath.IsAbs(pattern), slices.Contains(strings.Split(pattern, "/"), ".."):
+			return fault.New(fault.Invalid, "The glob %q leads out of the workspace. Give it from the top of the workspace, as in tests/**.", pattern)
 		}
 	}
 	return nil

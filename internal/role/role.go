@@ -68,7 +68,8 @@ func Discover(project, home string) (roles []Role) {
 			case taken && winner.File != "":
 				r.Problem = "It is shadowed by " + winner.File + "."
 			case len(Usable(roles)) == maxRoles:
-				r.Problem = "There are more than 64 subagents."
+				r.Problem = fmt.Sprintf("There are more than %d subagents. This one and those after it are left out.", maxRoles)
+				return append(roles, r)
 			}
 			roles = append(roles, r)
 		}

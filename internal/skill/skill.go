@@ -58,7 +58,8 @@ func Discover(project, home string) (skills []Skill) {
 			case taken:
 				s.Problem = "It is shadowed by " + winner.File() + "."
 			case len(winners) == maxSkills:
-				s.Problem = fmt.Sprintf("There are more than %d skills.", maxSkills)
+				s.Problem = fmt.Sprintf("There are more than %d skills. This one and those after it are left out.", maxSkills)
+				return append(skills, s)
 			default:
 				winners[strings.ToLower(s.Name)] = s
 			}
@@ -125,6 +126,9 @@ func read(dir string) (s Skill, exists bool) {
 
 // Text returns what a model is given when it, or the user, invokes the skill.
 func (s Skill) Text(arguments string) string {
+	if int64(strings.Count(s.Body, "$ARGUMENTS"))*int64(len(arguments)) > maxFile {
+		arguments = "(see the user's message)"
+	}
 	body := strings.NewReplacer("$ARGUMENTS", arguments, "${CLAUDE_SKILL_DIR}", s.Dir).Replace(s.Body)
 	return fmt.Sprintf("<skill name=%q folder=%q>\n%s\n</skill>\nPaths in it are relative to its folder, which the file tools can read.", s.Name, s.Dir, body)
 }

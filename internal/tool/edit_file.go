@@ -53,6 +53,12 @@ func (e editFile) plan(b *Box) (revision, error) {
 	if len(matches) > 1 && !e.All {
 		return revision{}, fmt.Errorf("old matches more than one place in %s, at %s. Add nearby lines to make it unique, or set all", path, linesOf(doc.plain, matches))
 	}
+	grown := func(measure func(string) int) int64 {
+		return int64(measure(doc.raw)) + int64(len(matches))*int64(measure(e.New)-measure(e.Old))
+	}
+	if err := revisable(path, grown(func(s string) int { return len(s) }), max(grown(lineCount), int64(lineCount(doc.raw)))); err != nil {
+		return revision{}, err
+	}
 	return revision{
 		path: path, before: doc.raw, after: doc.replace(matches, e.Old, e.New), format: f,
 		message: fmt.Sprintf("Edited %s: %s, at %s.", path, count(len(matches), "replacement"), linesOf(doc.plain, matches)),

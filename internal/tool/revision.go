@@ -2,6 +2,7 @@ package tool
 
 import (
 	"context"
+	"fmt"
 
 	"belay/internal/diff"
 	"belay/internal/event"
@@ -18,6 +19,17 @@ type revision struct {
 	// unseen is set if the file holds changes that the model has not read. The
 	// receipt then has no hash, which would vouch that the model knows the file.
 	unseen bool
+}
+
+// maxRevisedLines bounds the memory that a revision's diff takes.
+const maxRevisedLines = 2_000_000
+
+// revisable refuses a change that would leave, or that starts from, too large a file.
+func revisable(path workspace.Path, size, lines int64) error {
+	if size > workspace.MaxFileSize || lines > maxRevisedLines {
+		return fmt.Errorf("with this change %s is past the limit for file tools, which is %d MiB and %d lines. Use the shell for it", path, workspace.MaxFileSize>>20, maxRevisedLines)
+	}
+	return nil
 }
 
 // revise makes the action of a tool that changes a file. The revision is

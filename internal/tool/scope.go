@@ -9,6 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"belay/internal/glob"
 	"belay/internal/workspace"
 )
 
@@ -19,8 +20,8 @@ type scope struct {
 }
 
 func (s scope) validate() error {
-	if !doublestar.ValidatePattern(s.Glob) {
-		return fmt.Errorf("the glob %q is not valid; look for an unclosed [ or {", s.Glob)
+	if !glob.Valid(s.Glob) {
+		return fmt.Errorf("the glob %q is not valid; look for an unclosed [ or {, or too many {}", s.Glob)
 	}
 	return nil
 }
@@ -44,11 +45,11 @@ func (s scope) files(ctx context.Context, folder *workspace.Folder, start worksp
 // workspace or at the scope's path, since models mean either. A leading "!"
 // turns the glob round.
 func (s scope) admits(start, file string) bool {
-	glob, negated := strings.CutPrefix(s.Glob, "!")
-	if !strings.Contains(glob, "/") {
-		return doublestar.MatchUnvalidated(glob, path.Base(file)) != negated
+	pattern, negated := strings.CutPrefix(s.Glob, "!")
+	if !strings.Contains(pattern, "/") {
+		return doublestar.MatchUnvalidated(pattern, path.Base(file)) != negated
 	}
-	glob = strings.TrimPrefix(glob, "./")
-	matches := doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob, strings.TrimPrefix(file, start+"/"))
+	pattern = strings.TrimPrefix(pattern, "./")
+	matches := doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(pattern, strings.TrimPrefix(file, start+"/"))
 	return matches != negated
 }

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"belay/internal/config"
 	"belay/internal/fault"
 )
 
@@ -54,7 +55,7 @@ func Read(path string, maxBytes int64) ([]byte, error) {
 	case err != nil || !info.Mode().IsRegular():
 		return nil, fault.New(fault.Invalid, "%s is not a regular file.", path)
 	case info.Size() > maxBytes:
-		return nil, fault.New(fault.Invalid, "%s is %d KiB; the limit is %d KiB.", path, (info.Size()-1)>>10+1, maxBytes>>10)
+		return nil, fault.New(fault.Invalid, "%s is %s; the limit is %s.", path, config.Size(info.Size()), config.Size(maxBytes))
 	}
 	return io.ReadAll(io.LimitReader(file, maxBytes))
 }

@@ -57,7 +57,8 @@ func (r *reader) Read(p []byte) (int, error) {
 // decode finds a message even behind text that lacked its newline. A log line
 // in JSON is told from a message by the version field.
 func decode(line []byte) (message, bool) {
-	for _, start := range []int{bytes.IndexByte(line, '{'), bytes.Index(line, []byte(`{"jsonrpc"`))} {
+	opening := []byte(`{"jsonrpc"`)
+	for _, start := range []int{bytes.IndexByte(line, '{'), bytes.Index(line, opening), bytes.LastIndex(line, opening)} {
 		var m struct {
 			message
 			Version string `json:"jsonrpc"`

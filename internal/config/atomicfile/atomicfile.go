@@ -5,6 +5,7 @@ package atomicfile
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,8 +15,15 @@ import (
 	"belay/internal/fault"
 )
 
+const maxSize = 64 << 20
+
+var errTooLarge = fmt.Errorf("it is larger than %d MiB", maxSize>>20)
+
 // Read returns a file's content, or none if the file does not exist.
 func Read(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxSize {
+		return nil, failure("read", path, errTooLarge)
+	}
 	data, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, failure("read", path, err)
@@ -52,6 +60,9 @@ func Update(path string, change func(old []byte) ([]byte, error)) error {
 }
 
 func replace(path string, data []byte) error {
+	if len(data) > maxSize {
+		return errTooLarge
+	}
 	// People link their settings into a repository of dot files.
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target

@@ -3,6 +3,7 @@ package transport
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -110,9 +111,12 @@ func (s Server) Get(ctx context.Context, path string) ([]byte, error) {
 		return nil, err
 	}
 	defer response.Body.Close()
-	document, err := io.ReadAll(io.LimitReader(response.Body, maxDocument))
+	document, err := io.ReadAll(io.LimitReader(response.Body, maxDocument+1))
 	if err != nil {
 		return nil, s.Fail(llm.Unavailable, "its answer broke off")
+	}
+	if len(document) > maxDocument {
+		return nil, s.Fail(llm.Unavailable, fmt.Sprintf("its answer is over %d MiB", maxDocument>>20))
 	}
 	return document, nil
 }

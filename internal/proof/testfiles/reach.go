@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"belay/internal/permission"
 )
 
 // A reach is all that some commands name, themselves or through the scripts,
@@ -56,7 +58,7 @@ func (re *reach) shell(dir, text string) {
 		return
 	}
 	re.seen[dir+"\x00"+text] = true
-	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	file, err := permission.ParseShell(text)
 	if err != nil { // another shell's, perhaps
 		for line := range strings.Lines(strings.ReplaceAll(text, `\`, "/")) {
 			re.call(dir, strings.Fields(line), false)
