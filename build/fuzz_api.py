@@ -4,7 +4,6 @@ Only for `go run ./build fuzz-api`, which confines it: generated requests write
 files and run commands.
 """
 
-import atexit
 import json
 import os
 import pathlib
@@ -78,15 +77,8 @@ def before_call(context, case, kwargs):
                 values[name] = random.choice(choices)
 
 
-succeeded = set()
-atexit.register(lambda: print(len(succeeded), "operations succeeded at least once.", sorted(tried-succeeded)))
-tried=set()
-
 @schemathesis.check
 def no_internal_error(context, response, case):
-    tried.add(case.operation.label)
-    if response.status_code < 300:
-        succeeded.add(case.operation.label)
     # 502 is Belay's word for a model's server that cannot be reached.
     assert response.status_code < 500 or response.status_code == 502, f"status {response.status_code}"
 

@@ -142,6 +142,7 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 		{422, "POST /questions/a-1/answer", `{"content":{"decision":"deny","decision":"once"}}`, "given twice"},
 		{422, "POST /goals", `{"objective":"","workspace":"."}`, "objective is empty"},
 		{400, "POST /goals", `{"objective":`, "JSON"},
+		{422, "POST /goals", `{"checks":[0` + strings.Repeat(",0", maxValues) + `]}`, "more than 500000 values"},
 		{413, "POST /goals", strings.Repeat(" ", maxBody+1), "limit"},
 	} {
 		problem := c.expect(bad.status, "Problem", bad.route, bad.body)

@@ -135,3 +135,13 @@ func TestADataFolderBesideTheExecutableBeatsTheUsualFolders(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{data}, h.Folders())
 }
+
+func TestAFilePastTheLimitIsRefused(t *testing.T) {
+	h := homeWith(t, strings.Repeat("#", 1<<20+1))
+	_, err := config.Load(h)
+	assert.ErrorContains(t, err, "1.1 MiB; the limit is 1 MiB")
+
+	require.NoError(t, os.Truncate(h.File(), 65<<20))
+	_, err = config.Load(h)
+	assert.ErrorContains(t, err, "larger than 64 MiB")
+}

@@ -44,11 +44,11 @@ func TestAttachmentsReachTheModelAndOutliveTheProcess(t *testing.T) {
 
 func TestABadAttachmentIsRefusedByName(t *testing.T) {
 	for want, attachments := range map[string][]Attachment{
-		"a.pdf is neither":                    {{"a.pdf", []byte("%PDF\x00\xff")}},
-		"a.png cannot be attached":            {{"a.png", []byte("\x89PNG\r\n\x1a\ncut")}},
-		"big.txt would make":                  {{"big.txt", []byte(strings.Repeat("a", MaxMessage))}},
-		"11 attachments":                      make([]Attachment, 11),
-		"20480 KiB in all; the limits are 10": {{"a", make([]byte, MaxAttached+1)}},
+		"a.pdf is neither":         {{"a.pdf", []byte("%PDF\x00\xff")}},
+		"a.png cannot be attached": {{"a.png", []byte("\x89PNG\r\n\x1a\ncut")}},
+		"big.txt would make":       {{"big.txt", []byte(strings.Repeat("a", MaxMessage))}},
+		"10 attachments at most":   make([]Attachment, 11),
+		"20 MiB in all":            {{"a", make([]byte, MaxAttached+1)}},
 	} {
 		_, err := compose(Message{Text: "Look", Attachments: attachments})
 		assert.ErrorContains(t, err, want)

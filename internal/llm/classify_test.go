@@ -158,3 +158,11 @@ func TestARequestBeyondAWholeMinutesTokensIsAnOverflow(t *testing.T) {
 		assert.Equal(t, []any{llm.Overflow, 30000}, []any{err.Kind, err.Window}, message)
 	}
 }
+
+func TestAnErrorIsUnwrappedOnlySoFar(t *testing.T) {
+	wrapped := func(times int) string {
+		return strings.Repeat(`{"error":`, times) + `{"message":"inmost"}` + strings.Repeat(`,"message":"outer"}`, times)
+	}
+	assert.ErrorContains(t, llm.Classify(llm.Failure{Status: 400, Body: wrapped(4)}), "inmost")
+	assert.ErrorContains(t, llm.Classify(llm.Failure{Status: 400, Body: wrapped(2000)}), "outer")
+}

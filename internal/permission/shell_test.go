@@ -1,6 +1,7 @@
 package permission
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -84,4 +85,11 @@ func TestWhatIsRememberedIsNarrow(t *testing.T) {
 	} {
 		assert.Equal(t, want, allowing().Decide(request).Remember, request.Subject)
 	}
+}
+
+func TestAScriptTooLargeToJudgeIsAskedAbout(t *testing.T) {
+	p := policy(Full, Rules{Deny: []string{"shell(rm *)"}})
+	nested := func(depth int) string { return strings.Repeat("echo $(", depth) + "ls" + strings.Repeat(")", depth) }
+	expect(t, p, Allow, running, nested(20))
+	expect(t, p, AskUser, running, nested(20_000), strings.Repeat("ls;", maxStatements+1), "echo "+strings.Repeat("a", maxScript))
 }

@@ -1,6 +1,7 @@
 package role
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -30,4 +31,15 @@ func TestRolesAreReadAsPeopleWriteThemAndTheProjectsWin(t *testing.T) {
 
 	explorer, _ := Find(Usable(found), "EXPLORER")
 	assert.Equal(t, Role{Name: "explorer", Description: "My own.", ReadOnly: true, File: found[4].File}, explorer)
+}
+
+func TestReadingStopsAtTheFirstRolePastTheLimit(t *testing.T) {
+	project := t.TempDir()
+	require.NoError(t, os.MkdirAll(project+"/.belay/agents", 0o755))
+	for i := range maxRoles + 5 {
+		require.NoError(t, os.WriteFile(fmt.Sprintf("%s/.belay/agents/r%d.md", project, i), []byte("---\ndescription: Helps.\n---\n"), 0o644))
+	}
+	found := Discover(project, "")
+	require.Len(t, found, maxRoles+1)
+	assert.Contains(t, found[maxRoles].Problem, "those after it are left out")
 }

@@ -58,3 +58,9 @@ func TestWhatIsShadowedOrInvalidSaysWhy(t *testing.T) {
 	assert.Len(t, Usable(found), 2)
 	assert.Len(t, Discover(home, home), 2)
 }
+
+func TestArgumentsAreNotMultipliedPastTheLimit(t *testing.T) {
+	s := Skill{Body: strings.Repeat("$ARGUMENTS ", 1000)}
+	assert.Equal(t, 1000, strings.Count(s.Text("rope"), "rope"))
+	assert.Equal(t, 1000, strings.Count(s.Text(strings.Repeat("rope", 1000)), "(see the user's message)"))
+}

@@ -79,3 +79,12 @@ func TestAnEditThatWouldDamageAFileIsRefused(t *testing.T) {
 	assert.Contains(t, b.failure("edit_file", args{"path": "legacy", "old": "a", "new": "語"}), "Windows-1252 cannot hold")
 	assert.Equal(t, "a\xe9", b.get("legacy"))
 }
+
+func TestAChangePastTheLimitsIsRefusedBeforeItIsWorkedOut(t *testing.T) {
+	short := strings.Repeat("a", 10_000)
+	b := newBench(t, files{"short": short, "long": strings.Repeat("\n", maxRevisedLines) + "a"})
+	assert.Contains(t, b.failure("edit_file", args{"path": "short", "old": "a", "new": strings.Repeat("b", 1<<20), "all": true}), "past the limit")
+	assert.Contains(t, b.failure("edit_file", args{"path": "long", "old": "a", "new": "b"}), "past the limit")
+	assert.Contains(t, b.failure("write_file", args{"path": "long", "content": "b"}), "past the limit")
+	assert.Equal(t, short, b.get("short"))
+}

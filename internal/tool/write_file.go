@@ -40,6 +40,9 @@ func (w writeFile) plan(b *Box) (revision, error) {
 		return revision{}, fmt.Errorf("%s has changed since you last read it, so it was not overwritten. Read it again first", path)
 	}
 	text, f, _ := decode(content) // a binary file has no text or style to keep
+	if err := revisable(path, int64(len(w.Content)), int64(lineCount(string(text)))); err != nil {
+		return revision{}, err
+	}
 	r := revision{path: path, before: string(text), after: w.Content, format: f, message: fmt.Sprintf("Wrote %s (%s).", path, size)}
 	if f.bom != "" {
 		r.after = strings.TrimPrefix(r.after, "\uFEFF")
