@@ -142,11 +142,15 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 		{422, "POST /questions/a-1/answer", `{"content":{"decision":"deny","decision":"once"}}`, "given twice"},
 		{422, "POST /goals", `{"objective":"","workspace":"."}`, "objective is empty"},
 		{400, "POST /goals", `{"objective":`, "JSON"},
-		{422, "POST /goals", `{"checks":[0` + strings.Repeat(",0", maxValues) + `]}`, "more than 500000 values"},
+		{422, "POST /goals", "[" + strings.Repeat("["+strings.Repeat("0,", 99)+"0],", maxValues/100) + "0]", "more than 500000 values"},
+		{422, "POST /memories/import", `{"items":[{}` + strings.Repeat(",{}", maxMembers) + `]}`, "more than 20000 members"},
+		{422, "POST /goals", `{"objective":"a","` + strings.Repeat("a", 1<<20) + `":1}`, "unexpected property"},
+		{422, "POST /goals", `{"objective":"a","workspace":"` + strings.Repeat("a", 1<<20) + `"}`, "The folder"},
 		{413, "POST /goals", strings.Repeat(" ", maxBody+1), "limit"},
 	} {
 		problem := c.expect(bad.status, "Problem", bad.route, bad.body)
 		assert.Contains(t, problem["error"].(map[string]any)["message"], bad.cause)
+		assert.Less(t, len(problem["error"].(map[string]any)["message"].(string)), 2*maxProblem)
 	}
 }
 

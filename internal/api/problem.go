@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -37,10 +38,18 @@ var statuses = map[fault.Code]int{
 
 func problemFor(err error) *Problem {
 	detail := fault.ReplyFor(err).Error
-	return &Problem{detail, statuses[detail.Code]}
+	return newProblem(detail, statuses[detail.Code])
 }
 
-const maxCauses = 20
+// A message may quote the request, which can be of many megabytes.
+const maxProblem, maxCauses = 32 << 10, 20
+
+func newProblem(detail fault.Detail, status int) *Problem {
+	if text := detail.Message; len(text) > maxProblem {
+		detail.Message = strings.ToValidUTF8(text[:maxProblem/2]+"…"+text[len(text)-maxProblem/2:], "")
+	}
+	return &Problem{detail, status}
+}
 
 // Huma takes these two settings only as package variables.
 func init() {
@@ -56,7 +65,7 @@ func init() {
 				detail.Message += "; " + field.Location + ": " + field.Message
 			}
 		}
-		return &Problem{detail, status}
+		return newProblem(detail, status)
 	}
 }
 

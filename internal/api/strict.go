@@ -13,8 +13,9 @@ import (
 
 const (
 	maxBody = 2 << 20
-	// maxValues bounds the memory that validating a body takes.
+	// These bound the memory that validating a body takes.
 	maxValues  = 500_000
+	maxMembers = engine.MaxImportItems
 	importPath = "/memories/import"
 )
 
@@ -64,7 +65,10 @@ func checkFields(data []byte) error {
 		if _, nested := opening.(json.Delim); !nested {
 			return nil
 		}
-		for seen := map[string]bool{}; d.More(); {
+		for seen, members := map[string]bool{}, 0; d.More(); members++ {
+			if members == maxMembers {
+				return fault.New(fault.Invalid, "A list or an object in the request's body has more than %d members.", maxMembers)
+			}
 			if opening == json.Delim('{') {
 				key, _ := d.Token()
 				name, _ := key.(string)

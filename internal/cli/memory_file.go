@@ -60,8 +60,6 @@ func (p *program) importMemory() *cobra.Command {
 	return cmd
 }
 
-const maxImportItems = 20_000
-
 func readExport(file io.Reader) ([]memory.Item, error) {
 	data, err := io.ReadAll(transform.NewReader(io.LimitReader(file, engine.MaxImport+1), unicode.BOMOverride(encoding.UTF8Validator)))
 	if err != nil {
@@ -75,8 +73,8 @@ func readExport(file io.Reader) ([]memory.Item, error) {
 	if err := json.Unmarshal(data, &counted); err != nil {
 		return nil, err
 	}
-	if len(counted.Items) > maxImportItems {
-		return nil, fmt.Errorf("it has more than %d items", maxImportItems)
+	if len(counted.Items) > engine.MaxImportItems {
+		return nil, fmt.Errorf("it has more than %d items", engine.MaxImportItems)
 	}
 	var export struct{ Items []memory.Item }
 	decoder := json.NewDecoder(bytes.NewReader(data))

@@ -131,8 +131,11 @@ func (o Memories) Delete(_ context.Context, id memory.ID, version int) (Forgotte
 	return gone, err
 }
 
-// MaxImport is the most bytes that a surface reads of an export.
-const MaxImport = 64 << 20
+// The most that a surface reads of an export.
+const (
+	MaxImport      = 64 << 20
+	MaxImportItems = 20_000
+)
 
 // MemoryImport is the input of Memories.Import.
 type MemoryImport struct {

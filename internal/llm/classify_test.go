@@ -161,8 +161,8 @@ func TestARequestBeyondAWholeMinutesTokensIsAnOverflow(t *testing.T) {
 
 func TestAnErrorIsUnwrappedOnlySoFar(t *testing.T) {
 	wrapped := func(times int) string {
-		return strings.Repeat(`{"error":`, times) + `{"message":"inmost"}` + strings.Repeat(`,"message":"outer"}`, times)
+		return strings.Repeat(`{"error":`, times) + `{"message":"inmost"}` + strings.Repeat(`}`, times)
 	}
 	assert.ErrorContains(t, llm.Classify(llm.Failure{Status: 400, Body: wrapped(4)}), "inmost")
-	assert.ErrorContains(t, llm.Classify(llm.Failure{Status: 400, Body: wrapped(2000)}), "outer")
+	assert.ErrorContains(t, llm.Classify(llm.Failure{Status: 400, Body: wrapped(2000)}), `{"error":{"error":`)
 }

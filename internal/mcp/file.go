@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	// maxFile is large because ~/.claude.json holds history too.
-	maxFile    = 64 << 20
-	maxServers = 100
+	maxFile = 1 << 20
+	// maxClaudeFile is large because ~/.claude.json holds history too.
+	maxClaudeFile = 64 << 20
+	maxServers    = 100
 )
 
 // ReadFile returns the servers that a file defines and does not disable, sorted
@@ -46,7 +47,11 @@ func jsonEntries(path string) (map[string]json.RawMessage, error) {
 	var file struct {
 		Servers map[string]json.RawMessage `json:"mcpServers"`
 	}
-	err := userfile.JSON(path, maxFile, &file)
+	limit := int64(maxFile)
+	if filepath.Base(path) == ".claude.json" {
+		limit = maxClaudeFile
+	}
+	err := userfile.JSON(path, limit, &file)
 	return file.Servers, err
 }
 

@@ -76,6 +76,15 @@ func TestABadFileIsNamedWithItsLine(t *testing.T) {
 	require.Empty(t, got)
 }
 
+func TestOnlyClaudesOwnFileMayBeLarge(t *testing.T) {
+	text := `{"mcpServers":{"a":{"command":"x"}},"history":"` + strings.Repeat("a", maxFile) + `"}`
+	_, err := read(t, ".mcp.json", text)
+	require.ErrorContains(t, err, "the limit is 1 MiB")
+	servers, err := read(t, ".claude.json", text)
+	require.NoError(t, err)
+	require.Len(t, servers, 1)
+}
+
 func TestDescribeHidesNothingInACommandLine(t *testing.T) {
 	d := Definition{Transport: Stdio, Command: "sh", Args: []string{"-c", "a b\n\u202e", ""}}
 	require.Equal(t, `sh -c "a b\n\u202e" ""`, d.Describe())

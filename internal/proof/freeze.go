@@ -81,7 +81,7 @@ func ValidateProtect(globs []string) error {
 	for _, pattern := range globs {
 		switch {
 		case strings.TrimSpace(pattern) == "", !glob.Valid(pattern):
-			return fault.New(fault.Invalid, "%q is not a glob, so it would protect nothing. Write one such as tests/** or *.golden.", pattern)
+			return fault.New(fault.Invalid, "%q is not a glob, or has too many {}, so it would protect nothing. Write one such as tests/** or *.golden.", pattern)
 		case path.IsAbs(pattern), filepath.IsAbs(pattern), slices.Contains(strings.Split(pattern, "/"), ".."):
 			return fault.New(fault.Invalid, "The glob %q leads out of the workspace. Give it from the top of the workspace, as in tests/**.", pattern)
 		}

@@ -24,6 +24,8 @@ func (t Timing) calendar() (calendar, error) {
 	}
 	expression := strings.TrimSpace(t.Cron)
 	switch {
+	case len(expression) > maxCron:
+		return calendar{}, fault.CheckText("The cron expression", expression, maxCron)
 	case strings.Contains(expression, "TZ="):
 		return calendar{}, fault.New(fault.Invalid, "The cron expression %q holds a time zone. Give the zone apart from it.", t.Cron)
 	case strings.HasPrefix(expression, "@every"):

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"strings"
 	"testing"
 	"time"
 	_ "time/tzdata"
@@ -87,6 +88,7 @@ func TestABadTimingIsRefusedWithItsCause(t *testing.T) {
 		"exactly 5 fields":         {Cron: "* * *"},
 		"above maximum":            {Cron: "61 * * * *"},
 		"names no time":            {Cron: "0 0 30 2 *"},
+		"the limit is 1024":        {Cron: strings.Repeat("1,", 600) + "1 * * * *"},
 		"holds a time zone":        {Cron: "TZ=UTC"},
 		"Give an interval":         {Cron: "@every 1s"},
 	} {

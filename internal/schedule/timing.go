@@ -8,6 +8,7 @@ import (
 )
 
 const (
+	maxCron     = 1 << 10
 	minInterval = time.Minute
 	maxInterval = 366 * 24 * time.Hour
 )

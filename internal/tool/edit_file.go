@@ -10,7 +10,10 @@ import (
 
 const editFileDescription = "Replace exact text in a file. old must match in one place, indentation included: add nearby lines to make it unique. Line ends and encoding are kept."
 
-const maxPlacesNamed = 20
+const (
+	maxPlacesNamed  = 20
+	maxReplacements = 1_000_000
+)
 
 type editFile struct {
 	Path string `json:"path"`
@@ -45,6 +48,10 @@ func (e editFile) plan(b *Box) (revision, error) {
 	if !ok {
 		return revision{}, fmt.Errorf("%s is a binary file, which edit_file cannot change", path)
 	}
+	lines := int64(lineCount(string(text)))
+	if err := revisable(path, 0, lines); err != nil {
+		return revision{}, err
+	}
 	doc := newDocument(string(text))
 	matches := e.find(doc.plain)
 	if len(matches) == 0 {
@@ -53,10 +60,12 @@ func (e editFile) plan(b *Box) (revision, error) {
 	if len(matches) > 1 && !e.All {
 		return revision{}, fmt.Errorf("old matches more than one place in %s, at %s. Add nearby lines to make it unique, or set all", path, linesOf(doc.plain, matches))
 	}
-	grown := func(measure func(string) int) int64 {
-		return int64(measure(doc.raw)) + int64(len(matches))*int64(measure(e.New)-measure(e.Old))
+	if len(matches) > maxReplacements {
+		return revision{}, fmt.Errorf("old matches more than %d places in %s, which is the limit. Use the shell for it", maxReplacements, path)
 	}
-	if err := revisable(path, grown(func(s string) int { return len(s) }), max(grown(lineCount), int64(lineCount(doc.raw)))); err != nil {
+	times := int64(len(matches))
+	lines += times * int64(strings.Count(e.New, "\n")-strings.Count(e.Old, "\n"))
+	if err := revisable(path, int64(len(text))+times*int64(len(e.New)-len(e.Old)), lines); err != nil {
 		return revision{}, err
 	}
 	return revision{
@@ -69,12 +78,12 @@ func (e editFile) plan(b *Box) (revision, error) {
 // find returns the offsets of the matches. When only one is meant, matches
 // that overlap count too, for they are just as ambiguous.
 func (e editFile) find(text string) []int {
-	step := 1
+	step, most := 1, maxPlacesNamed
 	if e.All {
-		step = len(e.Old)
+		step, most = len(e.Old), maxReplacements
 	}
 	var matches []int
-	for from := 0; e.All || len(matches) <= maxPlacesNamed; {
+	for from := 0; len(matches) <= most; {
 		i := strings.Index(text[from:], e.Old)
 		if i < 0 {
 			break
