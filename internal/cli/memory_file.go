@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 
@@ -17,6 +16,7 @@ import (
 	"belay/internal/engine"
 	"belay/internal/fault"
 	"belay/internal/memory"
+	"belay/internal/userfile"
 )
 
 func (p *program) exportMemory() *cobra.Command {
@@ -68,15 +68,14 @@ func readExport(file io.Reader) ([]memory.Item, error) {
 	if len(data) > engine.MaxImport {
 		return nil, errors.New("it is larger than 64 MiB")
 	}
-	var counted struct{ Items []struct{} } // which takes no memory
-	// Unmarshal sees what follows the first value, and the decoder unknown fields.
-	if err := json.Unmarshal(data, &counted); err != nil {
+	var export struct{ Items []memory.Item }
+	if err := userfile.CheckJSON(data); err != nil {
 		return nil, err
 	}
-	if len(counted.Items) > engine.MaxImportItems {
-		return nil, fmt.Errorf("it has more than %d items", engine.MaxImportItems)
+	// Unmarshal sees what follows the first value, and the decoder unknown fields.
+	if err := json.Unmarshal(data, &export); err != nil {
+		return nil, err
 	}
-	var export struct{ Items []memory.Item }
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&export); err != nil {

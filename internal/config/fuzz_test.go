@@ -50,3 +50,29 @@ func FuzzSaveChangesOnlyWhatItNames(f *testing.F) {
 		require.Equal(t, want, got)
 	})
 }
+
+func FuzzProject(f *testing.F) {
+	f.Add("checks = ['go test']\nprotect = ['a/**']\n[permissions]\nmode = 'full'\n")
+	f.Add("checks = [' ']\n[[sandbox.a]]\nb = { c = 1 }")
+	f.Fuzz(func(t *testing.T, text string) {
+		p, _, err := ParseProject("project.toml", text)
+		if err != nil {
+			require.ErrorContains(t, err, "project.toml")
+			return
+		}
+		for _, item := range append(p.Checks, p.Protect...) {
+			require.NotEmpty(t, strings.TrimSpace(item))
+		}
+	})
+}
+
+func FuzzSize(f *testing.F) {
+	f.Add("1.5 GiB")
+	f.Add("nan kB")
+	f.Fuzz(func(t *testing.T, text string) {
+		var size Size
+		if size.UnmarshalText([]byte(text)) == nil {
+			require.GreaterOrEqual(t, size, Size(0))
+		}
+	})
+}

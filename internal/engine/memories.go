@@ -131,11 +131,8 @@ func (o Memories) Delete(_ context.Context, id memory.ID, version int) (Forgotte
 	return gone, err
 }
 
-// The most that a surface reads of an export.
-const (
-	MaxImport      = 64 << 20
-	MaxImportItems = 20_000
-)
+// MaxImport is the most bytes that a surface reads of an export.
+const MaxImport = 64 << 20
 
 // MemoryImport is the input of Memories.Import.
 type MemoryImport struct {

@@ -51,3 +51,11 @@ func FuzzSchema(f *testing.F) {
 		}
 	})
 }
+
+func FuzzAMessageSurvivesWhatPrecedesIt(f *testing.F) {
+	f.Add("Listening...")
+	f.Add(`Started with {a: 1} {"jsonrpc"`)
+	f.Fuzz(func(t *testing.T, before string) {
+		require.NotNil(t, decodeLine([]byte(before+`{"jsonrpc":"2.0","id":1,"result":{}}`)))
+	})
+}

@@ -116,15 +116,15 @@ func (p *program) next() (jsonrpc.Message, error) {
 
 // decodeLine finds a message even behind text that lacked its newline.
 func decodeLine(line []byte) jsonrpc.Message {
-	start := bytes.IndexByte(line, '{')
-	if start < 0 {
-		return nil
+	for _, start := range []int{bytes.IndexByte(line, '{'), bytes.LastIndex(line, []byte(`{"jsonrpc"`))} {
+		if start < 0 {
+			return nil
+		}
+		if message, err := jsonrpc.DecodeMessage(bytes.Clone(line[start:])); err == nil {
+			return message
+		}
 	}
-	message, err := jsonrpc.DecodeMessage(bytes.Clone(line[start:]))
-	if err != nil {
-		return nil
-	}
-	return message
+	return nil
 }
 
 func (p *program) Write(ctx context.Context, message jsonrpc.Message) error {

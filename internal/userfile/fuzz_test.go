@@ -37,3 +37,14 @@ func FuzzJSON(f *testing.F) {
 		}
 	})
 }
+
+func FuzzRepeatedField(f *testing.F) {
+	f.Add(`{"a":[{"b":1e999},{"b":{}}],"c":"a"}`)
+	f.Fuzz(func(t *testing.T, value string) {
+		if !json.Valid([]byte(value)) {
+			t.Skip()
+		}
+		require.Error(t, CheckJSON([]byte(`{"key":`+value+`,"KEY":1}`)))
+		require.Equal(t, CheckJSON([]byte(value)), CheckJSON([]byte(`[`+value+`,`+value+`]`)))
+	})
+}

@@ -75,3 +75,10 @@ func FuzzGitConfigHidesNoProgram(f *testing.F) {
 		}
 	})
 }
+
+func FuzzGitStatus(f *testing.F) {
+	f.Add("# branch.oid 0123456789abcdef\n# branch.head main\n1 .M N... 100644 100644 100644 a a b c\nu UU N... 1 1 1 1 a a a d\n? e\n")
+	f.Fuzz(func(t *testing.T, out string) {
+		require.LessOrEqual(t, strings.Count(parseStatus(out).Status, "\n"), maxStatusLines)
+	})
+}
