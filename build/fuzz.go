@@ -33,14 +33,26 @@ func fuzz(ctx context.Context, args []string) error {
 		}
 		for _, match := range target.FindAllSubmatch(source, -1) {
 			say("Fuzzing %s in %s", match[1], filepath.Dir(file))
-			// Unbounded, the shrinking of each new input would take up a short run.
-			err := cmd("go", "test", "-run=^$", fmt.Sprintf("-fuzz=^%s$", match[1]), "-fuzztime="+each.String(), "-fuzzminimizetime=100x").in(filepath.Dir(file)).run(ctx)
+			err := fuzzOne(ctx, filepath.Dir(file), string(match[1]), each)
 			if failures = errors.Join(failures, err); ctx.Err() != nil {
 				return failures
 			}
 		}
 	}
 	return failures
+}
+
+// timeIsUp is how Go's fuzzer sometimes reports its own end, through a race
+// between two of its contexts. A real failure names an input there instead.
+var timeIsUp = regexp.MustCompile(`(?m)^--- FAIL: .*\n +context deadline exceeded\nFAIL$`)
+
+func fuzzOne(ctx context.Context, dir, target string, length time.Duration) error {
+	// Unbounded, the shrinking of each new input would take up a short run.
+	out, err := cmd("go", "test", "-run=^$", "-fuzz=^"+target+"$", "-fuzztime="+length.String(), "-fuzzminimizetime=100x").in(dir).output(ctx)
+	if err == nil || timeIsUp.Match(out) {
+		return nil
+	}
+	return fmt.Errorf("%w\n%s", err, out)
 }
 
 // fuzzAPI runs schemathesis against a real server. Routes take paths, addresses

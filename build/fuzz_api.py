@@ -62,6 +62,8 @@ def furnish():
 
 
 real, sent = furnish(), 0
+# What the file system and the parsers refuse, and random text seldom is.
+AWKWARD = ["a\0b", "a" * 300, "a/" * 3000, "AGENTS.md/a", str(WORK / "AGENTS.md"), "..", "/usr", "/dev/null", "-a", "~", " ", "[", "9" * 20]
 
 
 @schemathesis.hook
@@ -73,7 +75,9 @@ def before_call(context, case, kwargs):
     for values in case.path_parameters, case.query, case.body:
         for name in values if isinstance(values, dict) else ():
             choices = real.get(case.path.split("/")[3] if values is case.path_parameters and name != "message" else name)
-            if choices and random.random() < 0.8:
+            if isinstance(values[name], str) and values is not case.path_parameters and random.random() < 0.15:
+                values[name] = random.choice(AWKWARD)
+            elif choices and random.random() < 0.8:
                 values[name] = random.choice(choices)
 
 
