@@ -61,7 +61,7 @@ func (p *program) importMemory() *cobra.Command {
 }
 
 func readExport(file io.Reader) ([]memory.Item, error) {
-	data, err := io.ReadAll(transform.NewReader(io.LimitReader(file, engine.MaxImport+1), unicode.BOMOverride(encoding.UTF8Validator)))
+	data, err := io.ReadAll(transform.NewReader(io.LimitReader(file, engine.MaxImport+1), transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator)))
 	if err != nil {
 		return nil, err
 	}

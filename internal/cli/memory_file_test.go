@@ -11,3 +11,8 @@ func TestAnExportIsCountedBeforeItIsDecoded(t *testing.T) {
 	_, err := readExport(strings.NewReader(`{"items":[{"references":[""` + strings.Repeat(`,""`, 20_000) + `]}]}`))
 	assert.ErrorContains(t, err, "more than 20000 members")
 }
+
+func TestAByteOrderMarkDoesNotExcuseBrokenText(t *testing.T) {
+	_, err := readExport(strings.NewReader("\ufeff" + `{"items":[{"title":"caf` + "\xe9" + `"}]}`))
+	assert.ErrorContains(t, err, "UTF-8")
+}

@@ -62,7 +62,7 @@ func Read(path string, maxBytes int64) ([]byte, error) {
 
 // Decode returns a named file's bytes as UTF-8 with plain line ends.
 func Decode(name string, data []byte) (string, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
+	data, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), data)
 	if err != nil || bytes.IndexByte(data, 0) >= 0 {
 		return "", fault.New(fault.Invalid, "%s is not text that Belay can read. Save it as UTF-8.", name)
 	}

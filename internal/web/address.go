@@ -60,7 +60,8 @@ func Check(rawURL string) (*url.URL, error) {
 
 // canonical returns "" for what cannot be a host.
 func canonical(host string) string {
-	if address, err := netip.ParseAddr(host); err == nil {
+	const plain = "abcdefghijklmnopqrstuvwxyz0123456789-_."
+	if address, err := netip.ParseAddr(host); err == nil && strings.Trim(strings.ToLower(address.Zone()), plain) == "" {
 		return address.Unmap().String()
 	}
 	if strings.ContainsFunc(host, func(r rune) bool { return r > '~' }) {
@@ -73,7 +74,7 @@ func canonical(host string) string {
 	if address, ok := numeric(host); ok {
 		return address.String()
 	}
-	if strings.Trim(host, "abcdefghijklmnopqrstuvwxyz0123456789-_.") != "" || slices.Contains(strings.Split(host, "."), "") {
+	if strings.Trim(host, plain) != "" || slices.Contains(strings.Split(host, "."), "") {
 		return ""
 	}
 	return host

@@ -91,4 +91,3 @@ func (f *Folder) isHidden(path Path) bool {
 		return strings.HasPrefix(strings.ToLower(string(path)+"/"), strings.ToLower(string(hidden)+"/"))
 	})
 }
-
