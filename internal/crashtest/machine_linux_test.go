@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -50,8 +51,9 @@ func TestMain(m *testing.M) {
 }
 
 var built = sync.OnceValues(func() (string, error) {
-	if *executable != "" {
-		return *executable, nil
+	path := filepath.Join(scratch, "belay")
+	if *executable != "" { // a copy, since a hard link cannot lead to another disk
+		return path, exec.Command("cp", *executable, path).Run()
 	}
 	// `go test` repeats a cached result unless a folder that the test read has changed.
 	if err := filepath.WalkDir("..", func(_ string, entry fs.DirEntry, err error) error {
@@ -62,11 +64,10 @@ var built = sync.OnceValues(func() (string, error) {
 	}); err != nil {
 		return "", err
 	}
-	path := filepath.Join(scratch, "belay")
 	if out, err := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", path, "belay").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, out)
 	}
-	return path, os.Chmod(scratch, 0o755)
+	return path, nil
 })
 
 // stepScript is the command of every step. It is installed as pytest, since one
@@ -93,20 +94,32 @@ type machine struct {
 	model           *model
 	user            *syscall.Credential // if not the test's own
 	under           []string            // a command that starts belay
+	input           string
 }
 
 func newMachine(t *testing.T) *machine {
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
+	return machineAt(t, root)
+}
+
+func machineAt(t *testing.T, root string) *machine {
 	m := &machine{T: t, root: root, home: filepath.Join(root, "home"), dir: filepath.Join(root, "project"), model: newModel(t)}
 	m.write("../bin/pytest", stepScript)
 	require.NoError(t, os.Chmod(filepath.Join(root, "bin", "pytest"), 0o755))
+	path, err := built()
+	require.NoError(t, err)
+	require.NoError(t, os.Link(path, m.belay()))
 	m.write("../home/config.toml", settings)
 	m.write("../tmp/.keep", "")
 	m.write(".gitignore", "ledger\n")
 	m.write("src/0", "")
 	return m
 }
+
+// belay is this machine's own name for the executable, which tells its processes
+// from those of others.
+func (m *machine) belay() string { return filepath.Join(m.root, "bin", "belay") }
 
 // write writes a file, named from the workspace.
 func (m *machine) write(name, content string) {
@@ -131,13 +144,11 @@ type process struct {
 }
 
 func (m *machine) start(args ...string) *process {
-	path, err := built()
-	require.NoError(m, err)
 	ctx, cancel := context.WithTimeout(m.Context(), patience)
-	args = append(append(m.under[:len(m.under):len(m.under)], path), args...)
+	args = slices.Concat(m.under, []string{m.belay()}, args)
 	p := &process{Cmd: exec.CommandContext(ctx, args[0], args[1:]...), ended: make(chan struct{})}
 	p.Dir, p.Stdout, p.Stderr, p.WaitDelay = m.root, &p.out, &p.progress, time.Second
-	p.SysProcAttr = &syscall.SysProcAttr{Credential: m.user}
+	p.Stdin, p.SysProcAttr = strings.NewReader(m.input), &syscall.SysProcAttr{Credential: m.user}
 	p.Env = []string{
 		"PATH=" + m.root + "/bin:" + os.Getenv("PATH"), "HOME=" + m.root, "TMPDIR=" + m.root + "/tmp", "BELAY_HOME=" + m.home,
 		"BELAY_KEYRING=off", "OPENAI_BASE_URL=" + m.model.url, "OPENAI_API_KEY=" + m.model.currentKey(),
@@ -183,11 +194,13 @@ func (m *machine) startGoal(more ...string) []string {
 	return append([]string{"goal", "start", "--workspace", m.dir, "--rounds", "1000", "--check", "test -f finished", "Finish"}, more...)
 }
 
-// checkNoChildren looks for processes that work in the machine's folders.
+// checkNoChildren looks for commands, which work in the machine's folders, and for
+// supervisors, which run its executable.
 func (m *machine) checkNoChildren() {
 	alive := func() (pids []int) {
-		links, _ := filepath.Glob("/proc/[0-9]*/cwd")
-		for _, link := range links {
+		folders, _ := filepath.Glob("/proc/[0-9]*/cwd")
+		programs, _ := filepath.Glob("/proc/[0-9]*/exe")
+		for _, link := range append(folders, programs...) {
 			if dir, _ := os.Readlink(link); strings.HasPrefix(dir+"/", m.root+"/") {
 				pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(link)))
 				pids = append(pids, pid)

@@ -3,7 +3,6 @@ package crashtest
 import (
 	"crypto/rand"
 	"database/sql"
-	"errors"
 	"maps"
 	"net/http"
 	"os"
@@ -175,10 +174,8 @@ func (l *life) question(next ...llmtest.Turn) work {
 
 // migration first takes belay.db back to version 1, which has the same tables.
 func (l *life) migration() work {
-	db, err := sql.Open("sqlite3", filepath.Join(l.home, "belay.db"))
-	require.NoError(l, err)
-	_, err = db.Exec("DELETE FROM goose_db_version WHERE version_id = 2")
-	require.NoError(l, errors.Join(err, db.Close(), os.RemoveAll(filepath.Join(l.home, "belay.db.v1.backup"))))
+	l.change("DELETE FROM goose_db_version WHERE version_id = 2")
+	require.NoError(l, os.RemoveAll(filepath.Join(l.home, "belay.db.v1.backup")))
 	return work{args: []string{"session", "list"}, began: l.opens("belay.db.lock"), saved: func() (upgraded bool) {
 		l.withCopy("belay.db", func(db *sql.DB) {
 			require.NoError(l, db.QueryRow("SELECT max(version_id) = 2 FROM goose_db_version").Scan(&upgraded))
