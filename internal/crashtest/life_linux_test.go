@@ -3,7 +3,7 @@ package crashtest
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
+	"reflect"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -67,7 +67,7 @@ func (l *life) checkAfter(p *process) {
 	earlier := l.log()
 	l.logs = l.inspect()
 	require.GreaterOrEqual(l, len(l.log()), l.rest.Seq, "the log is shorter than a client was shown")
-	require.True(l, slices.EqualFunc(earlier, l.log()[:len(earlier)], func(a, b event.Event) bool { return a.Type == b.Type }), "the log has changed")
+	require.True(l, earlier == nil || reflect.DeepEqual(earlier, l.log()[:min(len(earlier), len(l.log()))]), "the log has changed")
 	l.checkSteps(l.log(), p.progress.String())
 	l.state = session.State{}
 	for _, e := range l.log() {
