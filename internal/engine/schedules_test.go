@@ -239,7 +239,7 @@ func TestAnAgentsProcessKeepsNoSchedules(t *testing.T) {
 	w := newWorld(t)
 	id := w.addSchedule(scheduleEpoch, hourly, schedule.Task{Message: "Report"})
 	w.setClock(hoursOn(1))
-	w.runs.settings.byAgent = true
+	w.Settings.byAgent = true
 	w.Keep()
 	w.Schedules.keeper.starting.Wait()
 	require.Empty(t, w.scheduled(id).Runs)
