@@ -161,14 +161,19 @@ func (d *desktop) act(xpath, action string, body map[string]string) {
 	})
 }
 
+// inReach begins an XPath that leaves out what an open dialog covers.
+const inReach = "(//dialog[@open] | //body[not(.//dialog[@open])])"
+
+// click presses a button or chooses an option.
 func (d *desktop) click(name string) {
 	d.t.Helper()
-	d.act(fmt.Sprintf("//button[normalize-space()=%q][not(@disabled or @aria-disabled='true')]", name), "click", map[string]string{})
+	const control = "//*[self::button or self::label][not(@disabled or @aria-disabled='true')]"
+	d.act(fmt.Sprintf("%s%s[normalize-space()=%q or @aria-label=%[3]q]", inReach, control, name), "click", map[string]string{})
 }
 
 func (d *desktop) fill(label, text string) {
 	d.t.Helper()
-	d.act(fmt.Sprintf("//*[@aria-label=%q or @id=//label[normalize-space()=%[1]q]/@for]", label), "value", map[string]string{"text": text})
+	d.act(inReach+fmt.Sprintf("//*[@aria-label=%q or @id=//label[normalize-space()=%[1]q]/@for]", label), "value", map[string]string{"text": text})
 }
 
 // holds reports whether a JavaScript expression is true in the page.

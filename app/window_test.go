@@ -29,19 +29,27 @@ func project(t *testing.T) string {
 	return dir
 }
 
+// startGoal goes from the first launch to a running goal.
 func startGoal(t *testing.T, dir string, turns ...llmtest.Turn) *desktop {
-	d := openDesktop(t, "OPENAI_BASE_URL="+llmtest.New(t, turns...).URL, "npm_config_update_notifier=false")
+	d := openDesktop(t, "npm_config_update_notifier=false")
+	d.see("Welcome to Belay")
+	d.screenshot("welcome")
+	d.click("Other")
+	d.fill("Base URL", llmtest.New(t, turns...).URL)
+	d.fill("Model", llmtest.Model)
+	d.click("Save")
+	d.click("Continue")
+
 	d.see("Objective")
 	d.drop(dir)
 	d.see("npm test")
-	d.fill("Model", llmtest.Model)
 	d.fill("Objective", "Fix the failing date parser")
 	d.screenshot("new-goal")
 	d.click("Start goal")
 	return d
 }
 
-func TestADroppedFoldersGoalRunsUntilItsCheckPasses(t *testing.T) {
+func TestANewUserProvesAGoalForksItAndDeletesAMemory(t *testing.T) {
 	dir := project(t)
 	claim := llmtest.Call("update_goal", args{"status": "complete", "reason": "Months now count from 1."})
 	d := startGoal(t, dir, claim, llmtest.Call("edit_file", args{"path": "date.js", "old": "getMonth()", "new": "getMonth() + 1"}), claim)
@@ -54,10 +62,33 @@ func TestADroppedFoldersGoalRunsUntilItsCheckPasses(t *testing.T) {
 	d.click("Activity")
 	d.see("The agent said it was done, but")
 	d.screenshot("activity")
-
 	source, err := os.ReadFile(filepath.Join(dir, "date.js"))
 	require.NoError(t, err)
 	assert.Contains(t, string(source), "+ 1")
+
+	d.click("Context")
+	d.click("Save now")
+	d.fill("Title", "Months are right")
+	d.click("Save checkpoint")
+	d.click("Fork")
+	d.see("A new objective")
+	d.screenshot("fork")
+	d.click("Fork")
+	d.see("Forked from “Months are right”")
+
+	memories := func() string { return d.run(built(t, "belay"), "memory", "list", "--workspace", dir) }
+	d.click("Context")
+	d.click("Add")
+	d.fill("Title", "Dates")
+	d.fill("Content", "Months count from 1.")
+	d.click("Save")
+	d.click("Delete Dates")
+	d.see("Delete memory")
+	d.screenshot("delete-memory")
+	assert.Contains(t, memories(), "Dates")
+	d.click("Delete memory")
+	d.see("Nothing yet.")
+	assert.NotContains(t, memories(), "Dates")
 }
 
 func TestClosingAsksFirstAndTheNextLaunchFindsAllAsItWas(t *testing.T) {

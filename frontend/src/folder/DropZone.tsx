@@ -41,10 +41,9 @@ export function DropZone() {
     on("dragenter", (event) => carriesFiles(event) && setState("hovering"));
     on("dragleave", (event) => event.target instanceof Element && event.target.matches(".drop-overlay") && leave());
     on("pointermove", leave);
-    // Unless both of these are cancelled, the web view navigates to what was dropped.
-    on("dragover", (event) => event.preventDefault());
+    // Unless a drop and the event before it are both cancelled, the web view navigates to what was dropped.
+    for (const name of ["dragenter", "dragover", "drop"] as const) on(name, (event) => event.preventDefault());
     on("drop", (event) => {
-      event.preventDefault();
       if (host.folders || !carriesFiles(event)) return leave();
       const files = filesOf(event);
       if (files.length > 0) take(files);
@@ -60,17 +59,21 @@ export function DropZone() {
     };
   }, []);
 
-  if (state === "idle") return null;
-  if (state !== "hovering") {
-    return <FolderChooser note={notes[state]} onPick={openFolder} onClose={() => setState("idle")} />;
-  }
+  // The overlay stays in the page, since a drop on an element that has left it would reach no listener.
   return (
-    <div className="drop-overlay">
-      <p>
-        <FolderOpen />
-        {host.folders ? "Drop a folder to start a goal in it" : "Drop to pick a folder"}
-        {takesFiles && ", or files to attach them"}
-      </p>
-    </div>
+    <>
+      <div className="drop-overlay" hidden={state !== "hovering"}>
+        {state === "hovering" && (
+          <p>
+            <FolderOpen />
+            {host.folders ? "Drop a folder to start a goal in it" : "Drop to pick a folder"}
+            {takesFiles && ", or files to attach them"}
+          </p>
+        )}
+      </div>
+      {state !== "idle" && state !== "hovering" && (
+        <FolderChooser note={notes[state]} onPick={openFolder} onClose={() => setState("idle")} />
+      )}
+    </>
   );
 }
