@@ -162,7 +162,7 @@ func (d *desktop) act(xpath, action string, body map[string]string) {
 }
 
 // inReach begins an XPath that leaves out what an open dialog covers.
-const inReach = "(//dialog[@open] | //body[not(.//dialog[@open])])"
+const inReach = "(//*[@role='dialog'] | //body[not(.//*[@role='dialog'])])"
 
 // click presses a button or chooses an option.
 func (d *desktop) click(name string) {

@@ -76,7 +76,7 @@ func TestANewUserProvesAGoalForksItAndDeletesAMemory(t *testing.T) {
 	d.click("Fork")
 	d.see("Forked from “Months are right”")
 
-	memories := func() string { return d.run(built(t, "belay"), "memory", "list", "--workspace", dir) }
+	memories := func() string { return d.run(built(t, "belay"), "context", "memory", "list", "--workspace", dir) }
 	d.click("Context")
 	d.click("Add")
 	d.fill("Title", "Dates")

@@ -1,7 +1,7 @@
 import { TriangleAlert, X } from "lucide-react";
 import type { KeyboardEvent } from "react";
 import { Button } from "../ui/Button";
-import { literal } from "../ui/Field";
+import { FieldGroup, literal } from "../ui/Field";
 import { addTyped, listedChecks, requestOf, type Terms } from "./terms";
 import "./goal.css";
 
@@ -21,8 +21,7 @@ export function ChecksField({ terms, offered, onChange }: Props) {
     onChange(addTyped(terms));
   };
   return (
-    <fieldset className="field">
-      <legend className="field-label">Checks</legend>
+    <FieldGroup label="Checks">
       {listedChecks(terms, offered).map((command) => (
         <div key={command} className="row check-option">
           <label className="row grow">
@@ -64,6 +63,6 @@ export function ChecksField({ terms, offered, onChange }: Props) {
           With no checks, nothing will confirm the result: you will have only the agent’s word.
         </small>
       )}
-    </fieldset>
+    </FieldGroup>
   );
 }

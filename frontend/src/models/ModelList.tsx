@@ -1,5 +1,6 @@
 import type { Setup } from "../api/types";
 import { Button } from "../ui/Button";
+import { FieldGroup } from "../ui/Field";
 import { Ranking } from "../ui/Ranking";
 import { ModelInput } from "./ModelInput";
 import type { Row } from "./rows";
@@ -18,8 +19,7 @@ interface Props {
 export function ModelList({ label, hint, noun, setup, rows, onChange }: Props) {
   const add = () => onChange([...rows, { key: Math.max(0, ...rows.map(({ key }) => key)) + 1, name: "", added: true }]);
   return (
-    <fieldset className="field model-list">
-      <legend className="field-label">{label}</legend>
+    <FieldGroup label={label} className="model-list">
       {hint && <small>{hint}</small>}
       <Ranking
         label={label}
@@ -42,6 +42,6 @@ export function ModelList({ label, hint, noun, setup, rows, onChange }: Props) {
         )}
       </Ranking>
       <Button onClick={add}>Add a {noun.toLowerCase()}</Button>
-    </fieldset>
+    </FieldGroup>
   );
 }

@@ -1,5 +1,6 @@
 import type { Price } from "../api/types";
 import { LimitField } from "../goal/LimitField";
+import { FieldGroup } from "../ui/Field";
 import { hasPrice, type ModelForm } from "./modelForm";
 
 const parts = [
@@ -25,8 +26,7 @@ export function PriceFields({ form, standard, onChange }: Props) {
     return standard.price ? String(standard.price[part] ?? standard.price.input) : "unknown";
   };
   return (
-    <fieldset className="field">
-      <legend className="field-label">Price</legend>
+    <FieldGroup label="Price">
       <small>In US dollars for a million tokens. Without a price, a goal’s cost cannot be limited.</small>
       <div className="model-fields">
         {parts.map(({ part, label, needed }) => (
@@ -41,6 +41,6 @@ export function PriceFields({ form, standard, onChange }: Props) {
           />
         ))}
       </div>
-    </fieldset>
+    </FieldGroup>
   );
 }

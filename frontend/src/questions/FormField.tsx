@@ -1,7 +1,7 @@
 import { useId } from "react";
 import type { QuestionField } from "../api/types";
 import { Button } from "../ui/Button";
-import { Field, literal } from "../ui/Field";
+import { Field, FieldGroup, literal } from "../ui/Field";
 import type { Value } from "./values";
 import "../ui/Choices.css";
 
@@ -78,10 +78,7 @@ function Options(props: Props) {
     else onChange(on ? [...value, option] : value.filter((other) => other !== option));
   };
   return (
-    <fieldset className="form-wide" aria-describedby={id}>
-      <legend className="field-label">
-        <Title {...props} />
-      </legend>
+    <FieldGroup label={<Title {...props} />} className="form-wide" aria-describedby={id}>
       <div className="form-options">
         {field.options?.map((option, index) => (
           <label key={option.value} className="choice">
@@ -105,7 +102,7 @@ function Options(props: Props) {
         )}
       </div>
       <Note id={id} hint={field.description} error={error} />
-    </fieldset>
+    </FieldGroup>
   );
 }
 

@@ -1,4 +1,5 @@
 import { useId } from "react";
+import { FieldGroup } from "./Field";
 import "./Choices.css";
 
 interface Props<Value> {
@@ -12,8 +13,7 @@ interface Props<Value> {
 export function Choices<Value extends string>({ label, options, value, onChange }: Props<Value>) {
   const name = useId();
   return (
-    <fieldset>
-      <legend className="field-label">{label}</legend>
+    <FieldGroup label={label}>
       <div className="choices">
         {options.map((option) => (
           <label key={option.value} className="choice">
@@ -30,6 +30,6 @@ export function Choices<Value extends string>({ label, options, value, onChange 
           </label>
         ))}
       </div>
-    </fieldset>
+    </FieldGroup>
   );
 }

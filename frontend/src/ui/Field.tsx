@@ -1,4 +1,4 @@
-import { type ReactNode, useId } from "react";
+import { type ComponentProps, type ReactNode, useId } from "react";
 import "./Field.css";
 
 /** What ties a control to its label, hint and error. */
@@ -32,6 +32,24 @@ export function Field({ label, hint, error, children }: Props) {
         hint && <small id={note}>{hint}</small>
       )}
     </div>
+  );
+}
+
+/** Several controls under one label. It has no legend, whose height WebKit can count twice. */
+export function FieldGroup({
+  label,
+  className = "",
+  children,
+  ...rest
+}: { label: ReactNode } & ComponentProps<"fieldset">) {
+  const id = useId();
+  return (
+    <fieldset {...rest} className={`field ${className}`} aria-labelledby={id}>
+      <span id={id} className="field-label">
+        {label}
+      </span>
+      {children}
+    </fieldset>
   );
 }
 
