@@ -53,7 +53,7 @@ func (t terminal) item(item view.Item) {
 		for _, result := range item.Checks {
 			t.check(result)
 		}
-	case view.GoalItem, view.DecisionItem, view.ProblemItem, view.ContextItem, view.FilesItem, view.RuntimeItem, view.HookItem, view.ResultItem:
+	case view.GoalItem, view.DecisionItem, view.ProblemItem, view.ContextItem, view.FilesItem, view.RuntimeItem, view.HookItem, view.ResultItem, view.ReportItem:
 		t.printf("%s\n", item.Text)
 	case view.SubagentItem:
 		t.printf("%s (belay session show %s)\n", item.Text, item.Child)

@@ -39,6 +39,7 @@ const (
 	SubagentItem  Kind = "subagent"
 	ResultItem    Kind = "result"
 	HookItem      Kind = "hook"
+	ReportItem    Kind = "report"
 )
 
 // Item is one line of activity. It depends on its own event alone and never
@@ -46,7 +47,7 @@ const (
 type Item struct {
 	Seq       int                 `json:"seq"`
 	Time      time.Time           `json:"time"`
-	Kind      Kind                `json:"kind" enum:"user,assistant,tool,round,notice,goal,checks,decision,problem,context,files,runtime,hook,subagent,result" doc:"A notice is what Belay told the model."`
+	Kind      Kind                `json:"kind" enum:"user,assistant,tool,round,notice,goal,checks,decision,problem,context,files,runtime,hook,subagent,result,report" doc:"A notice is what Belay told the model. A report is its account of a round that left work to do."`
 	Text      string              `json:"text" doc:"A message, or a sentence that says what happened. Empty for a tool."`
 	Images    []string            `json:"images,omitempty" doc:"The hashes of the images that came with a message."`
 	Reasoning string              `json:"reasoning,omitempty"`
@@ -95,6 +96,10 @@ func itemOf(payload event.Payload) Item {
 	case event.TurnStart:
 		if data.Round > 0 {
 			return Item{Kind: RoundItem, Text: fmt.Sprintf("Round %d", data.Round)}
+		}
+	case event.Report:
+		if data.Status == event.Continue {
+			return Item{Kind: ReportItem, Text: data.Reason}
 		}
 	case event.Notice:
 		return Item{Kind: NoticeItem, Text: data.Text}

@@ -1,4 +1,4 @@
-import { BookOpen, Bot, CircleAlert, History, Timer, TriangleAlert, UserCheck } from "lucide-react";
+import { BookOpen, Bot, CircleAlert, History, MessageSquare, Timer, TriangleAlert, UserCheck } from "lucide-react";
 import { memo } from "react";
 import type { Item } from "../api/types";
 import { TranscriptLink } from "../subagents/TranscriptLink";
@@ -76,6 +76,13 @@ export const Line = memo(function Line({ item, onRemember }: { item: Item; onRem
       return (
         <p className="remark dim">
           <BookOpen />
+          {item.text}
+        </p>
+      );
+    case "report":
+      return (
+        <p className="remark dim">
+          <MessageSquare />
           {item.text}
         </p>
       );

@@ -33,13 +33,15 @@ test("a round that the activity has yet to reach is left out", () => {
   expect(laidOut([held(1, 3)], [round(1, 2, 4), round(2, 5)], 1, 2)).toBe("1 round:2-3 3");
 });
 
-test("a round is summed up by its verdict, else its last words, else its last call", () => {
-  const [call, words, checks] = [
+test("a round is summed up by its verdict, else its report or last words, else its last call", () => {
+  const [call, words, checks, report] = [
     { kind: "tool", tool: { tool: "shell", subject: "ls" } },
     { kind: "assistant", text: "## A **plan**\nMore" },
     { kind: "checks", text: "The check failed" },
-  ] as [Item, Item, Item];
+    { kind: "report", text: "Found the cause." },
+  ] as [Item, Item, Item, Item];
   expect(gistOf([words, call, checks], { outcome: "refused" } as Round)).toBe("The check failed");
+  expect(gistOf([report, words], { outcome: "worked" } as Round)).toBe("Found the cause.");
   expect(gistOf([words, call], { outcome: "worked" } as Round)).toBe("A plan");
   expect(gistOf([call], { outcome: "worked" } as Round)).toBe("Run ls");
 });

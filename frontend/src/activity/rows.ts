@@ -85,7 +85,7 @@ export function withDrafts(rows: Row[], numbers: number[], since: number): Row[]
 /** What came of a round, in a line, from its last items. */
 export function gistOf(items: Item[], { outcome }: Round): string {
   const last = (kind: Item["kind"]) => items.findLast((item) => item.kind === kind && item.text)?.text;
-  const words = last("assistant")
+  const words = (last("report") ?? last("assistant"))
     ?.trim()
     .split("\n")[0]
     ?.replace(/^#+ |\*\*/g, "");

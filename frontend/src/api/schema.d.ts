@@ -2196,10 +2196,10 @@ export interface components {
             /** @description The hashes of the images that came with a message. */
             images?: string[];
             /**
-             * @description A notice is what Belay told the model.
+             * @description A notice is what Belay told the model. A report is its account of a round that left work to do.
              * @enum {string}
              */
-            kind: "user" | "assistant" | "tool" | "round" | "notice" | "goal" | "checks" | "decision" | "problem" | "context" | "files" | "runtime" | "hook" | "subagent" | "result";
+            kind: "user" | "assistant" | "tool" | "round" | "notice" | "goal" | "checks" | "decision" | "problem" | "context" | "files" | "runtime" | "hook" | "subagent" | "result" | "report";
             /**
              * @description Of a result. A problem has attention if it is a caution, and not a failure.
              * @enum {string}
