@@ -85,7 +85,7 @@ func (f *First) Serve(ctx context.Context, open func(folder string)) {
 		select {
 		case <-ctx.Done():
 		case <-f.watcher.Events:
-		case <-f.watcher.Errors:
+		case <-f.watcher.Errors: //nolint:errcheck // events may have been lost, and the next look makes up for them
 		}
 	}
 }

@@ -3,8 +3,9 @@ package server
 import (
 	"strings"
 
-	"belay/internal/markdown"
 	acp "github.com/coder/acp-go-sdk"
+
+	"belay/internal/markdown"
 )
 
 // replayed is how many updates a replay sends one by one. Nothing in the protocol
