@@ -39,7 +39,7 @@ func TestAMistakeIsNamed(t *testing.T) {
 		"{\n\n\"hooks\" 1}":             "line 3, column",
 		`{"Stop": []}`:                  "events at its top level",
 		"{\"caf\xe9\": 1}":              "Save it as UTF-8",
-		strings.Repeat(" ", 2<<20):      "the limit is 1024 KiB",
+		strings.Repeat(" ", 2<<20):      "the limit is 1 MiB",
 	} {
 		_, err := read(t, text)
 		assert.ErrorContains(t, err, says)
