@@ -101,6 +101,15 @@ test("the keyboard alone reaches each decision, a page of the settings and the s
   await expectAccessible(page);
 });
 
+test("the title counts what is waiting from the first list on, with no news needed", async ({ page, belay }) => {
+  await belay.serveWithModel();
+  const { session_id: id } = await chat(belay, "First", shell("touch one"));
+  await expect.poll(async () => (await belay.call("GET", `/sessions/${id}`)).status).toBe("needs_you");
+  await page.route("**/api/v1/events", () => {});
+  await page.goto(belay.link());
+  await expect(page).toHaveTitle("(1) Belay");
+});
+
 test("a long group is drawn in part, and a list that fails can be asked for again", async ({ page, belay }) => {
   await belay.serveWithModel();
   for (let n = 1; n <= 10; n++) await expectIdle(belay, (await chat(belay, `Chat ${n}`, { say: "Hi." })).session_id);

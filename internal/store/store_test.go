@@ -84,6 +84,7 @@ func TestARefusedCreationLeavesNothing(t *testing.T) {
 	assert.Same(t, refusal, err)
 	_, err = s.State(id)
 	assert.Equal(t, fault.NotFound, fault.CodeOf(err))
+	assert.NoError(t, s.checkWitness(), "a deletion is no loss")
 }
 
 func TestListenersHearOnlyAfterTheCommit(t *testing.T) {
@@ -223,4 +224,5 @@ func TestASessionHasOneOwnerAndCannotBeDeletedUnderIt(t *testing.T) {
 	assert.Equal(t, map[session.ID]bool{id: true}, changed)
 	_, err = s.State(id)
 	assert.Equal(t, fault.NotFound, fault.CodeOf(err))
+	assert.NoError(t, s.checkWitness(), "a deletion is no loss")
 }

@@ -10,14 +10,17 @@ import { alertFinder, alertWords } from "./alerts";
 export function followSessions() {
   const findAlerts = alertFinder();
   let counts = { all: -1, needing: 0 };
-  new QueryObserver(queryClient, sessionsQuery).subscribe(({ data: sessions }) => {
+  const follow = ({ data: sessions }: { data?: Summary[] }) => {
     if (!sessions) return;
     for (const session of findAlerts(sessions)) alert(session).catch(console.warn);
     const needing = sessions.filter(({ group }) => group === "needs_you").length;
     if (needing !== counts.needing) host.setTitle(needing > 0 ? `(${needing}) Belay` : "Belay");
     if (sessions.length !== counts.all) forgetDeleted(sessions);
     counts = { all: sessions.length, needing };
-  });
+  };
+  const observer = new QueryObserver(queryClient, sessionsQuery);
+  observer.subscribe(follow);
+  follow(observer.getCurrentResult()); // a subscriber hears only of changes
 }
 
 async function alert(session: Summary) {
