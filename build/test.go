@@ -49,10 +49,11 @@ func testGo(ctx context.Context) error {
 	if err := installPackages(ctx, "internal/acp/server/testdata", "the ACP clients that tests use"); err != nil {
 		return err
 	}
-	// Tests often wait, so more packages run than there are cores. The race
-	// detector would by default sleep a second as each child process exits.
+	// Tests often wait, so more packages run than there are cores, and the slowest
+	// starts first. The race detector would by default sleep a second as each child
+	// process exits.
 	packages := fmt.Sprint("-p=", runtime.NumCPU()+1)
-	return cmd("go", "test", "-race", packages, "./...").with("BELAY_TEST_NPM=required", "GORACE=atexit_sleep_ms=0").run(ctx)
+	return cmd("go", "test", "-race", packages, "./internal/engine", "./...").with("BELAY_TEST_NPM=required", "GORACE=atexit_sleep_ms=0").run(ctx)
 }
 
 func testBrowser(ctx context.Context) error {
