@@ -27,7 +27,8 @@ import (
 
 const (
 	trials     = 9
-	streamTime = 2 * time.Minute
+	framesTime = 2 * time.Minute
+	memoryTime = 10 * time.Minute
 )
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
@@ -107,21 +108,12 @@ func goalOf(b *testing.B, home string, rounds int) session.ID {
 
 // BenchmarkWindowStream watches a model write 200 tokens a second, and then presses Stop.
 func BenchmarkWindowStream(b *testing.B) {
-	model := llmtest.New(b)
-	model.Always(writing())
-	d := openBench(b, model.URL)
-	var frames, stops, early, late []float64
+	d := benchWithWriter(b)
+	var frames, stops []float64
 	for b.Loop() {
-		p := d.launch(built(b, "belay-desktop"), "stream", b.TempDir(), llmtest.Model, streamTime.Seconds())
+		p := d.launch(built(b, "belay-desktop"), "timeFrames", b.TempDir(), llmtest.Model, framesTime.Seconds())
 		p.read(new(bool))
-		var memory []float64
-		for range int(streamTime.Seconds()) - 1 {
-			time.Sleep(time.Second)
-			memory = append(memory, megabytes(strconv.Itoa(p.cmd.Process.Pid)))
-		}
-		quarter := len(memory) / 4
-		early, late = append(early, memory[quarter:2*quarter]...), append(late, memory[3*quarter:]...)
-
+		time.Sleep(framesTime - time.Second)
 		var seen struct {
 			Frames        []float64
 			X, FromBottom int
@@ -140,8 +132,35 @@ func BenchmarkWindowStream(b *testing.B) {
 	b.ReportMetric(slices.Max(frames), "longest-frame-ms")
 	b.ReportMetric(float64(len(slices.DeleteFunc(frames, func(ms float64) bool { return ms <= 50 }))), "frames-over-50ms")
 	b.ReportMetric(slices.Max(stops), "stop-ms")
+}
+
+// BenchmarkWindowMemory watches that stream without timing frames: a page that
+// asks for every frame makes WebKit put off its full garbage collections.
+func BenchmarkWindowMemory(b *testing.B) {
+	d := benchWithWriter(b)
+	var early, late []float64
+	for b.Loop() {
+		p := d.launch(built(b, "belay-desktop"), "stream", b.TempDir(), llmtest.Model)
+		p.read(new(bool))
+		var memory []float64
+		for range int(memoryTime.Seconds()) {
+			time.Sleep(time.Second)
+			memory = append(memory, megabytes(strconv.Itoa(p.cmd.Process.Pid)))
+		}
+		quarter := len(memory) / 4
+		early, late = append(early, memory[quarter:2*quarter]...), append(late, memory[3*quarter:]...)
+		p.end()
+	}
+	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(median(late), "late-MB")
-	b.ReportMetric(median(late)/median(early), "late/early-memory")
+	b.ReportMetric(median(late)/median(early), "late/early")
+}
+
+func benchWithWriter(b *testing.B) bench {
+	model := llmtest.New(b)
+	model.Always(writing())
+	model.AlwaysAside(llmtest.Say("The parser is half done."))
+	return openBench(b, model.URL)
 }
 
 // point moves the pointer into the page, whose top may lie below a menu bar.

@@ -27,14 +27,17 @@ async function openSession(id, lastWords) {
   report(performance.now() - began);
 }
 
-async function stream(workspace, model, seconds) {
+async function stream(workspace, model) {
   await usable();
   const message = JSON.stringify({ workspace, model, text: "Write on", permissions: "auto" });
   const { body } = await go.app.Bridge.Do("POST", "/api/v1/sessions", message);
   location.hash = `/session/${JSON.parse(body).session_id}/activity`;
   await painted(() => document.querySelector("[role=log] strong"));
   report(true);
+}
 
+async function timeFrames(workspace, model, seconds) {
+  await stream(workspace, model);
   const frames = [];
   for (let last = performance.now(), end = last + seconds * 1000; last < end; ) {
     await frame();
