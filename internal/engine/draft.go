@@ -52,8 +52,7 @@ type DraftUpdate struct {
 	Restart   bool   `json:"restart" doc:"Drop the draft so far: it is now in the activity, or was abandoned."`
 	Text      string `json:"text" doc:"To append."`
 	Reasoning string `json:"reasoning" doc:"To append."`
-	// After is where the log ended when the draft began, so a later reply is its own.
-	After int `json:"-"`
+	After     int    `json:"after" doc:"Where the log ended when the draft began. A later reply is its own, and may be fetched before the draft ends."`
 }
 
 func (d *draft) Add(delta llm.Delta) {

@@ -2,15 +2,17 @@ import { expect, test } from "vitest";
 import { advance, emptyStream, type Stream, unsettled } from "./drafts";
 import type { Item, Summary, Update } from "./types";
 
-function news({ seq, text = "", restart = false }: { seq?: number; text?: string; restart?: boolean }): Update {
+type News = { seq?: number; text?: string; restart?: boolean; began?: number };
+
+function news({ seq, text = "", restart = false, began = 3 }: News): Update {
   return {
     session_id: "s",
     summary: seq === undefined ? undefined : ({ seq } as Summary),
-    draft: text || restart ? { restart, text, reasoning: "" } : undefined,
+    draft: text || restart ? { restart, text, reasoning: "", after: began } : undefined,
   };
 }
 
-const after = (...updates: Parameters<typeof news>[0][]) => updates.map(news).reduce(advance, emptyStream);
+const after = (...updates: News[]) => updates.map(news).reduce(advance, emptyStream);
 const reply = (seq: number, text: string): Item => ({ seq, text, kind: "assistant", time: "" });
 const shown = (stream: Stream, position: number, ...items: Item[]) =>
   unsettled(stream.drafts, position, items).map(({ text }) => text);
@@ -27,14 +29,16 @@ test("an ended draft stays until its item has arrived", () => {
 
 test("a draft is not shown beside its item when the item comes first", () => {
   expect(shown(after({ seq: 3 }, { text: "Hel" }), 4, reply(4, "Hello"))).toEqual([]);
+  expect(shown(after({ seq: 4 }, { text: "Hello" }), 4, reply(4, "Hello"))).toEqual([]);
+  expect(shown(after({ seq: 3 }, { text: "One" }), 6, reply(4, "One"), reply(6, "Two"))).toEqual([]);
 });
 
 test("an earlier reply with the same words does not hide a draft", () => {
-  expect(shown(after({ seq: 4 }, { text: "Hel" }), 4, reply(4, "Hello"))).toEqual(["Hel"]);
+  expect(shown(after({ seq: 4 }, { text: "Hel", began: 4 }), 4, reply(4, "Hello"))).toEqual(["Hel"]);
 });
 
 test("the next draft can begin before the last one's item has arrived", () => {
-  const stream = after({ seq: 3 }, { text: "One" }, { seq: 6, restart: true, text: "Two" });
+  const stream = after({ seq: 3 }, { text: "One" }, { seq: 6, restart: true, text: "Two", began: 6 });
   expect(shown(stream, 3)).toEqual(["One", "Two"]);
   expect(shown(stream, 6, reply(4, "One"))).toEqual(["Two"]);
 });

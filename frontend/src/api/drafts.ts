@@ -28,7 +28,7 @@ export function advance(stream: Stream, { summary, draft: delta }: Update): Stre
   const drafts = stream.drafts.map((draft) => (delta.restart ? { endedAt: seq, ...draft } : draft));
   if (delta.text || delta.reasoning) {
     const last = drafts.at(-1);
-    const fresh = { number: (last?.number ?? 0) + 1, text: "", reasoning: "", after: stream.seq };
+    const fresh = { number: (last?.number ?? 0) + 1, text: "", reasoning: "", after: delta.after };
     const open = (last?.endedAt === undefined && drafts.pop()) || fresh;
     drafts.push({ ...open, text: open.text + delta.text, reasoning: open.reasoning + delta.reasoning });
   }
@@ -38,13 +38,6 @@ export function advance(stream: Stream, { summary, draft: delta }: Update): Stre
 /** The drafts that a screen must show, given that it shows these items and the log up to this position. */
 export function unsettled(drafts: Draft[], position: number, items: Item[] = []): Draft[] {
   // A fetch can bring a reply before the feed says that its draft has ended.
-  const reply = items.findLast(({ kind }) => kind === "assistant");
-  return drafts.filter(
-    (draft) => (draft.endedAt === undefined || draft.endedAt > position) && !(reply && became(draft, reply)),
-  );
-}
-
-function became(draft: Draft, reply: Item): boolean {
-  const begins = (whole: string, part: string) => whole.trimStart().startsWith(part.trim());
-  return reply.seq > draft.after && begins(reply.text, draft.text) && begins(reply.reasoning ?? "", draft.reasoning);
+  const reply = items.findLast(({ kind }) => kind === "assistant")?.seq ?? 0;
+  return drafts.filter(({ after, endedAt }) => after >= reply && (endedAt === undefined || endedAt > position));
 }

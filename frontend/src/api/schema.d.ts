@@ -1811,6 +1811,11 @@ export interface components {
             verb: string;
         };
         DraftUpdate: {
+            /**
+             * Format: int64
+             * @description Where the log ended when the draft began. A later reply is its own, and may be fetched before the draft ends.
+             */
+            after: number;
             /** @description To append. */
             reasoning: string;
             /** @description Drop the draft so far: it is now in the activity, or was abandoned. */
