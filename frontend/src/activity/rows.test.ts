@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Activity, Item, Round } from "../api/types";
-import { gistOf, rowsOf, withDrafts } from "./rows";
+import { gistOf, rowsOf, withDraft } from "./rows";
 
 function held(first: number, last: number): Activity {
   const items = Array.from({ length: last - first + 1 }, (_, index) => ({ seq: first + index }) as Item);
@@ -47,12 +47,12 @@ test("a round is summed up by its verdict, else its report or last words, else i
 });
 
 test("a draft has the key of the reply that it becomes, and no other row's", () => {
-  const keys = (last: number, drafts: number[]) => {
+  const keys = (last: number, draft?: number) => {
     const log = held(1, last);
     for (const item of log.items) item.kind = "assistant";
     const rows = rowsOf([log], [], () => true);
-    return withDrafts(rows, drafts, 1).map(({ key }) => key);
+    return withDraft(rows, draft, 1).map(({ key }) => key);
   };
-  expect(keys(2, [7])).toEqual(keys(3, []));
-  expect(new Set(keys(3, [7, 8])).size).toBe(5);
+  expect(keys(2, 7)).toEqual(keys(3));
+  expect(new Set(keys(3, 7)).size).toBe(4);
 });

@@ -65,21 +65,20 @@ function between(sorted: Activity[], first: number, last: number): Row[] {
 }
 
 /**
- * Adds the replies that are being written. Each, and each reply past a position, is keyed by the reply before it, so
+ * Adds the reply that is being written. It, and each reply past a position, is keyed by the reply before it, so
  * that a draft keeps its elements when it becomes an item. Drawing a long one anew would drop frames.
  */
-export function withDrafts(rows: Row[], numbers: number[], since: number): Row[] {
+export function withDraft(rows: Row[], number: number | undefined, since: number): Row[] {
   let previous = since;
   const keyed = rows.map((row) => {
     if (row.kind !== "item" || row.item.kind !== "assistant" || row.first <= since) return row;
-    const key = `reply 0 after ${previous}`;
+    const key = `reply after ${previous}`;
     previous = row.first;
     return { ...row, key };
   });
-  const drafts = numbers.map(
-    (number, index): Row => ({ kind: "draft", key: `reply ${index} after ${previous}`, first: 0, last: 0, number }),
-  );
-  return [...keyed, ...drafts];
+  return number === undefined
+    ? keyed
+    : [...keyed, { kind: "draft", key: `reply after ${previous}`, first: 0, last: 0, number }];
 }
 
 /** What came of a round, in a line, from its last items. */

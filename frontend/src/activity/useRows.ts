@@ -2,11 +2,11 @@ import { useMutation } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import { queryClient } from "../api/cache";
 import { api } from "../api/client";
-import { useDraftNumbers } from "../api/feed";
+import { useDraftNumber } from "../api/feed";
 import { keepLatest } from "../api/merge";
 import { activityQuery } from "../api/queries";
 import type { Activity, Session } from "../api/types";
-import { type Gap, type RoundRow, rowsOf, withDrafts } from "./rows";
+import { type Gap, type RoundRow, rowsOf, withDraft } from "./rows";
 
 const pageSize = 200;
 
@@ -36,8 +36,8 @@ export function useRows({ session_id: id, rounds }: Session, latest: Activity, t
     [latest, earlier, rounds, chosen, folded, at],
   );
   const [since] = useState(latest.last);
-  const drafts = useDraftNumbers(id, latest);
-  const rows = useMemo(() => withDrafts(stored, drafts, since), [stored, drafts, since]);
+  const draft = useDraftNumber(id, latest);
+  const rows = useMemo(() => withDraft(stored, draft, since), [stored, draft, since]);
 
   const filling = useMutation({
     mutationFn: ({ gap: { first, last }, fromEnd }: { gap: Gap; fromEnd: boolean }) =>

@@ -35,9 +35,10 @@ export function advance(stream: Stream, { summary, draft: delta }: Update): Stre
   return { seq, drafts: drafts.slice(-keptDrafts) };
 }
 
-/** The drafts that a screen must show, given that it shows these items and the log up to this position. */
-export function unsettled(drafts: Draft[], position: number, items: Item[] = []): Draft[] {
+/** The draft that comes next on a screen which shows these items, and the log up to this position. */
+export function unsettled(drafts: Draft[], position: number, items: Item[] = []): Draft | undefined {
+  const draft = drafts.findLast(({ after }) => after <= position);
+  if (!draft || (draft.endedAt !== undefined && draft.endedAt <= position)) return undefined;
   // A fetch can bring a reply before the feed says that its draft has ended.
-  const reply = items.findLast(({ kind }) => kind === "assistant")?.seq ?? 0;
-  return drafts.filter(({ after, endedAt }) => after >= reply && (endedAt === undefined || endedAt > position));
+  return items.some(({ kind, seq }) => kind === "assistant" && seq > draft.after) ? undefined : draft;
 }

@@ -1,4 +1,4 @@
-import { useMemo, useSyncExternalStore } from "react";
+import { useSyncExternalStore } from "react";
 import { queryClient, refresh } from "./cache";
 import { checkpointKeys } from "./checkpoints";
 import { contextKeys } from "./context";
@@ -63,12 +63,9 @@ export const useDrafts = (id: string) => useSyncExternalStore(streams.subscribe,
 export const useDraft = (id: string, number?: number) =>
   useSyncExternalStore(streams.subscribe, () => draftsOf(id).find((draft) => draft.number === number));
 
-/** Which drafts are to be shown after some activity. A token does not change it. */
-export function useDraftNumbers(id: string, { last, items }: Activity): number[] {
-  const read = () => JSON.stringify(unsettled(draftsOf(id), last, items).map(({ number }) => number));
-  const numbers = useSyncExternalStore(streams.subscribe, read);
-  return useMemo(() => JSON.parse(numbers), [numbers]);
-}
+/** Which draft is to be shown after some activity. A token does not change it. */
+export const useDraftNumber = (id: string, { last, items }: Activity) =>
+  useSyncExternalStore(streams.subscribe, () => unsettled(draftsOf(id), last, items)?.number);
 
 /** The last lines of the command that a session is running, or "". */
 export const useLiveOutput = (id: string) => useSyncExternalStore(outputs.subscribe, () => outputs.get()[id] ?? "");

@@ -1,5 +1,5 @@
 import { FolderOpen } from "lucide-react";
-import { useEffect, useState, useSyncExternalStore } from "react";
+import { useLayoutEffect, useState, useSyncExternalStore } from "react";
 import { host, type Reading } from "../api/host";
 import { dropTarget, reading } from "../composer/useAttachments";
 import { openFolder } from "../shell/route";
@@ -26,7 +26,7 @@ export function DropZone() {
   const [state, setState] = useState<"idle" | "hovering" | keyof typeof notes>("idle");
   const takesFiles = useSyncExternalStore(dropTarget.subscribe, dropTarget.get) !== undefined;
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listening = new AbortController();
     const on = <Name extends keyof WindowEventMap>(name: Name, listener: (event: WindowEventMap[Name]) => void) =>
       window.addEventListener(name, listener, { signal: listening.signal });

@@ -44,12 +44,12 @@ export function OverviewTab({ session, work, lastVisit, onScope }: PanelProps) {
 }
 
 function LatestWords({ session }: { session: Session }) {
-  const drafts = unsettled(useDrafts(session.session_id), session.seq);
-  const text = drafts.findLast((draft) => draft.text)?.text ?? session.text;
+  const draft = unsettled(useDrafts(session.session_id), session.seq);
+  const text = draft?.text || session.text;
   if (text ? text === session.summary : !session.running) return null;
   return (
     <Card title="Latest from the agent">
-      {text ? <Markdown text={text} growing={drafts.length > 0} /> : <p className="dim">Nothing yet in this turn.</p>}
+      {text ? <Markdown text={text} growing={draft !== undefined} /> : <p className="dim">Nothing yet in this turn.</p>}
     </Card>
   );
 }
