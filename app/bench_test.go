@@ -108,9 +108,9 @@ func goalOf(b *testing.B, home string, rounds int) session.ID {
 
 // BenchmarkWindowStream watches a model write 200 tokens a second, and then presses Stop.
 func BenchmarkWindowStream(b *testing.B) {
-	d := benchWithWriter(b)
 	var frames, stops []float64
 	for b.Loop() {
+		d := benchWithWriter(b)
 		p := d.launch(built(b, "belay-desktop"), "timeFrames", b.TempDir(), llmtest.Model, framesTime.Seconds())
 		p.read(new(bool))
 		time.Sleep(framesTime - time.Second)
@@ -137,9 +137,9 @@ func BenchmarkWindowStream(b *testing.B) {
 // BenchmarkWindowMemory watches that stream without timing frames: a page that
 // asks for every frame makes WebKit put off its full garbage collections.
 func BenchmarkWindowMemory(b *testing.B) {
-	d := benchWithWriter(b)
 	var early, late []float64
 	for b.Loop() {
+		d := benchWithWriter(b)
 		p := d.launch(built(b, "belay-desktop"), "stream", b.TempDir(), llmtest.Model)
 		p.read(new(bool))
 		var memory []float64
