@@ -23,6 +23,6 @@ test("a failure is explained, and a message that cannot be sent is kept", async 
   await expect(page.getByRole("alert")).toContainText("no such model");
   await belay.crash();
   await send(page, "Are you there?");
-  await expect(page.locator("footer")).toContainText("Check that it is still running");
+  await expect(page.locator("footer").getByText("Check that it is still running")).toBeVisible();
   await expect(textbox(page, "Message")).toHaveValue("Are you there?");
 });

@@ -79,7 +79,8 @@ test("after kill -9 the goal is interrupted, and resumes", async ({ page, belay 
   await expect(page.getByText("Nearly there")).toBeVisible();
   await textbox(page, "Message").fill("Half a thought");
   await belay.crash();
-  await expect(page.getByText("This page reconnects by itself")).toBeVisible();
+  const outage = page.getByRole("alert").filter({ hasText: "This page reconnects by itself" });
+  await expect(outage).toContainText("Belay is not answering.");
 
   await belay.serveWithModel();
   await expect(page.getByRole("heading", { name: "Open Belay from its link" })).toBeVisible();

@@ -84,7 +84,7 @@ func TestARefusedCreationLeavesNothing(t *testing.T) {
 	assert.Same(t, refusal, err)
 	_, err = s.State(id)
 	assert.Equal(t, fault.NotFound, fault.CodeOf(err))
-	assert.NoError(t, s.checkWitness(), "a deletion is no loss")
+	assert.NoError(t, s.checkWitness(), "a refusal is no loss")
 }
 
 func TestListenersHearOnlyAfterTheCommit(t *testing.T) {
