@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/wailsapp/wails/v2/pkg/runtime"
@@ -31,6 +32,7 @@ type Bridge struct {
 	pageCame    func()
 	window      context.Context
 	notifying   func() error
+	onShow      atomic.Pointer[context.CancelFunc] // set while the window is hidden
 
 	mu        sync.Mutex
 	engine    *engine.Engine // opened on first use, so that the page can show why that fails
@@ -44,7 +46,7 @@ func newBridge(dir, folder string) *Bridge {
 		dir: dir, folder: folder, attached: make(chan struct{}), watched: make(chan struct{}), stopWatch: func() {},
 	}
 	b.pageCame = sync.OnceFunc(func() { close(b.watched) })
-	b.notifying = sync.OnceValue(func() error { return startNotifying(b.window) })
+	b.notifying = sync.OnceValue(b.startNotifying)
 	return b
 }
 
@@ -81,6 +83,30 @@ func (b *Bridge) atWork() int {
 		return 0
 	}
 	return b.engine.AtWork()
+}
+
+// awaitRest is called only while there is work, and so an engine.
+func (b *Bridge) awaitRest(ctx context.Context) {
+	b.mu.Lock()
+	e := b.engine
+	b.mu.Unlock()
+	e.AwaitRest(ctx)
+}
+
+// show brings the window back, to stay.
+func (b *Bridge) show() {
+	<-b.attached
+	b.Shown()
+	runtime.Show(b.window)
+	runtime.WindowUnminimise(b.window)
+	runtime.WindowShow(b.window)
+}
+
+// Shown tells the host that the window is in sight. On macOS the Dock shows it again by itself.
+func (b *Bridge) Shown() {
+	if shown := b.onShow.Swap(nil); shown != nil {
+		(*shown)()
+	}
 }
 
 func (b *Bridge) close() error {

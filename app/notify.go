@@ -3,7 +3,6 @@
 package app
 
 import (
-	"context"
 	"errors"
 	"strings"
 
@@ -23,13 +22,14 @@ func (b *Bridge) Notify(session, title, body string) error {
 	})
 }
 
-func startNotifying(window context.Context) error {
+func (b *Bridge) startNotifying() error {
+	window := b.window
 	if err := runtime.InitializeNotifications(window); err != nil {
 		return err
 	}
 	runtime.OnNotificationResponse(window, func(result runtime.NotificationResult) {
 		if session, ok := result.Response.UserInfo["session"].(string); ok {
-			raise(window)
+			b.show()
 			runtime.EventsEmit(window, "session", session)
 		}
 	})

@@ -21,6 +21,7 @@ import (
 	"github.com/wailsapp/wails/v2/pkg/options/windows"
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 
+	"belay/internal/base/diag"
 	"belay/internal/base/fault"
 	"belay/internal/host/config"
 	"belay/internal/host/instance"
@@ -90,7 +91,7 @@ func (w *window) run(ctx context.Context, assets fs.FS) error {
 		OnDomReady: func(window context.Context) { placed.Do(func() { w.place.restore(window) }) },
 		OnBeforeClose: func(window context.Context) (prevent bool) {
 			// A signal is not asked. It comes twice, since Wails listens for some too.
-			if (ctx.Err() == nil && !w.mayClose(window)) || w.closing.Swap(true) {
+			if (ctx.Err() == nil && !w.mayClose(open, window)) || w.closing.Swap(true) {
 				return true
 			}
 			w.place.save(window, w.dir)
@@ -122,7 +123,7 @@ func (w *window) awaitPage(open, window context.Context) {
 	}
 	if w.first != nil {
 		w.first.Serve(open, func(folder string) {
-			raise(window)
+			w.bridge.show()
 			if folder != "" {
 				runtime.EventsEmit(window, "folder", folder)
 			}
@@ -134,14 +135,10 @@ const blankAdvice = "Belay's page has not loaded. On Linux, try setting WEBKIT_D
 	"On Windows, repair the WebView2 runtime.\n\n" +
 	"`belay serve` shows the same interface in a browser."
 
-func raise(window context.Context) {
-	runtime.WindowUnminimise(window)
-	runtime.WindowShow(window)
-}
-
-// mayClose asks first if that would stop work. The dialog is the system's, so
-// that it comes even if the page hangs. GTK takes its message as a format.
-func (w *window) mayClose(window context.Context) bool {
+// mayClose asks first if that would stop work, and offers to go on with the window hidden.
+// That keeps the running commands, the jobs and the grants, which no other process could take over.
+// The dialog is the system's, so that it comes even if the page hangs. GTK takes its message as a format.
+func (w *window) mayClose(open, window context.Context) bool {
 	if w.bridge.atWork() == 0 {
 		return true
 	}
@@ -150,10 +147,34 @@ func (w *window) mayClose(window context.Context) bool {
 	}
 	defer w.asking.Store(false)
 	answer, err := runtime.MessageDialog(window, runtime.MessageDialogOptions{
-		Type: runtime.QuestionDialog, Title: "Quit Belay?",
-		Message: "Belay is still working. " +
-			"Quitting ends its commands and pauses its goals, which you can resume later.\n\nQuit anyway?",
-		Buttons: []string{"Quit", "No"}, DefaultButton: "No", CancelButton: "No", // only macOS takes labels
+		Type: runtime.QuestionDialog, Title: "Keep working?",
+		Message: "Belay is still working. Keep working in the background?\n\n" +
+			"Yes: the window closes, and Belay quits when the work ends. Open Belay again to look.\n" +
+			"No: Belay quits now, and pauses its goals.",
+		Buttons: []string{"Yes", "No", "Cancel"}, DefaultButton: "Yes", CancelButton: "Cancel", // only macOS has Cancel
 	})
-	return err != nil || answer == "Quit" || answer == "Yes"
+	if answer == "Yes" {
+		w.hideUntilRest(open, window)
+	}
+	return err != nil || answer == "No"
 }
+
+// hideUntilRest quits when the work has ended, unless the window has been shown again by then.
+func (w *window) hideUntilRest(open, window context.Context) {
+	hidden, shown := context.WithCancel(open)
+	w.bridge.onShow.Store(&shown)
+	runtime.Hide(window)
+	go func() {
+		defer diag.Recover(open)
+		w.bridge.awaitRest(hidden)
+		if hidden.Err() == nil {
+			time.Sleep(lastWords)
+		}
+		if hidden.Err() == nil {
+			runtime.Quit(window)
+		}
+	}()
+}
+
+// lastWords is time for the page to send its notification that the work has ended.
+const lastWords = 3 * time.Second

@@ -113,14 +113,20 @@ func TestClosingAsksFirstAndTheNextLaunchFindsAllAsItWas(t *testing.T) {
 	before := place(window)
 	quit := func(key string) {
 		d.run("xdotool", "windowactivate", "--sync", window, "key", "alt+F4")
-		d.run("xdotool", "windowactivate", "--sync", d.window("Quit Belay"))
+		d.run("xdotool", "windowactivate", "--sync", d.window("Keep working"))
 		d.screenshot("quit")
 		d.run("xdotool", "key", key)
-		d.until("the dialog to go", func() bool { return d.findWindow("Quit") == "" })
+		d.until("the dialog to go", func() bool { return d.findWindow("Keep working") == "" })
 	}
-	quit("alt+n")
+	quit("Escape")
 	require.NoError(t, syscall.Kill(pid, 0))
 	quit("alt+y")
+	d.until("the window to go", func() bool { return d.findWindow("Belay") == "" })
+	require.NoError(t, syscall.Kill(pid, 0), "the command goes on")
+	d.run(built(t, "belay-desktop")) // which returns, having brought the same window back
+	require.Equal(t, window, d.window("Belay"))
+	before = place(window)
+	quit("alt+n")
 	d.until("the command to end", func() bool { return syscall.Kill(pid, 0) != nil })
 	d.until("the pause", func() bool {
 		return strings.Contains(d.run(built(t, "belay"), "session", "list", "--json"), `"status":"paused"`)

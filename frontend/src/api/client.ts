@@ -70,6 +70,7 @@ export const api = {
   startDemo: () => reply(POST("/api/v1/demo")),
 
   answerQuestion: (id: string, body: T.Response) => reply(POST("/api/v1/questions/{id}/answer", { ...at(id), body })),
+  offerRules: (body: T.RulesQuery) => reply(POST("/api/v1/folder/rules", { body })),
   inspectFolder: (path: string) => reply(GET("/api/v1/folder", { params: { query: { path } } })),
   inspectProject: (path: string, signal: AbortSignal) =>
     reply(GET("/api/v1/folder", { params: { query: { path, instructions: true } }, signal })),

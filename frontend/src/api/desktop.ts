@@ -11,6 +11,7 @@ interface Bridge {
   ReadDropped(path: string): Promise<Attachment>;
   Kept(): Promise<string>;
   Keep(content: string): Promise<void>;
+  Shown(): Promise<void>;
   Notify(session: string, title: string, body: string): Promise<void>;
 }
 
@@ -61,6 +62,9 @@ function keptInFile(bridge: Bridge): { kept: TextStore; ready: Promise<void> } {
 
 /** Reaches the backend through the methods that Wails binds. */
 export function desktopHost(bridge: Bridge, runtime: Runtime): Host {
+  document.addEventListener("visibilitychange", () => {
+    if (!document.hidden) bridge.Shown().catch(console.error);
+  });
   return {
     ...keptInFile(bridge),
     async fetch(request) {

@@ -14,6 +14,7 @@ import (
 
 	"belay/internal/base/disk"
 	"belay/internal/base/fault"
+	"belay/internal/base/suspend"
 )
 
 const maxSize = 64 << 20
@@ -40,6 +41,8 @@ func Update(path string, change func(old []byte) ([]byte, error)) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return failure("save", path, err)
 	}
+	release := suspend.Hold()
+	defer release()
 	lock := flock.New(filepath.Join(dir, "."+name+".lock"))
 	if err := lock.Lock(); err != nil {
 		return failure("save", path, err)

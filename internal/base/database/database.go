@@ -15,6 +15,8 @@ import (
 	"sync"
 
 	_ "github.com/mattn/go-sqlite3" // registers the driver
+
+	"belay/internal/base/suspend"
 )
 
 // Options describe one kind of database.
@@ -89,6 +91,8 @@ func (db *DB) WriteUnsynced(change func(*sql.Tx) error) error {
 }
 
 func (db *DB) transact(pool *sql.DB, change func(*sql.Tx) error) error {
+	release := suspend.Hold()
+	defer release()
 	tx, err := pool.Begin()
 	if err != nil {
 		return db.Failed(err)

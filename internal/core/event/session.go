@@ -95,6 +95,13 @@ type RunEnd struct {
 	Error *fault.Detail `json:"error,omitempty"`
 }
 
+// RunGap says that the process did not run for a while, since it was suspended or the
+// computer slept. That is no working time.
+type RunGap struct {
+	payload
+	Seconds float64 `json:"seconds"`
+}
+
 // TurnStart opens a turn: a round of the goal or, with Round 0, the user's.
 type TurnStart struct {
 	payload

@@ -50,6 +50,7 @@ var types = map[Type]Payload{
 	"review/plan":        ReviewPlan{},
 	"router/choice":      Routing{},
 	"router/summary":     RouterSummary{},
+	"run/gap":            RunGap{},
 	"run/end":            RunEnd{},
 	"run/start":          RunStart{},
 	"run/stop":           RunStop{},

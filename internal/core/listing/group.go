@@ -50,6 +50,8 @@ func alertOf(s session.State, status Status) string {
 		return ""
 	case status == NeedsYou:
 		return s.Unanswered()[0].ID
+	case s.Goal.Phase == goal.Active && status != Interrupted && s.Unanswered() != nil:
+		return s.Unanswered()[0].ID // the first only: one message for a night's questions
 	case s.Goal.Exists() && !known && (s.Goal.Phase != goal.Active || status == Interrupted):
 		return string(s.Goal.Phase) // not the status, which a later chat changes and changes back
 	default:

@@ -29,8 +29,10 @@ const (
 // StatusOf returns a session's status, given whether some process is at work on it.
 func StatusOf(s session.State, running bool) Status {
 	switch {
-	case s.AwaitsUser(), !running && s.Unanswered() != nil:
+	case s.AwaitsUser(), !running && s.Awaited() != nil:
 		return NeedsYou
+	case !running && s.Unanswered() != nil && (!s.Goal.Exists() || s.Goal.Phase == goal.Complete):
+		return NeedsYou // a chat has gone as far as it can without what was put off
 	case running && (s.Run.IsSingleTask() || s.Run.Checking || s.Progress.Asked):
 		return Running
 	case running && (s.Run.Retry != nil || s.Wait != event.Wait{}):
@@ -132,6 +134,10 @@ func DetailOf(s session.State, status Status) string {
 		return "needs approval"
 	case status == Waiting:
 		return WaitingFor(s.Wait)
+	case status == Blocked && s.Unanswered() != nil:
+		return "needs approval"
+	case status == Running && s.Unanswered() != nil:
+		return "working, and has a question"
 	case status == Paused && !s.Goal.Exists():
 		return "ready to begin"
 	case status == Interrupted:

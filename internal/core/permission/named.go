@@ -8,7 +8,9 @@ import (
 
 var (
 	// nameOnly programs do not show what is in the files that they are given.
-	nameOnly = setOf(`echo printf ls test [ stat touch rm mkdir chmod cd tee export basename dirname`)
+	nameOnly = setOf(`echo printf ls test [ stat touch rm mkdir chmod cd tee export basename dirname du realpath
+		readlink`)
+	gitNameOnly = setOf(`check-ignore check-attr ls-files ls-tree status rm`)
 	// patternFirst programs take a pattern or a program before their files.
 	patternFirst = setOf(`grep egrep fgrep rg ag jq yq sed awk`)
 	// textOptions are followed by text or a pattern, not by a file.
@@ -17,35 +19,48 @@ var (
 	changesLast = setOf(`cp ln install rsync`)
 )
 
+// onlyNames reports whether the command does not show what is in the files that it is given.
+func (c command) onlyNames() bool {
+	if c.program() == "git" {
+		return len(c.words) > 1 && gitNameOnly[c.words[1].text] && !c.hasOption("X", "exclude-from", "pathspec-from-file")
+	}
+	return nameOnly[c.program()] && !c.hasOption("", "files0-from")
+}
+
 // read lists the words that may name a file which the command reads.
-func (c command) read() (names []string) {
-	if nameOnly[c.program()] || len(c.inner) > 0 && c.program() != "find" && c.program() != "xargs" {
+func (c command) read() (names []word) {
+	if c.onlyNames() || len(c.inner) > 0 && c.program() != "find" && c.program() != "xargs" {
 		return nil
 	}
 	skipPattern := patternFirst[c.program()] && !c.hasOption("ef", "regexp", "file", "expression")
+	// The last word of a copy is only written, unless an option names the target.
+	endsWithTarget := c.program() == "cp" && len(c.operands()) > 1 && !c.hasOption("t", "target-directory")
 	for i, w := range c.words[1:] {
+		add := func(name string) { names = append(names, word{text: strings.TrimPrefix(name, "@"), fixed: w.fixed}) }
 		option, value, hasValue := strings.Cut(w.text, "=")
 		switch {
 		case textOptions[c.words[i].text], textOptions[option]:
 		case c.program() == "git" && (c.words[i].text == "-m" || c.words[i].text == "-am"):
 		case hasValue && strings.HasPrefix(option, "-"):
-			names = append(names, strings.TrimPrefix(value, "@"))
+			add(value)
 		case strings.HasPrefix(w.text, "-"), strings.Contains(w.text, "://"):
+		case endsWithTarget && i == len(c.words)-2 && w.fixed:
 		case skipPattern:
 			skipPattern = false
 		case hasValue:
-			names = append(names, w.text, strings.TrimPrefix(value, "@"))
+			add(w.text)
+			add(value)
 		case !w.fixed && isEnvGlob(path.Base(w.text)):
-			names = append(names, path.Join(path.Dir(w.text), ".env"))
+			add(path.Join(path.Dir(w.text), ".env"))
 		default:
-			names = append(names, strings.TrimPrefix(w.text, "@"))
+			add(w.text)
 			if _, file, ok := strings.Cut(w.text, ":"); ok && c.program() == "git" {
-				names = append(names, file)
+				add(file)
 			}
 		}
 	}
-	return slices.DeleteFunc(names, func(name string) bool {
-		return name == "" || name == "process.env" || name == "import.meta.env"
+	return slices.DeleteFunc(names, func(name word) bool {
+		return name.text == "" || name.text == "process.env" || name.text == "import.meta.env"
 	})
 }
 
@@ -120,26 +135,30 @@ func (j *judge) places(name string) (places []place) {
 
 // named lists the files that the command plainly reads and writes.
 func (j *judge) named() (accesses []access) {
-	add := func(k kind, name string) {
-		for _, at := range j.places(name) {
-			accesses = append(accesses, access{k, at})
+	add := func(k kind, name word) {
+		for _, at := range j.places(name.text) {
+			if k == readRule && name.fixed && j.foldersKnown && !j.script.opaque {
+				accesses = append(accesses, j.exactRead(at))
+			} else {
+				accesses = append(accesses, access{kind: k, at: at})
+			}
 		}
 	}
 	for _, w := range j.script.inputs {
-		add(readRule, w.text)
+		add(readRule, w)
 	}
 	for _, w := range j.script.outputs {
-		add(writeRule, w.text)
+		add(writeRule, w)
 	}
 	for _, c := range j.script.all {
-		for _, name := range c.read() {
-			add(readRule, name)
+		for _, w := range c.read() {
+			add(readRule, w)
 		}
 		for _, w := range c.written() {
-			add(writeRule, w.text)
+			add(writeRule, w)
 		}
 		if strings.Contains(c.words[0].text, "/") {
-			add(readRule, c.words[0].text)
+			add(readRule, c.words[0])
 		}
 	}
 	return accesses

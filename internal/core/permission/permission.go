@@ -60,7 +60,7 @@ type Request struct {
 	// slash path: relative to the workspace, or absolute if it lies outside.
 	Subject     string
 	Unsandboxed bool // the command asks to run outside the sandbox
-	Private     bool // the URL's host is a private or loopback address
+	Private     bool // the URL is on a private network or this computer, and no job of the session's
 	ReadOnly    bool // the MCP tool says that it changes nothing
 }
 

@@ -18,6 +18,8 @@ type Policy struct {
 	// ForeignShell is set if commands go to PowerShell or cmd. A rule then
 	// allows only those that a POSIX shell would read the same way.
 	ForeignShell bool
+	// HoldsNoSecret, if set, reports that a file of the workspace only has a secret's name.
+	HoldsNoSecret func(local string) bool
 }
 
 // Decide rules on one call. Deny rules come first, then read-only's refusal,
@@ -37,7 +39,7 @@ func (p Policy) Readable(path string) bool {
 	if len(p.Rules.Deny)+len(p.Rules.Ask) == 0 && !isSecret(path) {
 		return true
 	}
-	a := access{readRule, p.file(path)}
+	a := p.exactRead(p.file(path))
 	closed := parseRules(p.Rules.Deny).find(func(r rule) bool { return p.restrictsAccess(r, a) }) != "" ||
 		parseRules(p.Rules.Ask).find(func(r rule) bool { return !r.coversAllFiles() && p.restrictsAccess(r, a) }) != ""
 	return !closed && (p.Mode == Full || !isSecret(path) || !a.guarded(parseRules(p.Rules.Allow, p.Grants)))
@@ -62,11 +64,11 @@ func newJudge(p Policy, r Request) *judge {
 	}
 	switch r.Effect {
 	case Read:
-		j.accesses = []access{{readRule, p.file(r.Subject)}}
+		j.accesses = []access{p.exactRead(p.file(r.Subject))}
 	case Write:
-		j.accesses = []access{{writeRule, p.file(r.Subject)}}
+		j.accesses = []access{{kind: writeRule, at: p.file(r.Subject)}}
 		if r.Tool == "edit_file" { // an edit that misses shows the nearest lines
-			j.accesses = append(j.accesses, access{readRule, p.file(r.Subject)})
+			j.accesses = append(j.accesses, p.exactRead(p.file(r.Subject)))
 		}
 	case Execute:
 		j.script = parseScript(r.Subject)

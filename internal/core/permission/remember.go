@@ -129,3 +129,21 @@ func (c command) prefix() string {
 	}
 	return ""
 }
+
+// RulesToAllow returns the rules that are lacking for commands that begin with one of starts,
+// and for the exact commands, to run unasked.
+func (p Policy) RulesToAllow(starts, exact []string) (rules []string) {
+	verdictOn := func(command string) Verdict {
+		p.Grants = rules
+		return p.Decide(Request{Tool: "shell", Effect: Execute, Subject: command})
+	}
+	for _, start := range starts {
+		if verdict := verdictOn(start); verdict.Decision == AskUser && !verdict.Firm {
+			rules = append(rules, "shell("+textEscaper.Replace(start)+" *)")
+		}
+	}
+	for _, command := range exact {
+		rules = append(rules, verdictOn(command).Remember...)
+	}
+	return rules
+}

@@ -52,8 +52,15 @@ func holdsAny(name string, parts []string) bool {
 
 // An access is the reading or the writing of a place.
 type access struct {
-	kind kind
-	at   place
+	kind   kind
+	at     place
+	public bool // the file is known to hold no secret
+}
+
+// exactRead is the reading of just the file that at names.
+func (p Policy) exactRead(at place) access {
+	public := p.HoldsNoSecret != nil && at.local != "" && isSecret(at.local) && p.HoldsNoSecret(at.local)
+	return access{kind: readRule, at: at, public: public}
 }
 
 func (a access) sensitive(name string) bool {
@@ -65,7 +72,7 @@ func (a access) sensitive(name string) bool {
 
 // guarded reports whether the access is sensitive and no allow rule names it.
 func (a access) guarded(allow ruleSet) bool {
-	return a.sensitive(a.at.String()) && allow.find(func(r rule) bool {
+	return !a.public && a.sensitive(a.at.String()) && allow.find(func(r rule) bool {
 		return r.allows(a.kind, a.at) && a.sensitive(r.literal())
 	}) == ""
 }

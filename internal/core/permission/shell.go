@@ -129,7 +129,7 @@ func (j *judge) harmless(c command) bool {
 		return false
 	}
 	return filters[name] &&
-		(name == "tr" || !slices.ContainsFunc(c.read(), func(file string) bool { return !j.inside(file) })) &&
+		(name == "tr" || !slices.ContainsFunc(c.read(), func(file word) bool { return !j.inside(file.text) })) &&
 		!slices.ContainsFunc(j.script.inputs, func(w word) bool { return !j.inside(w.text) })
 }
 

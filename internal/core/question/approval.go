@@ -24,6 +24,12 @@ type Approval struct {
 	ByHook    bool     `json:"by_hook,omitempty"`
 }
 
+// Covers reports whether an answer to a would serve for another call.
+func (a *Approval) Covers(call *Approval) bool {
+	same := a.Effect == call.Effect && a.Subject == call.Subject && a.Diff == call.Diff && a.Arguments == call.Arguments
+	return same && (a.Outside || !call.Outside)
+}
+
 // The decisions on an approval.
 const (
 	Once    Decision = "once"

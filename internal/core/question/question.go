@@ -77,6 +77,9 @@ func (q Question) Final() bool {
 // Unanswered reports whether the user can answer it.
 func (q Question) Unanswered() bool { return q.State == Open || q.State == Orphaned }
 
+// PutOff reports whether it is about a call that did not run, and that the work went on without.
+func (q Question) PutOff() bool { return q.Origin.Background && q.Approval != nil }
+
 // Undelivered reports whether its answer is for the next turn or step to carry.
 func (q Question) Undelivered() bool {
 	return q.State == Stranded || (q.State == Answered && q.Origin.Background)
@@ -156,7 +159,7 @@ func (q Question) Consume() Question {
 
 // Carry marks an undelivered answer as told to the model in a turn.
 func (q Question) Carry(turn int) Question {
-	if q.State != Stranded {
+	if q.State != Stranded && !q.PutOff() {
 		return q.Consume()
 	}
 	q.State = Continued
@@ -181,7 +184,7 @@ func (q Question) Repeats(earlier Question) bool {
 	case q.Origin.Kind != earlier.Origin.Kind || q.Origin.Name != earlier.Origin.Name:
 		return false
 	case a != nil && b != nil:
-		return a.Effect == b.Effect && a.Subject == b.Subject && a.Diff == b.Diff && a.Arguments == b.Arguments
+		return b.Covers(a)
 	default:
 		return q.Form != nil && earlier.Form != nil && q.Form.Message == earlier.Form.Message &&
 			reflect.DeepEqual(q.Form.Fields, earlier.Form.Fields)

@@ -43,7 +43,10 @@ func Apply(s State, e event.Event) State {
 	case event.RunStop:
 		s.Run.Stopping, s.Run.KeepsQuestions = true, data.KeepQuestions
 	case event.RunEnd:
-		s.Run = Run{RunStart: s.Run.RunStart, Member: s.Run.Member, CheapMember: s.Run.CheapMember, Error: data.Error}
+		s.Run = Run{
+			RunStart: s.Run.RunStart, Member: s.Run.Member, CheapMember: s.Run.CheapMember, Error: data.Error,
+			KeepsQuestions: s.Run.KeepsQuestions,
+		}
 	case event.TurnStart:
 		s.startTurn(data.Round)
 	case event.TurnEnd:
@@ -86,6 +89,11 @@ func (s *State) countWorkTime(e event.Event) {
 		}
 	case event.RunStart, event.QuestionChange, event.WaitEnd:
 		s.Busy = e.Time
+	case event.RunGap:
+		s.Busy = s.Busy.Add(time.Duration(data.Seconds * float64(time.Second)))
+		if s.Busy.After(e.Time) { // it fell in a wait, which was not counted anyway
+			s.Busy = e.Time
+		}
 	case event.ModelRetry:
 		s.Busy = data.Until
 	}

@@ -167,7 +167,7 @@ func (s State) OpenTodos() []string {
 // Unready says what the model's claim to be done must wait for, if anything. Open
 // items in its plan put a claim off only once, since the model wrote that plan itself.
 func (s State) Unready() (event.Unready, bool) {
-	if s.Unanswered() != nil || s.Undelivered() != nil {
+	if s.Awaited() != nil || s.Undelivered() != nil {
 		return event.Unready{
 			Missing: "You have yet to hear the user's answer to a question. Belay waits for it; " +
 				"take it into account, and then report again.", Waits: true,

@@ -20,6 +20,7 @@ type Progress struct {
 	Awaiting   bool         // or waits for the user or a subagent
 	SentBack   []goal.Code  // why claims went back to the model although every check passed
 	Summary    string       // the model's words in its last claim
+	PutOff     []PutOff
 
 	Baseline  *event.Baseline
 	AtStart   []event.CheckResult // before any work

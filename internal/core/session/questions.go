@@ -12,7 +12,7 @@ import (
 
 const (
 	// maxQuestions is how many can be under way in a session.
-	maxQuestions = 16
+	maxQuestions = 32
 	// keptQuestions is enough finished ones to recognise an answer that is sent twice.
 	keptQuestions = 16
 )
@@ -89,8 +89,19 @@ func (s State) Carried(q question.Question) (question.Question, bool) {
 // Unanswered returns the questions that the user can answer.
 func (s State) Unanswered() []question.Question { return s.questions(question.Question.Unanswered) }
 
+// Awaited returns those of them that the work is not done without: all but what was put off.
+func (s State) Awaited() []question.Question {
+	return s.questions(func(q question.Question) bool { return q.Unanswered() && !q.PutOff() })
+}
+
 // Undelivered returns those whose answers the model has yet to be told.
 func (s State) Undelivered() []question.Question { return s.questions(question.Question.Undelivered) }
+
+// HasNewAnswer reports whether the user has given an answer that the work has yet to use.
+func (s State) HasNewAnswer() bool {
+	q, held := s.BlockingQuestion()
+	return held && q.State == question.Answered || s.Undelivered() != nil
+}
 
 // AwaitsUser reports whether work cannot go on until a question is answered.
 func (s State) AwaitsUser() bool {
@@ -101,15 +112,18 @@ func (s State) AwaitsUser() bool {
 // claimWaits reports whether the model has nothing to do until it hears from the
 // user or a subagent.
 func (s State) claimWaits() bool {
-	return s.Progress.Awaiting && (s.Unanswered() != nil || len(s.Children) > 0) && !s.HasWakeReason() &&
+	return s.Progress.Awaiting && (s.Awaited() != nil || len(s.Children) > 0) && !s.HasWakeReason() &&
 		len(s.Queue) == 0
 }
 
 func (s State) claimAwaitsAnswers() bool {
-	return s.claimWaits() && s.Unanswered() != nil
+	return s.claimWaits() && s.Awaited() != nil
 }
 
 func (s *State) keepQuestion(q question.Question) {
+	if q.PutOff() {
+		s.Progress.keepPutOff(q)
+	}
 	if q.Final() && q.CarriedIn == 0 && q.Approval != nil {
 		brief := *q.Approval
 		brief.Diff, brief.Arguments = "", ""

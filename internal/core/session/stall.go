@@ -15,7 +15,9 @@ import (
 
 // How far each sign of a stall must go before each response to it.
 const (
-	repeatsPerLevel = 4 // steps in a row that learn nothing
+	repeatsPerLevel = 4  // steps in a row that learn nothing
+	returnsPerLevel = 2  // after the first
+	freeReruns      = 48 // of passing tests, which is how a flaky one is caught
 	knownCalls      = 128
 	knownStates     = 32
 	maxDeadEnds     = 5
@@ -41,10 +43,13 @@ type Stall struct {
 	Fresh    bool     // the present step has made a call that is not among them
 	Repeats  int      // steps in a row that made none
 	DeadEnds []string // those steps' calls
+	Reran    bool     // the present step has run tests again, and they passed
+	Reruns   int      // such steps since anything was new
 	Waited   bool     // the last call was a wait for a time
 
 	States  []string // the latest snapshots
-	Returns int      // times in a row that the files went back to one of them
+	Edited  bool     // a file tool has written since the last of them
+	Returns int      // times in a row that edits took the files back to one of them
 
 	EmptyRounds int // in a row, with no call
 	Told        Level
@@ -52,7 +57,7 @@ type Stall struct {
 
 // Level judges the evidence.
 func (st Stall) Level() Level {
-	return min(Stuck, Level(max(st.Repeats/repeatsPerLevel, st.Returns-1, st.EmptyRounds)))
+	return min(Stuck, Level(max(st.Repeats/repeatsPerLevel, (st.Returns-1)/returnsPerLevel, st.EmptyRounds)))
 }
 
 // Evidence says what was seen.
@@ -63,7 +68,7 @@ func (st Stall) Evidence() string {
 			fmt.Sprintf("The last %d steps only repeated earlier calls, with the same results: %s.", st.Repeats,
 				strings.Join(st.DeadEnds, "; ")))
 	}
-	if st.Returns > 1 {
+	if st.Returns > returnsPerLevel {
 		seen = append(seen, fmt.Sprintf("The files went back to an earlier state %d times in a row.", st.Returns))
 	}
 	if st.EmptyRounds == 1 {
@@ -124,24 +129,43 @@ func (st *Stall) observeCall(call llm.Call, result event.ToolResult, wait time.D
 	case !slices.Contains(st.DeadEnds, name):
 		st.DeadEnds = keepLast(st.DeadEnds, name, maxDeadEnds)
 	}
+	st.Reran = st.Reran || passesTests(result)
+	st.Edited = st.Edited || result.Change.Diff != ""
 	if !endsStep {
 		return
 	}
-	st.Repeats++
-	if st.Fresh {
-		st.Repeats, st.DeadEnds = 0, nil
+	switch {
+	case st.Fresh:
+		st.Repeats, st.Reruns, st.DeadEnds = 0, 0, nil
+	case st.Reran && st.Reruns < freeReruns:
+		st.Reruns++
+	default:
+		st.Repeats++
 	}
-	st.Fresh, st.Told = false, min(st.Told, st.Level())
+	st.Fresh, st.Reran, st.Told = false, false, min(st.Told, st.Level())
 }
 
+var testWords = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)test|spec|check|flak|jest|mocha|\b(tox|nox|ava)\b`)
+})
+
+// passesTests reports whether a call was a command that, by its words, runs tests, and that passed.
+func passesTests(result event.ToolResult) bool {
+	return result.ExitCode != nil && *result.ExitCode == 0 && testWords().MatchString(result.Subject)
+}
+
+// observeFiles counts only the returns that edits make. A command such as `git stash` goes
+// back and forth to compare, and one that goes in circles shows as repeats.
 func (st *Stall) observeFiles(taken event.Snapshot) {
 	if len(st.States) > 0 && taken.Changed == 0 {
 		return
 	}
-	st.Returns++
 	if !slices.Contains(st.States, taken.ID) {
 		st.Returns = 0
+	} else if st.Edited {
+		st.Returns++
 	}
+	st.Edited = false
 	st.States = keepLast(st.States, taken.ID, knownStates)
 }
 

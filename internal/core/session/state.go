@@ -21,7 +21,7 @@ type ID string
 func NewID() ID { return ID(strings.ToLower(rand.Text()[:12])) }
 
 // Version changes whenever State or Apply does, so that cached states are redone.
-const Version = 6
+const Version = 7
 
 // State is everything that follows from a log, in bounded size. It is a value:
 // Apply never writes to memory that an earlier State can reach.
@@ -76,7 +76,7 @@ type Run struct {
 	event.RunStart
 	Open           bool // no run/end yet: it is going on, or it crashed
 	Stopping       bool
-	KeepsQuestions bool // as it stops
+	KeepsQuestions bool // it stops, or stopped, only because the user has gone
 	Checking       bool
 	Trial          event.Trial // of the checks, if they are running in a scratch copy
 	ReviewDue      bool
@@ -143,7 +143,11 @@ func (s State) ChangeGoal(c goal.Command) ([]event.Payload, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []event.Payload{event.GoalChange{Action: c.Action, By: c.By, Goal: next}}, nil
+	change := event.GoalChange{Action: c.Action, By: c.By, Goal: next}
+	if c.Action == goal.Finish || c.Action == goal.Accept || c.Action == goal.Clear {
+		return append(s.withdrawPutOff(), change), nil
+	}
+	return []event.Payload{change}, nil
 }
 
 // Blank reports whether the session was only made: its log has only its start and its instructions.

@@ -59,9 +59,10 @@ type Examiner struct {
 
 // Away is what Belay does for a user who has left it alone.
 type Away struct {
-	Notifications bool `toml:"notifications" json:"notifications" doc:"When a session needs the user, or its goal stops or ends."`
-	KeepAwake     bool `toml:"keep_awake" json:"keep_awake" doc:"The computer does not sleep for idleness while a goal runs."`
-	ResumeGoals   bool `toml:"resume_goals" json:"resume_goals" doc:"Interrupted goals go on when the window or the server starts, in the default permission mode."`
+	Notifications bool   `toml:"notifications" json:"notifications" doc:"When a session needs the user, or its goal stops or ends."`
+	KeepAwake     bool   `toml:"keep_awake" json:"keep_awake" doc:"The computer does not sleep for idleness while a goal runs."`
+	ResumeGoals   bool   `toml:"resume_goals" json:"resume_goals" doc:"Interrupted goals go on when the window or the server starts, in the default permission mode."`
+	Command       string `toml:"command" json:"command" doc:"A shell command that gets a line of JSON when a goal ends or needs the user."`
 }
 
 // Defaults returns the settings that an empty config.toml gives.

@@ -165,6 +165,13 @@ func SetAway(name string, on bool) Edit {
 	return func(d document, _ Config) (document, error) { return d.set(on, "away", name), nil }
 }
 
+// SetAwayCommand sets the command that tells the user or, with "", removes it.
+func SetAwayCommand(command string) Edit {
+	return func(d document, _ Config) (document, error) {
+		return d.put(strings.TrimSpace(command), "away", "command"), nil
+	}
+}
+
 // SetModel replaces what is set for a model.
 func SetModel(name string, m Model) Edit {
 	return func(d document, _ Config) (document, error) {

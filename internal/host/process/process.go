@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"belay/internal/base/diag"
+	"belay/internal/base/uptime"
 )
 
 const (
@@ -136,9 +137,10 @@ func (p *Process) Stop() {
 
 func (p *Process) await(ctx context.Context, timeout time.Duration) Result {
 	began := time.Now()
-	var expired <-chan time.Time
+	expired := make(chan struct{})
 	if timeout > 0 {
-		expired = time.After(timeout)
+		stop := uptime.AfterFunc(timeout, func() { close(expired) })
+		defer stop()
 	}
 	var result Result
 	select {

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"belay/internal/base/suspend"
 )
 
 // The locks are files, which a crash releases. They are taken in this order.
@@ -37,6 +39,7 @@ func workspaceKey(dir string) string {
 type locks struct {
 	store *Store
 	held  []*flock.Flock
+	holds []func() // each lets the process be suspended again
 }
 
 func (l *locks) share(ctx context.Context, name string) error {
@@ -59,7 +62,7 @@ func (l *locks) take(ctx context.Context, name string, lock func(*flock.Flock) (
 		return l.store.failed(err)
 	}
 	file := flock.New(filepath.Join(l.dir(), name))
-	l.held = append(l.held, file)
+	l.held, l.holds = append(l.held, file), append(l.holds, suspend.Hold())
 	switch got, err := lock(file); {
 	case ctx.Err() != nil:
 		return ctx.Err()
@@ -74,6 +77,10 @@ func (l *locks) release() {
 	for _, file := range l.held {
 		_ = file.Close()
 	}
+	for _, release := range l.holds {
+		release()
+	}
+	l.holds = nil
 }
 
 // tidy removes the files of the workspaces' locks. The caller owns the store's

@@ -150,3 +150,13 @@ func endpoint(u *url.URL) string {
 	ports := map[string]string{"http": "80", "https": "443"}
 	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), ports[u.Scheme]))
 }
+
+// LoopbackPort returns the port of an address that plainly names this computer.
+func LoopbackPort(u *url.URL) (port int, ok bool) {
+	host := canonical(u.Hostname())
+	address, _ := netip.ParseAddr(host) // a name is no loopback address
+	_, digits, _ := net.SplitHostPort(endpoint(u))
+	port, err := strconv.Atoi(digits)
+	isLocal := host == "localhost" || host == "127.0.0.1" || host == "0.0.0.0" || address == netip.IPv6Loopback()
+	return port, isLocal && err == nil
+}

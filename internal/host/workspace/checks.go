@@ -45,15 +45,7 @@ func (p project) nodeChecks() []string {
 	if json.Unmarshal([]byte(p.read("package.json")), &manifest) != nil {
 		return nil
 	}
-	runner := "npm"
-	switch {
-	case p.has("pnpm-lock.yaml"):
-		runner = "pnpm"
-	case p.has("yarn.lock"):
-		runner = "yarn"
-	case p.has("bun.lock", "bun.lockb"):
-		runner = "bun"
-	}
+	runner := p.nodeRunner()
 	var checks []string
 	for _, name := range []string{"test", "typecheck", "lint", "build"} {
 		switch script := manifest.Scripts[name]; {
@@ -67,17 +59,36 @@ func (p project) nodeChecks() []string {
 	return checks
 }
 
+func (p project) nodeRunner() string {
+	switch {
+	case p.has("pnpm-lock.yaml"):
+		return "pnpm"
+	case p.has("yarn.lock"):
+		return "yarn"
+	case p.has("bun.lock", "bun.lockb"):
+		return "bun"
+	default:
+		return "npm"
+	}
+}
+
+// pythonRunner returns what goes before a command to run it in the project's environment.
+func (p project) pythonRunner() string {
+	switch {
+	case p.has("uv.lock"):
+		return "uv run "
+	case p.has("poetry.lock"):
+		return "poetry run "
+	default:
+		return ""
+	}
+}
+
 func (p project) pythonChecks() []string {
 	if !p.has("pyproject.toml") {
 		return nil
 	}
-	var runner string
-	switch {
-	case p.has("uv.lock"):
-		runner = "uv run "
-	case p.has("poetry.lock"):
-		runner = "poetry run "
-	}
+	runner := p.pythonRunner()
 	checks := []string{runner + "pytest"}
 	if strings.Contains(p.read("pyproject.toml"), "[tool.ruff") {
 		checks = append(checks, runner+"ruff check")

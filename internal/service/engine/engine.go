@@ -15,6 +15,7 @@ import (
 	"belay/internal/host/awake"
 	"belay/internal/host/config"
 	"belay/internal/host/process"
+	"belay/internal/host/sandbox"
 	"belay/internal/host/snapshot"
 	"belay/internal/service/contexts"
 	"belay/internal/service/extensions"
@@ -165,3 +166,19 @@ func (e *Engine) Close() error {
 	e.Schedules.Wait()
 	return errors.Join(err, e.store.Close(), e.memories.Close(), e.files.Close())
 }
+
+// AwaitRest returns when this process has no work left, or ctx ends.
+func (e *Engine) AwaitRest(ctx context.Context) {
+	ticker := time.NewTicker(100 * time.Millisecond)
+	defer ticker.Stop()
+	for e.AtWork() > 0 {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+	}
+}
+
+// HasSandbox reports whether this system can confine commands.
+func HasSandbox() bool { return sandbox.Available() == nil }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -54,4 +55,31 @@ func TestLookingAgainAfterEachLongWaitIsNoStall(t *testing.T) {
 		step("wait", hour)
 	}
 	assert.Equal(t, session.Stuck, s.Stall.Level())
+}
+
+func TestComparingWithAStashAndHuntingAFlakeAreNoStall(t *testing.T) {
+	turns := []llmtest.Turn{write("a", "new")}
+	for range 2 {
+		turns = append(turns, shell("git stash -q"), shell("cat a"), shell("git stash pop -q"), shell("cat a"))
+	}
+	for range 20 {
+		turns = append(turns, shell("sh flaky_test.sh"))
+	}
+	w := newWorld(t, append(turns, claim)...)
+	w.put("a", "old")
+	w.put("flaky_test.sh", "echo ok")
+	w.git("init", "-q")
+	w.git("config", "user.name", "Test")
+	w.git("config", "user.email", "test@example.invalid")
+	w.git("add", "-A")
+	w.git("commit", "-qm", "First")
+
+	assert.Equal(t, goal.Complete, w.settle(w.startGoal(permission.Full, 2)).Goal.Phase)
+	assert.NotContains(t, strings.Join(w.told(), ""), "dead ends")
+}
+
+func TestRunningPassingTestsWithoutEndIsAStallAllTheSame(t *testing.T) {
+	w := newWorld(t)
+	w.model.Always(shell("true test"))
+	assert.Equal(t, goal.Stuck, w.settle(w.startGoal(permission.Full, 2)).Goal.Reason.Code)
 }

@@ -103,6 +103,7 @@ func (o Goals) wouldShareFolder(id session.ID, folder string) bool {
 type AdoptPlanInput struct {
 	Model       string          `json:"model,omitempty"`
 	Permissions permission.Mode `json:"permissions,omitempty" enum:"ask,auto,full" doc:"Default: the one in the settings or, if that is read-only, ask."`
+	Allow       []string        `json:"allow,omitempty" doc:"Allow rules for this session, until this process ends."`
 	goal.Terms
 }
 
@@ -114,7 +115,7 @@ func (o Goals) FromPlan(ctx context.Context, id session.ID, in AdoptPlanInput) (
 		mode = permission.Ask
 	}
 	return o.runner.Start(ctx, runner.Request{
-		Work: runner.Work{Model: in.Model, Permissions: mode}, Session: id, CarriesGoal: true,
+		Work: runner.Work{Model: in.Model, Permissions: mode, Allow: in.Allow}, Session: id, CarriesGoal: true,
 		Change: func(s session.State) ([]event.Payload, error) {
 			if !s.Planned() {
 				return nil, fault.New(fault.Invalid,

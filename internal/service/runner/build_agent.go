@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 
 	"belay/internal/base/fault"
@@ -12,6 +13,7 @@ import (
 	"belay/internal/core/session"
 	"belay/internal/extend/extension"
 	"belay/internal/host/config"
+	"belay/internal/host/git"
 	"belay/internal/host/process"
 	"belay/internal/host/replica"
 	"belay/internal/host/sandbox"
@@ -50,6 +52,11 @@ func (b *agentBuilder) build(ctx context.Context) (err error) {
 	mode := cmp.Or(b.request.Permissions, b.modeOf(s, cfg.Permissions.Mode))
 	if err := mode.Validate(); err != nil {
 		return err
+	}
+	for _, rule := range b.request.Allow {
+		if err := permission.ValidateRule(rule); err != nil {
+			return err
+		}
 	}
 	b.start = event.RunStart{
 		Model: s.Run.Model, Window: s.Run.Window, Outside: s.Run.Outside, Mode: mode, Sandboxed: confines(mode),
@@ -160,6 +167,7 @@ func (r *Runner) outsideAgent(
 func (b *agentBuilder) addPermissions() error {
 	a, s, mode := b.agent, b.state, b.start.Mode
 	denied, unusable := a.Kit.Denied()
+	tracked := git.TrackedIn(s.Workspace)
 	b.cautions = append(b.cautions, unusable...)
 	a.Permissions = &permissions{
 		settings: config.Follow(b.settings.Home(), b.config), authority: b.runtime.authority, denied: denied,
@@ -167,6 +175,9 @@ func (b *agentBuilder) addPermissions() error {
 			Mode: mode, Workspace: s.Workspace, Project: s.Project(), Home: settings.UserHome(),
 			Sandboxed: confines(mode), Offline: !b.config.Sandbox.Network,
 			ForeignShell: !slices.Contains([]string{"bash", "sh"}, process.ShellName()),
+			HoldsNoSecret: func(local string) bool {
+				return workspace.HoldsNoSecret(filepath.Join(s.Workspace, local), tracked)
+			},
 		},
 	}
 	if mode != permission.Full {

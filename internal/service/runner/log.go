@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"belay/internal/base/secret"
+	"belay/internal/base/uptime"
 	"belay/internal/core/event"
 	"belay/internal/core/session"
 	"belay/internal/store"
@@ -16,6 +17,7 @@ type sessionLog struct {
 	id      session.ID
 	wake    <-chan struct{}
 	secrets *secret.Redactor
+	uptime  *uptime.Watch // nil outside a run
 }
 
 func (l sessionLog) State() (session.State, error) { return l.store.State(l.id) }
@@ -23,6 +25,9 @@ func (l sessionLog) State() (session.State, error) { return l.store.State(l.id) 
 // Update redacts what it appends. Requests, screens, reports and exports are all
 // made from the log, so what is hidden here reaches none of them.
 func (l sessionLog) Update(decide store.Decide) (session.State, error) {
+	if err := l.recordGap(); err != nil {
+		return session.State{}, err
+	}
 	return l.store.Update(l.id, func(s session.State) ([]event.Payload, error) {
 		payloads, err := decide(s)
 		redact := event.Redaction(l.secrets.Redact).Payload
@@ -35,6 +40,17 @@ func (l sessionLog) Update(decide store.Decide) (session.State, error) {
 		}
 		return redacted, err
 	})
+}
+
+// recordGap comes before the event that would count the gap as working time.
+func (l sessionLog) recordGap() (err error) {
+	if l.uptime == nil {
+		return nil
+	}
+	if lost := l.uptime.TakeLost(); lost > 0 {
+		_, err = l.store.Update(l.id, store.Appending(event.RunGap{Seconds: lost.Seconds()}))
+	}
+	return err
 }
 
 func (l sessionLog) Conversation(after, upTo int, visit func(event.Event)) error {

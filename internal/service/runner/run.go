@@ -10,7 +10,9 @@ import (
 
 	"belay/internal/base/diag"
 	"belay/internal/base/fault"
+	"belay/internal/base/uptime"
 	"belay/internal/core/goal"
+	"belay/internal/core/listing"
 	"belay/internal/core/session"
 	"belay/internal/service/recording"
 	"belay/internal/work/agent"
@@ -48,7 +50,7 @@ func (r *Runner) launch(ctx context.Context, s session.State, a *agent.Agent, lo
 	rt := r.runtimes.use(s.ID)
 	ctx, cancel := diag.WithScope(rt.monitor.Watch(ctx))
 	work := &run{agent: a, cancel: cancel, wake: make(chan struct{}, 1), done: make(chan struct{})}
-	a.Log = sessionLog{store: r.store, id: s.ID, wake: work.wake, secrets: a.Secrets}
+	a.Log = sessionLog{store: r.store, id: s.ID, wake: work.wake, secrets: a.Secrets, uptime: uptime.Start(ctx)}
 	work.draft = &draftWriter{notifier: r.notifier, log: a.Log}
 	a.Draft = work.draft
 	if !a.IsSubagent() {
@@ -66,6 +68,14 @@ func (r *Runner) launch(ctx context.Context, s session.State, a *agent.Agent, lo
 		defer diag.Recover(ctx)
 		r.watch(ctx, s.ID, work)
 	})
+	away := &awayTeller{runner: r, id: s.ID, secrets: a.Secrets, told: listing.Summarise(s, false).Alert}
+	if a.CarriesGoal.Load() {
+		away.told = "" // whatever it was, the user has dealt with it
+	}
+	work.helpers.Go(func() {
+		defer diag.Recover(ctx)
+		away.follow(ctx)
+	})
 	go func() {
 		err := diag.Guard(func() error { return a.Work(ctx) })
 		endErr := diag.Guard(func() error { return r.windDown(ctx, rt, work, err) })
@@ -74,6 +84,10 @@ func (r *Runner) launch(ctx context.Context, s session.State, a *agent.Agent, lo
 		}
 		work.failure = errors.Join(err, lock.Close())
 		logEnd(s.ID, work.failure)
+		r.runtimes.closing.Go(func() {
+			defer diag.Recover(ctx)
+			away.tellIfNew(false)
+		})
 		rt.endRun(work)
 		r.runtimes.done(rt, !a.IsSubagent())
 		close(work.done)

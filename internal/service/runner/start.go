@@ -28,6 +28,7 @@ type Work struct {
 	Workspace   string          `json:"workspace,omitempty" doc:"Needed for a new session."`
 	Model       string          `json:"model,omitempty" doc:"Default: the session's last model, else the one in the settings."`
 	Permissions permission.Mode `json:"permissions,omitempty" enum:"read-only,ask,auto,full" doc:"Default: the mode that this process last gave the session, else the one in the settings. A read-only session stays so."`
+	Allow       []string        `json:"allow,omitempty" doc:"Allow rules for this session, until this process ends."`
 
 	// What an editor brings to the work.
 	Servers []mcp.Definition `json:"-"`
@@ -155,7 +156,7 @@ func (r *Runner) join(rt *sessionRuntime, req Request) (joined bool, err error) 
 // canJoin is given this process's run of the session, which is nil if another has it.
 func (req Request) canJoin(s session.State, here *run) bool {
 	isAlike := cmp.Or(req.Model, s.Run.Model) == s.Run.Model && cmp.Or(req.Permissions, s.Run.Mode) == s.Run.Mode
-	if !isAlike || s.Run.Kind() != event.WorkRun || req.Kind == event.ReviewRun {
+	if !isAlike || len(req.Allow) > 0 || s.Run.Kind() != event.WorkRun || req.Kind == event.ReviewRun {
 		return false
 	}
 	if !req.CarriesGoal {
@@ -188,6 +189,7 @@ func (r *Runner) open(ctx context.Context, rt *sessionRuntime, req Request, s se
 	if !req.ModeIsTemporary {
 		rt.authority.setMode(b.start.Mode, req.Permissions != "")
 	}
+	rt.authority.grant(req.Allow)
 	slog.Info("run began", "session", rt.id, "kind", req.Kind, "model", b.start.Model, "mode", b.start.Mode)
 	r.launch(context.WithoutCancel(ctx), s, b.agent, lock)
 	return nil

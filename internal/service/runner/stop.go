@@ -61,12 +61,14 @@ func (r *Runner) stop(id session.ID, how event.RunStop, change store.Decide) err
 
 // Pause is the change that goes with stopping: an active goal is paused. If revision
 // is not zero, the goal must still have it.
-func Pause(revision int) store.Decide {
+func Pause(revision int) store.Decide { return pause(revision, "You paused it.") }
+
+func pause(revision int, why string) store.Decide {
 	return func(s session.State) ([]event.Payload, error) {
 		if s.Goal.Phase != goal.Active && cmp.Or(revision, s.Goal.Revision) == s.Goal.Revision {
 			return nil, nil
 		}
-		reason := goal.Reason{Code: goal.ByUser, Message: "You paused it."}
+		reason := goal.Reason{Code: goal.ByUser, Message: why}
 		return s.ChangeGoal(goal.Command{Action: goal.Pause, By: goal.User, Revision: revision, Reason: reason})
 	}
 }
@@ -102,7 +104,7 @@ func (r *Runner) Close() error {
 	var errs []error
 	for id, progress := range r.AtWork() {
 		if !progress.IsSubagent { // which ends with its parent
-			errs = append(errs, r.stop(id, event.RunStop{KeepQuestions: true}, Pause(0)))
+			errs = append(errs, r.stop(id, event.RunStop{KeepQuestions: true}, pause(0, "Belay was closed.")))
 		}
 	}
 	var closing sync.WaitGroup

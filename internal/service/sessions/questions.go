@@ -74,7 +74,9 @@ func (o Questions) Answer(_ context.Context, id string, in Response) (view.Quest
 	}
 	unknown := fault.New(fault.NotFound, "There is no question %q. `belay question list` shows the open ones.", id)
 	var resolved question.Question
+	var state session.State
 	v, err := o.runner.Steer(session.OfQuestion(id), func(s session.State) ([]event.Payload, error) {
+		state = s
 		q, found := s.Question(id)
 		if !found {
 			return nil, unknown
@@ -99,5 +101,5 @@ func (o Questions) Answer(_ context.Context, id string, in Response) (view.Quest
 	if fault.CodeOf(err) == fault.NotFound {
 		err = unknown
 	}
-	return view.OfQuestion(v.SessionID, resolved, v.Running), err
+	return view.OfQuestion(state, resolved, v.Running), err
 }

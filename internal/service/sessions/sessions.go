@@ -7,7 +7,9 @@ import (
 	"errors"
 	"io"
 	"math"
+	"time"
 
+	"belay/internal/base/diag"
 	"belay/internal/base/fault"
 	"belay/internal/core/event"
 	"belay/internal/core/goal"
@@ -114,12 +116,16 @@ func (o Sessions) Send(ctx context.Context, id session.ID, m Message) (view.Sess
 	})
 }
 
-// Continue goes on with whatever was cut off or was waiting for an answer: a
-// turn, or an active goal. A paused goal stays paused.
+// Continue goes on with whatever was cut off or was waiting for an answer: a turn, an
+// active goal, or one that stopped only for that answer. Any other paused goal stays paused.
 func (o Sessions) Continue(ctx context.Context, id session.ID, w runner.Work) (view.Session, error) {
 	return o.runner.Start(ctx, runner.Request{
 		Work: w, Session: id, CarriesGoal: true, Change: func(s session.State) ([]event.Payload, error) {
-			if !s.After(agent.Recover(s)...).Unfinished() && s.Goal.Phase != goal.Active {
+			recovered := s.After(agent.Recover(s)...)
+			if s.StoppedForAnswer() && recovered.HasNewAnswer() {
+				return s.ChangeGoal(goal.Command{Action: goal.Resume, By: goal.User})
+			}
+			if !recovered.Unfinished() && s.Goal.Phase != goal.Active {
 				return nil, fault.New(fault.Invalid, "Session %s has nothing to continue. Send it a message.", id)
 			}
 			return nil, nil
@@ -136,6 +142,24 @@ func (o Sessions) Stop(_ context.Context, id session.ID) (view.Session, error) {
 // ends, or nil if it has none.
 func (o Sessions) Done(id session.ID) <-chan struct{} {
 	return o.runner.Done(id)
+}
+
+// Ended returns a channel that is closed once no process is at work on the session.
+// It is not closed if ctx ends first.
+func (o Sessions) Ended(ctx context.Context, id session.ID) <-chan struct{} {
+	ended := make(chan struct{})
+	go func() {
+		defer diag.Recover(ctx)
+		for o.store.Owned(id) {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(100 * time.Millisecond):
+			}
+		}
+		close(ended)
+	}()
+	return ended
 }
 
 // Export writes a session's whole log as JSON Lines.

@@ -104,9 +104,10 @@ type Defaults struct {
 	Model       string          `json:"model,omitempty" doc:"A model or a pool."`
 	Suggestions *bool           `json:"suggestions,omitempty" doc:"Whether to guess the next message after each turn of the user's."`
 
-	Notifications *bool `json:"notifications,omitempty"`
-	KeepAwake     *bool `json:"keep_awake,omitempty"`
-	ResumeGoals   *bool `json:"resume_goals,omitempty"`
+	Notifications *bool   `json:"notifications,omitempty"`
+	KeepAwake     *bool   `json:"keep_awake,omitempty"`
+	ResumeGoals   *bool   `json:"resume_goals,omitempty"`
+	AwayCommand   *string `json:"away_command,omitempty" doc:"Empty for none."`
 
 	Examiner      *bool   `json:"examiner,omitempty"`
 	ExaminerModel *string `json:"examiner_model,omitempty" doc:"Empty for the goal's own."`
@@ -131,6 +132,9 @@ func (o Settings) SetDefaults(ctx context.Context, d Defaults) (Setup, error) {
 	}
 	if d.ExaminerModel != nil {
 		edits = append(edits, config.SetExaminerModel(*d.ExaminerModel))
+	}
+	if d.AwayCommand != nil {
+		edits = append(edits, config.SetAwayCommand(*d.AwayCommand))
 	}
 	if d.Suggestions != nil {
 		edits = append(edits, config.SetSuggestions(*d.Suggestions))

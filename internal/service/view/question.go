@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"belay/internal/core/goal"
 	"belay/internal/core/question"
 	"belay/internal/core/session"
 )
@@ -13,23 +14,29 @@ type Question struct {
 	question.Question
 	SessionID session.ID      `json:"session_id"`
 	Schema    json.RawMessage `json:"schema" doc:"The JSON Schema of the answer's content."`
+	PutOff    bool            `json:"put_off,omitempty" doc:"Its call did not run, and the work went on without it."`
+	Continues bool            `json:"continues,omitempty" doc:"Nothing is running, and once this is answered the continue operation has work to go on with."`
 	Waiting   bool            `json:"asker_waiting" doc:"If not, an answer keeps until the session is continued."`
 }
 
 // OfQuestion presents a question of a session. With no process at work, any other
 // program that asked is gone, though a crash left no record of that.
-func OfQuestion(id session.ID, q question.Question, running bool) Question {
+func OfQuestion(s session.State, q question.Question, running bool) Question {
 	if !running {
 		q = q.Abandon()
 	}
-	return Question{Question: q, SessionID: id, Schema: q.Schema(), Waiting: running && q.State == question.Open}
+	goalIsHeld := s.Goal.Phase == goal.Paused || s.Goal.Phase == goal.Blocked
+	return Question{
+		Question: q, SessionID: s.ID, Schema: q.Schema(), PutOff: q.PutOff(),
+		Waiting: running && q.State == question.Open, Continues: !running && (!goalIsHeld || s.StoppedForAnswer()),
+	}
 }
 
 // OpenQuestions presents the questions that await the user.
 func OpenQuestions(s session.State, running bool) []Question {
 	open := []Question{}
 	for _, q := range s.Unanswered() {
-		open = append(open, OfQuestion(s.ID, q, running))
+		open = append(open, OfQuestion(s, q, running))
 	}
 	return open
 }

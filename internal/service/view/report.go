@@ -9,6 +9,8 @@ import (
 	"belay/internal/base/markdown"
 	"belay/internal/core/event"
 	"belay/internal/core/goal"
+	"belay/internal/core/question"
+	"belay/internal/core/session"
 )
 
 // Ledger is Belay's own record of a session's tool calls.
@@ -91,6 +93,7 @@ func OfReport(v Session, changes *Changes, ledger Ledger) Report {
 		}
 	}
 	writeExam(&b, v.Proof.Exam)
+	writePutOff(&b, v.PutOff)
 	fmt.Fprintf(&b, "## Changed files\n\n%s\n\n", fileList(changes, v.Proof))
 	if v.Proof.Base == "" {
 		fmt.Fprintf(&b, "## Cost\n\n%s\n\n", spending(v.Goal.Budget, ledger))
@@ -164,6 +167,29 @@ func writeTests(b *strings.Builder, v Session) {
 	for _, edit := range v.Goal.Evidence.Edits {
 		fmt.Fprintf(b, "%s, at line %d:\n\n%s\n\n", markdown.Code(edit.Path), edit.Line,
 			markdown.Block("diff", strings.TrimSuffix(EditDiff(edit), "\n")))
+	}
+}
+
+func writePutOff(b *strings.Builder, calls []session.PutOff) {
+	if len(calls) == 0 {
+		return
+	}
+	b.WriteString("## Put off\n\nThese needed approval, and the work went on without them.\n\n")
+	for _, call := range calls {
+		fmt.Fprintf(b, "- %s: %s. %s\n", markdown.Code(call.Subject), PutOffOutcome(call), inline(call.Reason))
+	}
+	b.WriteString("\n")
+}
+
+// PutOffOutcome says in a few words what came of a call that was put off.
+func PutOffOutcome(call session.PutOff) string {
+	switch call.Decision {
+	case "":
+		return "not answered, so not run"
+	case question.Deny:
+		return "denied"
+	default:
+		return "allowed later"
 	}
 }
 

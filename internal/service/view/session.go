@@ -59,6 +59,7 @@ type Session struct {
 	Text      string             `json:"text" doc:"The model's last words in the latest turn."`
 	Plan      []event.Todo       `json:"plan"`
 	Questions []Question         `json:"questions" doc:"Those that are unanswered."`
+	PutOff    []session.PutOff   `json:"put_off" doc:"The calls that needed approval while the goal went on without them."`
 	Queue     []session.Queued   `json:"queue" doc:"The messages that the model has yet to be given."`
 	Children  []event.ChildStart `json:"subagents" doc:"Those at work."`
 	Parent    session.ID         `json:"parent,omitempty" doc:"Set for a subagent's transcript, which takes no messages."`
@@ -74,6 +75,7 @@ type Session struct {
 	Scripted      bool            `json:"scripted" doc:"The model is the demo's script."`
 	Permissions   permission.Mode `json:"permissions" enum:"read-only,ask,auto,full" doc:"The mode in force, or the one that new work would get."`
 	Sandboxed     bool            `json:"sandboxed"`
+	LastMode      permission.Mode `json:"last_permissions,omitempty" enum:"read-only,ask,auto,full" doc:"The mode of its latest work. Only the user can give it again."`
 	Usage         llm.Usage       `json:"usage"`
 	ContextTokens int             `json:"context_tokens"`
 	ContextWindow int             `json:"context_window"`
@@ -118,12 +120,12 @@ func OfSession(s session.State, live Live) Session {
 		Goal: currentGoal(s), Checks: checkRows(s), Rounds: orEmpty(s.Progress.Rounds),
 		Proof: proofOf(s, live), ResumeAdds: s.Goal.ResumeAdds(),
 		Text: reasonix.HideEvidence(s.Text), Plan: orEmpty(s.Plan), Questions: OpenQuestions(s, running),
-		Queue:    orEmpty(s.Queue),
+		Queue: orEmpty(s.Queue), PutOff: orEmpty(s.Progress.PutOff),
 		Children: []event.ChildStart{}, Parent: session.ID(s.Delegation.Parent),
 		Failure: s.Run.Error, Jobs: live.Jobs,
 		Model: s.Run.Model, Answering: s.Answering(), Outside: s.Run.Outside, Scripted: s.Run.Scripted,
 		Permissions: live.Mode, Sandboxed: live.Sandboxed && !s.Run.Outside,
-		Usage: s.Usage,
+		Usage: s.Usage, LastMode: s.Run.Mode,
 		ContextTokens: s.ContextUsage.Used(
 			llm.Tokens(len(prompt.Base(s)) + prompt.Additions{}.ToolBytes() + s.ContextUsage.Added)),
 		ContextWindow: int(s.Window()), WorkedSeconds: int(s.Worked.Seconds()),

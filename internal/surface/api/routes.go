@@ -86,6 +86,8 @@ func routes(api huma.API, e *engine.Engine) {
 
 	handle(api, "GET /folder", "inspectFolder", "Look at a folder and suggest checks",
 		withQuery(e.Instructions.InspectFolder))
+	handle(api, "POST /folder/rules", "offerRules", "Propose allow rules for work that has no sandbox",
+		withBody(e.Instructions.OfferRules))
 	messageRoutes(api, e.Sessions)
 	contextRoutes(api, e)
 	checkpointRoutes(api, e.Checkpoints)

@@ -3,8 +3,6 @@ package cli
 import (
 	"context"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +18,7 @@ func acpCommand() *cobra.Command {
 			"An editor starts this command; it ends when its input does.",
 		RunE: withEngine(true, func(ctx context.Context, e *engine.Engine, _ []string) error {
 			// Or a write to an editor that has gone would end the process before its work is put away.
-			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			outliveTerminal()
 			return acpserver.Serve(ctx, e, os.Stdin, os.Stdout, o)
 		}),
 	}

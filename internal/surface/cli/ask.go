@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,8 +20,9 @@ const skip = "/decline"
 // asker puts questions to the person at the terminal. Any other process may
 // answer first.
 type asker struct {
-	lines <-chan string // nil until the first question; closed when input ends
-	shown *view.Question
+	shown    *view.Question
+	answered *view.Question // the last that was
+	deaf     bool           // input has ended, and nothing more is asked
 
 	field  int // of the form, which is filled in one line at a time
 	values map[string]any
@@ -39,15 +38,15 @@ func (a *asker) present(t terminal, open []view.Question) {
 		return
 	}
 	a.shown = nil
-	if len(open) == 0 {
+	if len(open) == 0 || a.deaf {
 		return
 	}
 	a.shown, a.field, a.values = &open[0], 0, map[string]any{}
 	t.asks(*a.shown)
-	a.prompt(t)
-	if a.lines == nil {
-		a.lines = readLines()
+	if a.shown.PutOff && a.shown.Waiting {
+		t.printf("The work goes on without it meanwhile.\n")
 	}
+	a.prompt(t)
 }
 
 func (a *asker) prompt(t terminal) {
@@ -81,8 +80,11 @@ func (a *asker) answer(ctx context.Context, e *engine.Engine, t terminal, line s
 		a.prompt(t)
 		return nil
 	}
-	_, err := e.Questions.Answer(ctx, a.shown.ID, response)
+	answered, err := e.Questions.Answer(ctx, a.shown.ID, response)
 	a.shown = nil
+	if err == nil {
+		a.answered = &answered
+	}
 	if code := fault.CodeOf(err); code == fault.Conflict || code == fault.Invalid {
 		t.printf("%s\n", err)
 		return nil
@@ -143,15 +145,4 @@ func typed(field question.Field, line string) any {
 	default:
 		return option(line)
 	}
-}
-
-func readLines() <-chan string {
-	lines := make(chan string)
-	go func() {
-		defer close(lines)
-		for scanner := bufio.NewScanner(os.Stdin); scanner.Scan(); {
-			lines <- scanner.Text()
-		}
-	}()
-	return lines
 }

@@ -53,15 +53,20 @@ type program struct {
 	began    bool // the arguments were accepted
 
 	requireProof bool // a goal that is complete but unproven exits 6
+
+	args     []string // as given
+	agreed   []string // further flags, which the user has agreed to at a prompt
+	detached bool     // this is the process that --detach has started
 }
 
 // Main runs the command and returns its exit code.
 func Main(args []string, host Host) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 
-	p := &program{Host: host}
+	suspendSafely()
+	p := &program{Host: host, args: args}
 	p.out, p.err = standardStreams()
 	root := p.rootCommand()
 	root.SetArgs(args)
@@ -177,6 +182,18 @@ func withEngine(attended bool, act action) func(*cobra.Command, []string) error 
 		}
 		return errors.Join(act(cmd.Context(), e, args), e.Close())
 	}
+}
+
+// withEngine counts a detached process as attended: it waits for an answer from any other.
+func (p *program) withEngine(act action) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		return withEngine(interactive() || p.detached, act)(cmd, args)
+	}
+}
+
+// workCommand builds a command that starts work, and so can be given --detach.
+func (p *program) workCommand(use, short string, args cobra.PositionalArgs, act action) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, Args: args, RunE: p.withEngine(act)}
 }
 
 // command builds a command that calls the engine.

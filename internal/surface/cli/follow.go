@@ -27,7 +27,9 @@ type follower struct {
 	isGoal bool      // the work is, or has become, a goal's
 	only   view.Kind // if set, no other activity is shown
 	asker  asker
-	latest view.Session // fetched only for someone who is watching
+
+	onlooker bool         // the work is another process's, and Ctrl-C leaves it running
+	latest   view.Session // fetched only for someone who is watching
 }
 
 // work starts work on a session, or on a new one if id is "", and stays with it
@@ -35,6 +37,7 @@ type follower struct {
 func (p *program) work(
 	ctx context.Context, e *engine.Engine, id session.ID, isGoal bool, start func() (view.Session, error),
 ) error {
+	outliveTerminal() // before there is work that a closed pipe could kill
 	f := follower{program: p, engine: e, isGoal: isGoal}
 	if id != "" {
 		before, err := e.Sessions.Get(ctx, id)
@@ -46,6 +49,9 @@ func (p *program) work(
 	started, err := start()
 	if err != nil {
 		return err
+	}
+	if p.detached {
+		return p.stayWith(ctx, e, started)
 	}
 	f.id = started.SessionID
 	done := e.Sessions.Done(f.id)
@@ -72,7 +78,7 @@ func (f *follower) announce(ctx context.Context, v view.Session, newGoal bool) {
 	case v.Sandboxed:
 		mode += ", sandboxed"
 	case v.Permissions == permission.Auto:
-		mode += ", with no sandbox on this system, so commands that no rule allows will ask"
+		mode += ", with no sandbox on this system, so commands that no rule allows need approval"
 	}
 	f.err.in(faint).printf("Session %s · %s · %s\n", v.SessionID, v.Model, mode)
 	if !newGoal {
@@ -86,19 +92,30 @@ func (f *follower) announce(ctx context.Context, v view.Session, newGoal bool) {
 }
 
 func (f *follower) follow(ctx context.Context, done <-chan struct{}) error {
+	if !f.onlooker {
+		outliveTerminal()
+	}
 	began, ticker := time.Now(), time.NewTicker(progressEvery)
 	defer ticker.Stop()
 	defer f.err.status.erase()
 	for done != nil {
 		var err error
+		var lines <-chan string
+		if f.asker.shown != nil {
+			lines = typedLines()
+		}
 		select {
 		case <-done:
 			return nil
 		case <-ctx.Done():
 			return f.interrupt(ctx)
-		case line, open := <-f.asker.lines:
-			if !open {
+		case line, open := <-lines:
+			if !open && interactive() && inputFailure == nil { // Ctrl-D
 				return f.interrupt(ctx)
+			}
+			if !open { // the terminal has gone; any other can answer
+				f.asker = asker{deaf: true}
+				continue
 			}
 			err = f.asker.answer(ctx, f.engine, f.err, line)
 			if err == nil && f.asker.shown == nil {
@@ -117,8 +134,23 @@ func (f *follower) follow(ctx context.Context, done <-chan struct{}) error {
 	return nil
 }
 
+// watch follows a session that another process may be running, until that ends.
+func (f *follower) watch(ctx context.Context) error {
+	f.onlooker = true
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if err := f.follow(ctx, f.engine.Sessions.Ended(ctx, f.id)); err != nil || f.exit == exitInterrupted {
+		return err
+	}
+	return f.printActivity(ctx)
+}
+
 func (f *follower) interrupt(ctx context.Context) error {
 	f.exit = exitInterrupted
+	if f.onlooker {
+		f.err.printf("The work goes on. To stop it: belay goal pause %s\n", f.id)
+		return nil
+	}
 	_, err := f.engine.Sessions.Stop(context.WithoutCancel(ctx), f.id)
 	return err
 }

@@ -98,12 +98,12 @@ func (p *program) goalStart() *cobra.Command {
 		return one("OBJECTIVE")(cmd, args)
 	}
 	var cmd *cobra.Command
-	cmd = command("start [--check CMD]... OBJECTIVE", "Work on an objective until its checks pass", objectiveOrPlan,
+	cmd = p.workCommand("start [--check CMD]... OBJECTIVE", "Work on an objective until its checks pass", objectiveOrPlan,
 		func(ctx context.Context, e *engine.Engine, args []string) error {
 			if fromPlan {
 				return p.work(ctx, e, id, true, func() (view.Session, error) {
 					return e.Goals.FromPlan(ctx, id, goals.AdoptPlanInput{
-						Model: w.Model, Permissions: w.Permissions, Terms: terms(),
+						Model: w.Model, Permissions: w.Permissions, Allow: w.Allow, Terms: terms(),
 					})
 				})
 			}
@@ -125,12 +125,14 @@ func (p *program) goalStart() *cobra.Command {
 	terms = termsFlags(cmd)
 	p.requireProofFlag(cmd)
 	workFlags(cmd, &w)
+	detachable(p, cmd, p.announceDetached)
+	cmd.PreRunE = p.offerRules(&w, func() []string { return *cmp.Or(terms().Checks, new([]string)) })
 	return cmd
 }
 
 func (p *program) goalResume() *cobra.Command {
 	var in goals.Resumption
-	cmd := command("resume SESSION", "Go on with a paused, blocked or interrupted goal", one("SESSION"),
+	cmd := p.workCommand("resume SESSION", "Go on with a paused, blocked or interrupted goal", one("SESSION"),
 		func(ctx context.Context, e *engine.Engine, args []string) error {
 			id := session.ID(args[0])
 			return p.work(ctx, e, id, true, func() (view.Session, error) { return e.Goals.Resume(ctx, id, in) })
@@ -139,6 +141,7 @@ func (p *program) goalResume() *cobra.Command {
 	cmd.Flags().StringArrayVar(&in.KnownFailures, "known-failure", nil, knownUsage)
 	p.requireProofFlag(cmd)
 	workFlags(cmd, &in.Work)
+	detachable(p, cmd, p.announceDetached)
 	revisionFlag(cmd, &in.IfRevision)
 	return cmd
 }

@@ -5,14 +5,17 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"belay/internal/base/fault"
+	"belay/internal/core/goal"
 	"belay/internal/core/permission"
 	"belay/internal/core/question"
 	"belay/internal/service/engine"
+	"belay/internal/service/runner"
 	"belay/internal/service/sessions"
 	"belay/internal/service/view"
 )
@@ -41,8 +44,11 @@ func (p *program) listQuestions(ctx context.Context, e *engine.Engine, _ []strin
 func (p *program) answerCommand() *cobra.Command {
 	var in sessions.Response
 	var content string
-	cmd := command("answer ID (--content JSON | --decline)", "Answer a question", one("ID"),
+	cmd := command("answer ID [--content JSON | --decline]", "Answer a question", one("ID"),
 		func(ctx context.Context, e *engine.Engine, args []string) error {
+			if content == "" && !in.Decline && interactive() {
+				return p.answerAtTerminal(ctx, e, args[0])
+			}
 			if content != "" && !json.Valid([]byte(content)) {
 				return fault.New(
 					fault.Invalid,
@@ -55,15 +61,58 @@ func (p *program) answerCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			v, err := e.Sessions.Get(ctx, q.SessionID)
-			if err != nil {
-				return err
-			}
-			return p.show(q, func() { p.out.printf("Answered.\n"); p.out.session(v) })
+			return p.showAnswered(ctx, e, q)
 		})
+	cmd.Long = "Answer a question. In a terminal, with neither flag, this shows its form and offers to go on."
 	cmd.Flags().StringVar(&content, "content", "", "the answer, as `JSON` that fits the question's schema")
 	cmd.Flags().BoolVar(&in.Decline, "decline", false, "refuse; for an approval, deny it")
 	return cmd
+}
+
+func (p *program) showAnswered(ctx context.Context, e *engine.Engine, q view.Question) error {
+	v, err := e.Sessions.Get(ctx, q.SessionID)
+	if err != nil {
+		return err
+	}
+	return p.show(q, func() { p.out.printf("Answered.\n"); p.out.session(v) })
+}
+
+// answerAtTerminal shows a question's form, and then offers to go on with work that stood still for it.
+func (p *program) answerAtTerminal(ctx context.Context, e *engine.Engine, id string) error {
+	list, err := e.Questions.List(ctx)
+	if err != nil {
+		return err
+	}
+	at := slices.IndexFunc(list.Questions, func(q view.Question) bool { return q.ID == id })
+	if at < 0 {
+		return fault.New(fault.NotFound, "There is no open question %q. `belay question list` shows them.", id)
+	}
+	var form asker
+	form.present(p.err, list.Questions[at:])
+	for form.shown != nil {
+		line, given := nextLine(ctx)
+		if !given {
+			p.exit = exitInterrupted
+			return nil
+		}
+		if err := form.answer(ctx, e, p.err, line); err != nil {
+			return err
+		}
+	}
+	v, err := e.Sessions.Get(ctx, list.Questions[at].SessionID)
+	if err != nil {
+		return err
+	}
+	if form.answered == nil {
+		return fault.New(fault.Conflict, "Your answer was not taken.")
+	}
+	if !form.answered.Continues || !p.agrees(ctx, fmt.Sprintf("Go on now, in the %s mode as before?", v.LastMode), true) {
+		return p.showAnswered(ctx, e, *form.answered)
+	}
+	isGoal := v.Goal != nil && v.Goal.Phase != goal.Complete
+	return p.work(ctx, e, v.SessionID, isGoal, func() (view.Session, error) {
+		return e.Sessions.Continue(ctx, v.SessionID, runner.Work{Permissions: v.LastMode})
+	})
 }
 
 var askedTo = map[permission.Effect]string{
@@ -100,6 +149,9 @@ func (t terminal) question(q view.Question) {
 			t.printf("%s  ", field.Name)
 			t.field(field, q.Form.Message)
 		}
+	}
+	if q.PutOff && q.Waiting {
+		t.printf("The work goes on without it meanwhile.\n")
 	}
 	if !q.Waiting {
 		t.printf("Nothing is waiting for it now. Your answer is given when the session goes on.\n")

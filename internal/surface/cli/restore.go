@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,13 +23,10 @@ func (p *program) withConsent(
 		return preview, err
 	}
 	p.err.steps(preview)
-	p.err.printf("Make these changes? They can be undone. [y/N] ")
-	select {
-	case line := <-readLines():
-		if answer := strings.ToLower(strings.TrimSpace(line)); answer == "y" || answer == "yes" {
-			return change(files.Consent{Confirm: true, Expected: preview.Current})
-		}
-	case <-ctx.Done():
+	if p.agrees(ctx, "Make these changes? They can be undone.", false) {
+		return change(files.Consent{Confirm: true, Expected: preview.Current})
+	}
+	if ctx.Err() != nil {
 		p.exit = exitInterrupted
 	}
 	return preview, nil

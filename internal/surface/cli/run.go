@@ -22,6 +22,7 @@ func workFlags(cmd *cobra.Command, w *runner.Work) {
 			"the session's, or the settings')")
 	cmd.Flags().StringVar((*string)(&w.Permissions), "permissions", "",
 		"the `MODE`: read-only, ask, auto or full (default: the settings', else ask)")
+	cmd.Flags().StringArrayVar(&w.Allow, "allow", nil, "an allow `RULE` for this work alone; repeat for more")
 }
 
 // here makes the current folder the workspace of a new session.
@@ -43,7 +44,7 @@ func (p *program) runCommand() *cobra.Command {
 		}
 		return one("PROMPT")(cmd, args)
 	}
-	cmd := command("run [--session ID] PROMPT", "Send the agent a message, with no goal", promptUnlessContinuing,
+	cmd := p.workCommand("run [--session ID] PROMPT", "Send the agent a message, with no goal", promptUnlessContinuing,
 		func(ctx context.Context, e *engine.Engine, args []string) error {
 			attachments, err := sessions.ReadAttachments(attach)
 			if err != nil {
@@ -66,6 +67,7 @@ func (p *program) runCommand() *cobra.Command {
 	cmd.Flags().StringArrayVar(&attach, "attach", nil,
 		"an image or a text `FILE` to send with the message; may be repeated")
 	workFlags(cmd, &w)
+	detachable(p, cmd, p.announceDetached)
 	return cmd
 }
 

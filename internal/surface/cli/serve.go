@@ -54,7 +54,28 @@ func (p *program) serve(ctx context.Context, e *engine.Engine, address, folder s
 		go func() { diag.Dropped("opening a browser", browser.OpenReader(strings.NewReader(page))) }()
 	}
 	e.Keep()
+	ctx = p.untilIdleAfterHangUp(ctx, e)
 	return server.Serve(ctx, e, p.Assets)
+}
+
+// untilIdleAfterHangUp returns a context that also ends once the terminal has closed and
+// the work that was under way is done. Under nohup the server stays.
+func (p *program) untilIdleAfterHangUp(ctx context.Context, e *engine.Engine) context.Context {
+	hungUp := outliveTerminal()
+	if underNohup {
+		return ctx
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		defer diag.Recover(ctx)
+		defer cancel()
+		select {
+		case <-hungUp:
+			e.AwaitRest(ctx)
+		case <-ctx.Done():
+		}
+	}()
+	return ctx
 }
 
 // folderOrTypo accepts the root command's one optional argument.
@@ -79,6 +100,7 @@ func (p *program) openInterface(cmd *cobra.Command, args []string) (err error) {
 	}
 	display := runtime.GOOS != "linux" || os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != ""
 	if display && p.Window != nil {
+		outliveTerminal()
 		return p.Window(cmd.Context(), p.Assets, folder)
 	}
 	if desktop, found := desktopExecutable(); display && found {

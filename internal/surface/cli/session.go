@@ -13,12 +13,13 @@ import (
 	"belay/internal/core/session"
 	"belay/internal/service/engine"
 	"belay/internal/service/sessions"
+	"belay/internal/service/view"
 )
 
 func (p *program) sessionCommand() *cobra.Command {
 	return group("session", "Find and read sessions, and undo or branch any moment of them",
 		p.listCommand(), p.searchCommand(),
-		command("show SESSION", "Show a session's activity and where it stands", one("SESSION"), p.showActivity),
+		p.showCommand(),
 		command("export SESSION", "Print a session's whole log as JSON Lines", one("SESSION"), exportSession),
 		command("delete SESSION", "Delete a session; its workspace is untouched", one("SESSION"), p.deleteSession),
 		command("tree SESSION", "Show the checkpoints and branches of a session's family", one("SESSION"), p.showTree),
@@ -37,15 +38,32 @@ func (p *program) sessionCommand() *cobra.Command {
 	)
 }
 
-func (p *program) showActivity(ctx context.Context, e *engine.Engine, args []string) error {
-	id := session.ID(args[0])
-	if !p.json {
-		if err := eachItem(ctx, e, id, new(0), p.out.item); err != nil {
-			return err
-		}
-		p.out.printf("\n")
-	}
-	return p.showSession(e.Sessions.Get(ctx, id))
+func (p *program) showCommand() *cobra.Command {
+	var follow bool
+	cmd := command("show SESSION", "Show a session's activity and where it stands", one("SESSION"),
+		func(ctx context.Context, e *engine.Engine, args []string) error {
+			f := follower{program: p, engine: e, id: session.ID(args[0]), isGoal: true}
+			show := p.out.item
+			if p.json {
+				show = func(view.Item) {}
+			}
+			if follow || !p.json {
+				if err := eachItem(ctx, e, f.id, &f.seen, show); err != nil {
+					return err
+				}
+			}
+			if follow {
+				if err := f.watch(ctx); err != nil || p.exit == exitInterrupted {
+					return err
+				}
+			}
+			if !p.json {
+				p.out.printf("\n")
+			}
+			return p.showSession(e.Sessions.Get(ctx, f.id))
+		})
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "stay until its work ends, wherever that runs")
+	return cmd
 }
 
 func exportSession(_ context.Context, e *engine.Engine, args []string) error {

@@ -13,7 +13,7 @@ import (
 
 func (p *program) settingsCommand() *cobra.Command {
 	var cmd *cobra.Command
-	var examinerModel string
+	var examinerModel, awayCommand string
 	var ceiling config.DefaultCeiling
 	given := func(name string) *bool {
 		if on, _ := cmd.Flags().GetBool(name); cmd.Flags().Changed(name) {
@@ -32,6 +32,9 @@ func (p *program) settingsCommand() *cobra.Command {
 			if cmd.Flags().Changed("examiner-model") {
 				change.ExaminerModel = &examinerModel
 			}
+			if cmd.Flags().Changed("away-command") {
+				change.AwayCommand = &awayCommand
+			}
 			if cmd.Flags().Changed("ceiling-cost") {
 				change.CeilingCost = &ceiling.Cost
 			}
@@ -47,6 +50,7 @@ func (p *program) settingsCommand() *cobra.Command {
 			return p.show(setup, func() {
 				p.out.printf("notifications  %t\nkeep-awake     %t\nresume-goals   %t\nsuggestions    %t\n",
 					setup.Away.Notifications, setup.Away.KeepAwake, setup.Away.ResumeGoals, setup.Suggestions)
+				p.out.printf("away-command   %s\n", cmp.Or(setup.Away.Command, "none"))
 				p.out.printf("examiner       %t\nexaminer-model %s\n", setup.Examiner.Enabled,
 					cmp.Or(setup.Examiner.Model, "the goal's own"))
 				p.out.printf("ceiling-cost   %g\nceiling-tokens %d\n", setup.Ceiling.Cost, setup.Ceiling.Tokens)
@@ -56,6 +60,8 @@ func (p *program) settingsCommand() *cobra.Command {
 	cmd.Flags().Bool("notifications", false, "notify when a session needs you, or its goal stops or ends")
 	cmd.Flags().Bool("keep-awake", false, "keep the computer from sleeping for idleness while a goal runs")
 	cmd.Flags().Bool("resume-goals", false, "resume interrupted goals when the window or the server starts")
+	cmd.Flags().StringVar(&awayCommand, "away-command", "",
+		"a command (`CMD`) that gets a line of JSON when a goal ends or needs you; empty for none")
 	cmd.Flags().Bool("suggestions", false, "suggest your next message in the window")
 	cmd.Flags().Bool("examiner", false, "have a fresh model examine a goal's work before it counts as proven")
 	cmd.Flags().StringVar(&examinerModel, "examiner-model", "",

@@ -88,8 +88,10 @@ func (t terminal) block(indent, text string) {
 
 // interactive reports whether someone is there to answer.
 func interactive() bool {
-	return term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd()))
+	return stdinIsTerminal() && term.IsTerminal(int(os.Stderr.Fd()))
 }
+
+func stdinIsTerminal() bool { return term.IsTerminal(int(os.Stdin.Fd())) }
 
 // firstLine shortens text to what fits on a line.
 func firstLine(text string) string {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -99,16 +100,21 @@ func (t terminal) session(v view.Session) {
 		t.question(q)
 		t.printf("Answer:  belay question answer %s --content %s   (or --decline)\n", q.ID, sampleAnswer(q))
 	}
+	for _, call := range v.PutOff {
+		if !slices.ContainsFunc(v.Questions, func(q view.Question) bool { return q.ID == call.Question }) {
+			t.printf("Put off: %s (%s)\n", call.Subject, view.PutOffOutcome(call))
+		}
+	}
 	for _, control := range v.Controls {
 		switch control {
 		case view.Resume:
-			t.printf("Go on:   belay goal resume %s%s\n", v.SessionID, modeFlag(v.Permissions))
+			t.printf("Go on:   belay goal resume %s%s\n", v.SessionID, modeFlag(v.LastMode))
 			if v.ResumeAdds != "" {
 				t.printf("         which adds %s; for another amount, use goal edit first\n", v.ResumeAdds)
 			}
 			t.oldFailures(v)
 		case view.Continue:
-			t.printf("Go on:   belay run --session %s%s\n", v.SessionID, modeFlag(v.Permissions))
+			t.printf("Go on:   belay run --session %s%s\n", v.SessionID, modeFlag(v.LastMode))
 		case view.Accept:
 			t.dispute(v)
 		case view.Pause, view.Stop, view.Verify:

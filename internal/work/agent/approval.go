@@ -39,6 +39,8 @@ type approver struct {
 	sandbox     *process.Launcher
 	hooks       hookRunner
 	attended    bool
+	putsOff     bool
+	usersLog    Log // where the user is asked: a subagent's parent's
 	prepare     func(llm.Call) (tool.Action, error)
 	askParent   func(context.Context, question.Question) (question.Question, error)
 }
@@ -169,7 +171,14 @@ func (a approver) ask(
 	if s.Delegation.Examines {
 		return nil, a.refuse(p, examinerMayNotAsk)
 	}
-	if s.IsChild() {
+	switch late, answered, err := takeLateAnswer(a.usersLog, &approval); {
+	case err != nil:
+		return nil, err
+	case answered:
+		return a.applyLateAnswer(ctx, late, p)
+	case a.putsOff:
+		return nil, a.putOff(p, &approval)
+	case s.IsChild():
 		return a.askForChild(ctx, p, &approval)
 	}
 	_, err := a.log.Update(func(s session.State) ([]event.Payload, error) {
@@ -182,6 +191,38 @@ func (a approver) ask(
 	}
 	return nil, err
 }
+
+// putOff closes a call unrun, and leaves the question for whenever the user comes.
+func (a approver) putOff(p preparedCall, approval *question.Approval) error {
+	err := putOff(a.usersLog, question.Origin{CallID: p.ID}, approval)
+	if fault.CodeOf(err) == fault.Invalid {
+		return a.refuse(p, approval.Reason+" "+err.Error())
+	}
+	if err != nil {
+		return err
+	}
+	result := closed(p.Call, event.Refused, "Put off. "+approval.Reason+" "+putOffNote)
+	result.Permission = "Put off. " + approval.Reason
+	return record(a.log, result)
+}
+
+// applyLateAnswer decides a call by the answer that the user gave after it was put off.
+func (a approver) applyLateAnswer(ctx context.Context, q question.Question, p preparedCall) (*preparedCall, error) {
+	verdict := a.verdictOfAnswer(q, p)
+	if verdict.Decision == permission.Refuse {
+		return nil, a.refuse(p, verdict.Reason)
+	}
+	if q.Approval.Confined && !p.Confined { // the mode has changed since the user was asked
+		if a.sandbox == nil {
+			return nil, a.refuse(p, sandboxGone)
+		}
+		p.Run = p.With(a.sandbox).Run
+	}
+	p.grounds, p.Request = verdict.Reason, p.LookUp(ctx)
+	return &p, nil
+}
+
+const sandboxGone = "The user was asked about running this in the sandbox, and there is none now."
 
 // askForChild waits for the answer, since a subagent does not outlive its run.
 func (a approver) askForChild(ctx context.Context, p preparedCall, approval *question.Approval) (*preparedCall, error) {
@@ -230,10 +271,7 @@ func (a approver) applyAnswer(
 	outdated := p.differsFrom(q.Approval)
 	if q.Approval.Confined && !p.Confined { // the mode has changed since the user was asked
 		if a.sandbox == nil {
-			verdict = permission.Verdict{
-				Decision: permission.Refuse,
-				Reason:   "The user was asked about running this in the sandbox, and there is none now.",
-			}
+			verdict = permission.Verdict{Decision: permission.Refuse, Reason: sandboxGone}
 		} else if q.State == question.Answered {
 			p.Run = p.With(a.sandbox).Run
 		}

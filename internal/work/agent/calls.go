@@ -45,7 +45,11 @@ func (a *Agent) callRunner() *callRunner {
 		secrets: a.Secrets, permissions: a.Permissions, hooks: a.hooks(), baseline: a.baseline(),
 		broker: cmp.Or(a.Parent, a).broker,
 	}
-	c.approver = approver{a.Log, a.Permissions, a.Secrets, a.Sandbox, c.hooks, a.Attended, c.prepare, a.askParent}
+	c.approver = approver{
+		log: a.Log, permissions: a.Permissions, secrets: a.Secrets, sandbox: a.Sandbox, hooks: c.hooks,
+		attended: a.Attended, putsOff: a.putsOff(), usersLog: cmp.Or(a.Parent, a).Log,
+		prepare: c.prepare, askParent: a.askParent,
+	}
 	return c
 }
 

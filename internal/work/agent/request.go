@@ -50,7 +50,10 @@ func (a *Agent) request(ctx context.Context, s session.State) error {
 		return err
 	}
 	if news, err := a.conversation.news(s); err != nil || len(news) > 0 {
-		return update(a.Log, a.conversation.news)
+		return update(a.Log, func(s session.State) ([]event.Payload, error) {
+			a.grantLateAnswers(s)
+			return a.conversation.news(s)
+		})
 	}
 	if err := a.conversation.catchUp(s); err != nil {
 		return err

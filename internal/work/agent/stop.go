@@ -64,11 +64,16 @@ func Recover(s session.State) []event.Payload {
 // the pending calls have not started.
 func StopEvents(s session.State, owner bool) []event.Payload {
 	_, held := s.BlockingQuestion()
-	payloads := s.ChangeQuestions(question.Question.Withdraw)
-	switch {
-	case s.Run.KeepsQuestions && held:
+	payloads := s.ChangeQuestions(func(q question.Question) question.Question {
+		if q.PutOff() && s.Goal.Exists() && s.Goal.Phase != goal.Complete { // the model still expects its answer
+			return q
+		}
+		return q.Withdraw()
+	})
+	switch keeps := s.Run.Open && s.Run.KeepsQuestions; {
+	case keeps && held:
 		return []event.Payload{event.RunEnd{}}
-	case s.Run.KeepsQuestions:
+	case keeps:
 		payloads = s.ChangeQuestions(question.Question.Abandon)
 	}
 	if !owner {

@@ -63,6 +63,8 @@ func (t sessionTools) UpdateGoal(report event.Report) (string, error) {
 		case report.Status == event.Complete && waits:
 			missing = unready.Missing
 			return []event.Payload{unready}, nil
+		case report.Status == event.Blocked && s.Undelivered() != nil:
+			return nil, errors.New("The user has just answered a question. Read that answer, which follows, first.")
 		case report.Status != event.Blocked:
 			return []event.Payload{report}, nil
 		}

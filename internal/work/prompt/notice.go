@@ -120,6 +120,8 @@ func lateAnswer(q question.Question) string {
 		text = "The user has allowed this, which you asked about earlier: " + q.Approval.Subject
 	}
 	switch {
+	case q.PutOff():
+		return text + "\nIt has not run. If you still need it, make the same call again now."
 	case q.PossiblySeen:
 		return text +
 			"\nThe work was cut off after that answer was sent, so it may have been acted on. " +

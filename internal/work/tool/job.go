@@ -123,6 +123,23 @@ func (j *jobs) find(id jobID) *process.Process {
 	return nil
 }
 
+// serve reports whether a port is that of the running jobs, or is free while they start.
+func (j *jobs) serve(port int) bool {
+	j.mu.Lock()
+	var running []*process.Process
+	for _, b := range j.known {
+		if b.Running() {
+			running = append(running, b.Process)
+		}
+	}
+	j.mu.Unlock()
+	if running == nil {
+		return false
+	}
+	anyone, onlyJobs := process.Listening(port, running)
+	return onlyJobs || !anyone
+}
+
 func (j *jobs) running() int {
 	j.mu.Lock()
 	defer j.mu.Unlock()

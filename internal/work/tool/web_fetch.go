@@ -22,7 +22,7 @@ type webFetch struct {
 
 func (w webFetch) subject() string { return w.URL }
 
-func (w webFetch) prepare(_ *Box, session Session) (Action, error) {
+func (w webFetch) prepare(b *Box, session Session) (Action, error) {
 	address, err := web.Check(w.URL)
 	if err != nil {
 		return Action{}, err
@@ -40,7 +40,8 @@ func (w webFetch) prepare(_ *Box, session Session) (Action, error) {
 	action.Subject = address.String()
 	action.private = func(ctx context.Context) bool {
 		options.AllowPrivate = web.Private(ctx, address)
-		return options.AllowPrivate
+		port, isLocal := web.LoopbackPort(address)
+		return options.AllowPrivate && (!isLocal || !b.jobs.serve(port))
 	}
 	return action, nil
 }

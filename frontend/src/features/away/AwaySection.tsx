@@ -5,6 +5,7 @@ import { Card } from "../../ui/Card";
 import { ErrorNotice } from "../../ui/Notice";
 import { SettingSwitch } from "../../ui/SettingSwitch";
 import { WithSettings } from "../../ui/WithSettings";
+import { AwayCommand } from "./AwayCommand";
 
 export function AwaySection() {
   const trial = useMutation({ mutationFn: () => host.notify("", "Belay", "This is how you will be told.") });
@@ -30,6 +31,7 @@ export function AwaySection() {
             Those that a crash or a power cut left unfinished. They get your default permissions, now “{permissions}”,
             whatever they had before.
           </SettingSwitch>
+          <AwayCommand saved={away.command} />
         </Card>
       )}
     </WithSettings>

@@ -12,5 +12,6 @@ export function alertFinder() {
 
 export function alertWords({ status, detail }: Summary): string {
   if (status === "complete") return `Goal complete: ${detail}`;
+  if (status === "running" || status === "waiting") return "It has a question, and works on meanwhile";
   return status === "needs_you" ? `Waiting for you: it ${detail}` : `Goal stopped: ${detail}`;
 }

@@ -14,6 +14,7 @@ import { ChecksField } from "./ChecksField";
 import { FurtherFields } from "./FurtherFields";
 import { ObjectiveField } from "./fields";
 import { ProveDialog } from "./ProveDialog";
+import { RulesOffer } from "./RulesOffer";
 import type { Terms } from "./terms";
 import { useNewGoal } from "./useNewGoal";
 import { WorkerField } from "./WorkerField";
@@ -22,7 +23,7 @@ import { WorktreeField } from "./WorktreeField";
 import "./goal.css";
 
 export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; folder?: string }) {
-  const { form, change, folder, suggested, errors, problem, inspectAgain, failure, busy, submit } = useNewGoal(
+  const { form, change, folder, suggested, rules, errors, problem, inspectAgain, failure, busy, submit } = useNewGoal(
     setup,
     routeFolder,
   );
@@ -90,6 +91,7 @@ export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; fo
           value={form.permissions}
           onChange={(permissions) => change({ permissions })}
         />
+        {rules.offered.length > 0 && <RulesOffer {...rules} />}
         <div className="fields-row">
           <WorkerField
             setup={setup}

@@ -9,6 +9,7 @@ import { useDebounced } from "../../ui/hooks";
 import { openSession, redirect } from "../../ui/route";
 import { useStoredState } from "../../ui/useStoredState";
 import { blankTerms, requestOf, type Terms } from "./terms";
+import { useOfferedRules } from "./useOfferedRules";
 
 interface Form {
   workspace: string;
@@ -41,13 +42,15 @@ export function useNewGoal(setup: Setup, routeFolder?: string) {
     permissions: kept.permissions ?? setup.permissions,
   };
   const suggested = folder.data?.suggested_checks ?? [];
+  const terms = requestOf(form.terms, suggested);
+  const rules = useOfferedRules(setup, form.permissions, folder.data?.path, terms.checks ?? []);
 
   const start = useMutation({
     mutationFn(workspace: string) {
-      const work = { workspace, model: form.model, permissions: form.permissions };
+      const work = { workspace, model: form.model, permissions: form.permissions, allow: rules.chosen };
       return form.chat
         ? api.startSession({ ...work, text: form.terms.objective })
-        : api.startGoal({ ...work, ...requestOf(form.terms, suggested), worktree: form.worktree });
+        : api.startGoal({ ...work, ...terms, worktree: form.worktree });
     },
     onSuccess(session) {
       // With no default model, the one just chosen saves choosing again.
@@ -74,6 +77,7 @@ export function useNewGoal(setup: Setup, routeFolder?: string) {
     change,
     folder: folder.data,
     suggested,
+    rules,
     errors: { ...(tried && problems), ...(folder.error && { workspace: folder.error.message }) },
     /** Why the workspace's instructions cannot be loaded. */
     problem,

@@ -10,6 +10,7 @@ import { Checks } from "./Checks";
 import { Dispute } from "./Dispute";
 import { Examination } from "./Examination";
 import { Plan } from "./Plan";
+import { PutOff } from "./PutOff";
 import { Result } from "./Result";
 import { SinceYouLeft } from "./SinceYouLeft";
 import { Tests } from "./Tests";
@@ -35,6 +36,7 @@ export function OverviewTab({ session, work, lastVisit, onScope }: Props) {
         {session.proof.exam && <Examination session={session} exam={session.proof.exam} work={work} />}
         {session.proof.tests.length > 0 && <Tests rows={session.proof.tests} />}
         <Checks session={session} work={work} />
+        {session.put_off.length > 0 && <PutOff calls={session.put_off} open={session.questions.map(({ id }) => id)} />}
         <SinceYouLeft session={session} lastVisit={lastVisit} onScope={onScope} />
         <LatestWords session={session} />
         {queue.length > 0 && (

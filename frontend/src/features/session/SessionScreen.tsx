@@ -114,7 +114,7 @@ function OpenSession({ session, tab, at }: { session: Session; tab?: string; at?
           />
           {session.goal && <ProposedChecks id={session.session_id} goal={session.goal} />}
           {session.controls.includes("plan") && <PlanOffer session={session} work={work} onStarted={choose} />}
-          <Questions session={session} work={work} />
+          <Questions session={session} work={work} onChoose={choose} />
         </div>
         <Queue session={session} />
         <Composer session={session} work={work} onChoose={choose} />
