@@ -38,16 +38,26 @@ var (
 		"exceeds the available context size", "context size has been exceeded", "context length of only",
 		"greater than the context length", "contextwindowexceedederror", "exceeds the maximum number of tokens",
 		"exceed context limit", "maximum prompt length is", "maximum model length", "request_too_large",
+		"prompt too long", "prompt exceeds max length", "exceeded model token limit", "range of input length should be",
+		"too large for model with", "context window exceeds limit", "longer than the model's context length",
+		"input is too long", "model's maximum context length", "maximum allowed input length",
+		"reduce the length of the messages", "context_window_exceeded", "context window exceeded",
 	}
 	authWords = []string{
 		"invalid_api_key", "api_key_invalid", "api key not valid", "valid api key", "authentication_error",
 		"permission_error",
 	}
-	filteredWords = []string{"content_filter", "content_policy", "policy_violation", "bio_policy", "usage policy"}
-	garbledWords  = []string{
+	filteredWords = []string{
+		"content_filter", "content_policy", "policy_violation", "bio_policy", "cyber_policy", "usage policy",
+		"flagged for possible cybersecurity", "requires moderation",
+	}
+	garbledWords = []string{
 		"failed to parse tool call", "failed to parse input", "error parsing tool call", "tool_use_failed",
 	}
-	badRequestWords = []string{"invalid_request_error", "invalid_prompt", "invalid_image", "invalid_encrypted_content"}
+	badRequestWords = []string{
+		"invalid_request_error", "invalid_prompt", "invalid_encrypted_content", "data_residency_mismatch",
+		"invalid_image", "invalid_base64_image", `"image_`, "unsupported_image", "empty_image", "download_image",
+	}
 
 	// windowInBody has one alternative for each way of naming the window.
 	windowInBody = regexp.MustCompile(`(?:` + strings.Join([]string{
@@ -55,9 +65,13 @@ var (
 		`tokens > `, `context limit: \d+ \+ \d+ > `, // Anthropic
 		`"n_ctx"\s*:\s*`, `available context size \(`, // llama.cpp
 		`context length of only `, `n_ctx: `, // LM Studio
-		`maximum number of tokens allowed \(?`, // Gemini
-		`configured limit of `,                 // OpenAI
-		`\(tpm\): limit `,                      // OpenAI, Groq
+		`maximum number of tokens allowed \(?`,   // Gemini
+		`configured limit of `,                   // OpenAI
+		`\(tpm\): limit `,                        // OpenAI, Groq
+		`model token limit: `,                    // Kimi
+		`input length should be \[1, `,           // Qwen
+		`too large for model with `,              // Mistral
+		`model's (?:maximum )?context length \(`, // Together, LiteLLM
 	}, "|") + `)(\d+(?:,\d{3})*)`)
 )
 
@@ -104,12 +118,12 @@ func kindOf(status int, body string, namesDelay bool) Kind {
 		return RateLimit
 	case status == http.StatusRequestEntityTooLarge, says(overflowWords...):
 		return Overflow
+	case says(filteredWords...): // before the key: some send it as a 403
+		return Filtered
 	case status == http.StatusUnauthorized, status == http.StatusForbidden, says(authWords...):
 		return Auth
 	case says(garbledWords...):
 		return Garbled
-	case says(filteredWords...):
-		return Filtered
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status == http.StatusNotImplemented,
 		status == 0 && says("not_found_error", "model_not_found"):
 		return NotFound

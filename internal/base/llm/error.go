@@ -23,8 +23,11 @@ const (
 	BadRequest  Kind = "bad_request" // any other refusal
 )
 
-// BlamesRequest reports whether any other server would refuse the request too.
-func (k Kind) BlamesRequest() bool { return k == Overflow || k == Filtered || k == BadRequest }
+// BlamesRequest reports whether the failure is about one request or its reply, and
+// so says nothing of how the server will answer others.
+func (k Kind) BlamesRequest() bool {
+	return k == Overflow || k == Filtered || k == BadRequest || k == Garbled
+}
 
 // wording holds, for each kind, what happened at a server and what to do next.
 var wording = map[Kind]struct{ happened, advice string }{
@@ -53,6 +56,7 @@ type Error struct {
 	RetryAfter time.Duration // the wait that the server asked for, or 0
 	Window     int           // Overflow: the real size of the model's window, if the server named it
 	Unsent     bool          // Auth: there was no key to send
+	Usage      Usage         // Filtered: what the server counted all the same
 }
 
 // Error says what happened, at which server, and what to do next.

@@ -85,6 +85,10 @@ type Reply struct {
 	Cut       bool      `json:"cut,omitempty"` // it ended at the output limit
 }
 
+// Unfinished reports whether the reply ended at the output limit before it made any
+// call. A call that was cut fails by itself, and so tells the model.
+func (r Reply) Unfinished() bool { return r.Cut && len(r.Calls) == 0 }
+
 // Delta is a piece of a reply that is still arriving.
 type Delta struct {
 	Text      string

@@ -50,6 +50,7 @@ const (
 	ToDelegate  Purpose = "subagent"
 	ToSuggest   Purpose = "suggestion"
 	ToRoute     Purpose = "routing"
+	ToNoAvail   Purpose = "declined" // a content filter stopped the reply
 )
 
 // Routing gives the rest of a turn to the cheap model or to the main one.

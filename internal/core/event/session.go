@@ -129,6 +129,7 @@ const (
 	AboutResult Topic = "result"
 	AboutHooks  Topic = "hooks"
 	AboutSkill  Topic = "skill"
+	AboutCut    Topic = "cut"
 
 	AboutVerdict Topic = "verdict"
 	// AboutCompaction is never stored: it is how a compaction's text is read back.

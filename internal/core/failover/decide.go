@@ -77,7 +77,7 @@ type Decision struct {
 func Decide(s Situation) Decision {
 	if n := len(s.Failures); n > 0 {
 		switch last := s.Failures[n-1]; {
-		case last.Kind.BlamesRequest():
+		case last.Kind == llm.Overflow:
 			return Decision{Action: Fail}
 		case last.Kind == llm.Auth && !last.KeyRead:
 			return Decision{Action: Reread, Member: s.member(last.Member)}
@@ -86,9 +86,14 @@ func Decide(s Situation) Decision {
 	d := s.pick()
 	if d.Action != Fail && len(s.Failures) >= s.Attempts {
 		d.Action = Spent
+		if !slices.ContainsFunc(s.Failures, Failure.timeMayCure) {
+			d.Action = Fail
+		}
 	}
 	return d
 }
+
+func (f Failure) timeMayCure() bool { return !f.Kind.BlamesRequest() }
 
 func (s Situation) pick() Decision {
 	members := slices.DeleteFunc(slices.Clone(s.Members), s.ruledOut)
@@ -119,11 +124,23 @@ func (s Situation) ruledOut(m Member) bool {
 	switch {
 	case s.Images && sighted && !m.Sees && m.Name != s.Sticky: // the history cannot be replayed to it
 		return true
-	case s.failures(m, llm.Garbled) >= fewAttempts:
+	case s.failures(m, llm.Garbled) >= fewAttempts, s.filtered(m):
+		return true
+	case s.failures(m, llm.BadRequest)+s.failures(m, llm.Auth)+s.failures(m, llm.NotFound) >= fewAttempts:
+		return true
+	case s.failures(m, llm.BadRequest) > 0 && !s.Health[m.Key].Replied:
 		return true
 	default: // a server that has never answered is more likely mistyped than down
 		return !s.Health[m.Key].Answered && s.failures(m, llm.Unreachable) >= fewAttempts
 	}
+}
+
+// filtered reports whether a member's model has declined the request, which it
+// would through any account or channel.
+func (s Situation) filtered(m Member) bool {
+	return slices.ContainsFunc(s.Failures, func(f Failure) bool {
+		return f.Kind == llm.Filtered && s.member(f.Member).Serves == m.Serves
+	})
 }
 
 // prefer orders members: those that have failed this request least, the one

@@ -96,13 +96,42 @@ func TestABalancedPoolTakesTurnsOnlyForNewSessions(t *testing.T) {
 	}
 }
 
-func TestAWrongRequestIsNotOfferedToAnother(t *testing.T) {
-	for _, kind := range []llm.Kind{llm.BadRequest, llm.Overflow, llm.Filtered} {
-		s := request(big, foreign)
-		s.attempt(t, failing(kind))
-		require.Equal(t, Fail, Decide(*s).Action)
+func TestARefusedRequestIsOfferedOnceToEachOtherModel(t *testing.T) {
+	for kind, want := range map[llm.Kind][]Member{
+		llm.Overflow: {big}, llm.Filtered: {big, foreign}, llm.BadRequest: {big, spare, foreign},
+	} {
+		s := request(big, spare, foreign)
+		for _, member := range want {
+			require.Equal(t, member, s.attempt(t, failing(kind)), kind)
+		}
+		require.Equal(t, Fail, Decide(*s).Action, kind)
 		require.Equal(t, Available, s.Health[big.Key].State)
 	}
+}
+
+func TestARefusalFromAMemberThatHasRepliedIsBelievedTheThirdTime(t *testing.T) {
+	for _, kind := range []llm.Kind{llm.BadRequest, llm.Auth, llm.NotFound} {
+		s := request(big)
+		s.attempt(t, nil)
+		s.attempt(t, failing(kind))
+		s.attempt(t, nil)
+		for range 3 {
+			s.attempt(t, failing(kind))
+		}
+		require.Equal(t, Fail, Decide(*s).Action, kind)
+		require.Equal(t, 6*time.Second, s.Now.Sub(noon), kind)
+	}
+}
+
+func TestABudgetSpentOnRefusalsIsNoOutageToWaitOut(t *testing.T) {
+	s := request(big, spare, small, foreign)
+	for _, m := range s.Members {
+		s.Health[m.Key] = Health{Replied: true}
+	}
+	for range MaxAttempts {
+		s.attempt(t, failing(llm.BadRequest))
+	}
+	require.Equal(t, Fail, Decide(*s).Action)
 }
 
 func TestTheKeyIsReadAgainBeforeAnySwitch(t *testing.T) {
@@ -161,7 +190,7 @@ func TestOneProbeGoesAtATime(t *testing.T) {
 func TestHealthFollowsTheAttemptThatBeganLastInWhateverOrderTheyEnd(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := request(big)
-		outcomes := rapid.SliceOfN(rapid.SampledFrom([]*llm.Error{nil, failing(llm.RateLimit), failing(llm.Auth)}), 1,
+		outcomes := rapid.SliceOfN(rapid.SampledFrom([]*llm.Error{nil, failing(llm.RateLimit), failing(llm.Billing)}), 1,
 			6).Draw(t, "outcomes")
 		var tickets []Ticket
 		for range outcomes {

@@ -11,6 +11,9 @@ const (
 	maxDelay            = 30 * time.Second
 	firstRateLimitDelay = 2 * time.Second
 	maxRateLimitDelay   = time.Minute
+	// doubtDelay, times the square of the refusals so far, precedes each further
+	// attempt after a refusal that may be a passing fault.
+	doubtDelay = time.Second
 	// maxToldDelay bounds a reset that a server names, which may be nonsense.
 	maxToldDelay = 7 * 24 * time.Hour
 	// attentionTime is how long a pool passes over a member that needs the user.
@@ -43,7 +46,9 @@ type Health struct {
 	Told     bool      `json:"told,omitempty"` // the provider named that time
 	Error    string    `json:"error,omitempty"`
 	Failures int       `json:"failures,omitempty"` // in a row
-	Answered bool      `json:"answered,omitempty"` // ever
+	Doubted  int       `json:"doubted,omitempty"`  // of those, the refusals that were not believed
+	Answered bool      `json:"answered,omitempty"` // ever, if only with an error
+	Replied  bool      `json:"replied,omitempty"`  // ever, with a whole reply
 	Picked   time.Time `json:"picked,omitzero"`    // by a session that was not with it
 
 	// Attempts are numbered as they begin, so that the outcome of one that began
@@ -99,7 +104,9 @@ func (t Table) EndProbe(m Member, ticket Ticket, answering bool, now time.Time) 
 // ended them.
 func (t Table) Clear(m Member, now time.Time) {
 	h := t[m.Key]
-	t[m.Key] = Health{Since: now, Answered: h.Answered, Picked: h.Picked, Issued: h.Issued, Settled: h.Issued + 1}
+	t[m.Key] = Health{
+		Since: now, Answered: h.Answered, Replied: h.Replied, Picked: h.Picked, Issued: h.Issued, Settled: h.Issued + 1,
+	}
 }
 
 // Settle records an attempt's outcome; failure is nil if it succeeded. What is
@@ -107,30 +114,50 @@ func (t Table) Clear(m Member, now time.Time) {
 func (t Table) Settle(p Plan, m Member, ticket Ticket, failure *llm.Error, now time.Time) {
 	h := t[m.Key]
 	h.Answered = h.Answered || failure == nil || failure.Kind != llm.Unreachable
+	h.Replied = h.Replied || failure == nil
 	t[m.Key] = h
 	if ticket < h.Settled {
 		return
 	}
 	t[m.Key] = h.after(ticket, failure, now)
+	if failure == nil || h.doubts(failure) || (failure.Kind != llm.Auth && failure.Kind != llm.Billing) {
+		return
+	}
 	for _, other := range p.Members {
-		if failure != nil && (failure.Kind == llm.Auth || failure.Kind == llm.Billing) && other.Account == m.Account &&
-			other != m {
-			t[other.Key] = t[other.Key].after(t[other.Key].Issued+1, failure, now)
+		if other.Account == m.Account && other != m {
+			shared := t[other.Key]
+			shared.Doubted = fewAttempts // the doubt is over for the whole account
+			t[other.Key] = shared.after(shared.Issued+1, failure, now)
 		}
 	}
 }
 
+// doubts reports whether a refusal is worth another attempt. Servers send a stray
+// 400, 401, 403 or 404, so one that has given replies is not believed at once.
+func (h Health) doubts(failure *llm.Error) bool {
+	refusal := failure.Kind == llm.BadRequest || failure.Kind == llm.Auth || failure.Kind == llm.NotFound
+	return refusal && !failure.Unsent && h.Replied && h.Doubted+1 < fewAttempts
+}
+
 func (h Health) after(ticket Ticket, failure *llm.Error, now time.Time) Health {
 	next := Health{
-		State: Available, Since: now, Answered: h.Answered, Picked: h.Picked, Issued: h.Issued, Settled: ticket,
+		State: Available, Since: now, Answered: h.Answered, Replied: h.Replied, Picked: h.Picked, Issued: h.Issued,
+		Settled: ticket,
 	}
-	if failure == nil || failure.Kind.BlamesRequest() || failure.Kind == llm.Garbled {
+	if failure == nil || failure.Kind.BlamesRequest() && !h.doubts(failure) {
 		return next
 	}
 	next.State, next.Error, next.Failures = Cooling, failure.Error(), h.Failures+1
+	next.Doubted = h.Doubted
 	doubled := func(first, longest time.Duration) time.Duration { return min(first<<min(h.Failures, 10), longest) }
 	var delay time.Duration
 	switch kind := failure.Kind; {
+	case h.doubts(failure):
+		next.Doubted++
+		delay = doubtDelay * time.Duration(next.Doubted*next.Doubted)
+		if failure.RetryAfter > 0 {
+			delay = min(delay, failure.RetryAfter)
+		}
 	case kind == llm.Auth, kind == llm.NotFound,
 		kind == llm.Billing && (failure.RetryAfter == 0 || failure.Status == paymentRequired):
 		next.State, delay = Attention, attentionTime

@@ -38,7 +38,7 @@ func Apply(s State, e event.Event) State {
 		s.applyCeiling()
 	case event.UserMessage:
 		if data.From != event.FromAgent {
-			s.Turn.StepsSinceUser = 0
+			s.Turn.StepsSinceUser, s.Turn.CutText = 0, ""
 		}
 	case event.RunStop:
 		s.Run.Stopping, s.Run.KeepsQuestions = true, data.KeepQuestions
@@ -107,6 +107,7 @@ func (s *State) startRun(start event.RunStart) {
 		s.PendingNotices.Mode = true
 	}
 	s.Opened, s.Turn.StepsSinceUser = cmp.Or(s.Opened, s.Seq), 0
+	s.Turn.Cuts = 0
 	if s.Stall.Level() == Stuck { // the user asks for another try
 		s.Stall = Stall{}
 	}
@@ -171,6 +172,8 @@ func (s *State) clearNotice(topic event.Topic) {
 		s.Stall.Told = s.Stall.Level()
 	case event.AboutStall:
 		s.Stall.Told = s.Stall.Level()
+	case event.AboutCut:
+		s.Turn.CutDue = false
 	case event.AboutWait:
 		s.PendingNotices.Wake = ""
 	case event.AboutHooks:
@@ -187,7 +190,7 @@ func (s *State) clearNotice(topic event.Topic) {
 }
 
 func (s *State) applyReply(r event.ModelReply) {
-	s.Text = cmp.Or(r.Text, s.Text)
+	s.Text = cmp.Or(s.Turn.CutText+r.Text, s.Text)
 	if r.More {
 		return
 	}
@@ -199,6 +202,11 @@ func (s *State) applyReply(r event.ModelReply) {
 	if s.Turn.Calls > 0 {
 		s.Stall.EmptyRounds = 0
 	}
-	s.Turn.Over = s.Turn.Over || len(r.Calls) == 0
+	if r.Unfinished() {
+		s.Turn.Cuts, s.Turn.CutText, s.Turn.CutDue = s.Turn.Cuts+1, s.Turn.CutText+r.Text, true
+	} else {
+		s.Turn.Cuts, s.Turn.CutText = 0, ""
+		s.Turn.Over = s.Turn.Over || len(r.Calls) == 0
+	}
 	s.updateRound(func(round *Round) { round.Steps++ })
 }

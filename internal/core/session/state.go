@@ -21,7 +21,7 @@ type ID string
 func NewID() ID { return ID(strings.ToLower(rand.Text()[:12])) }
 
 // Version changes whenever State or Apply does, so that cached states are redone.
-const Version = 6
+const Version = 7
 
 // State is everything that follows from a log, in bounded size. It is a value:
 // Apply never writes to memory that an earlier State can reach.
@@ -101,6 +101,10 @@ type Turn struct {
 	Failed         int  // of those
 	LastStepCalls  int  // the calls of its last step, which share the room for results
 	Over           bool // nothing is left to ask the model
+
+	Cuts    int    // its last replies, in a row and in this run, that ended at the output limit with no call
+	CutText string // what such replies said, which the next one goes on from
+	CutDue  bool   // the model has yet to be told of the last
 
 	Asked         string // the title of the user's last message in it
 	Routed, Cheap bool

@@ -21,9 +21,15 @@ type event struct {
 }
 
 type message struct {
-	Content    []json.RawMessage
-	StopReason string `json:"stop_reason"`
-	Usage      usage
+	Content []json.RawMessage
+	Usage   usage
+	ending
+}
+
+// ending is why a message ended.
+type ending struct {
+	StopReason  string                                 `json:"stop_reason"`
+	StopDetails struct{ Category, Explanation string } `json:"stop_details"`
 }
 
 // piece is the start of a block, or a delta.
@@ -32,7 +38,7 @@ type piece struct {
 	Text, Thinking, Signature string
 	Input                     transport.Arguments
 	PartialJSON               string `json:"partial_json"`
-	StopReason                string `json:"stop_reason"`
+	ending
 }
 
 type usage struct {
@@ -85,7 +91,7 @@ func (r *reader) Add(data string) error {
 		r.extend(r.open[e.Index], e.Delta)
 	case "message_delta":
 		r.count(e.Usage)
-		return r.stop(e.Delta.StopReason)
+		return r.stop(e.Delta.ending)
 	case "message_stop":
 		if r.Stage == transport.Awaited {
 			return r.Fail(llm.Unavailable, "its stream held no reply")
@@ -103,7 +109,7 @@ func (r *reader) addMessage(m message) error {
 	}
 	r.count(m.Usage)
 	r.Reach(transport.Begun)
-	return r.stop(m.StopReason)
+	return r.stop(m.ending)
 }
 
 func (r *reader) start(index int, raw json.RawMessage) error {
@@ -137,12 +143,16 @@ func (r *reader) count(u usage) {
 	}
 }
 
-func (r *reader) stop(reason string) error {
-	switch reason {
+func (r *reader) stop(end ending) error {
+	switch end.StopReason {
 	case "":
 		return nil
 	case "refusal":
-		return r.Fail(llm.Filtered, "")
+		why := end.StopDetails.Explanation
+		if end.StopDetails.Category != "" {
+			why += " (category: " + end.StopDetails.Category + ")"
+		}
+		r.Decline(why)
 	case "error":
 		return r.Fail(llm.Unavailable, "the reply ended with error")
 	case "max_tokens", "model_context_window_exceeded":

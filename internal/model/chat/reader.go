@@ -34,8 +34,10 @@ func (r *reader) Add(data string) error {
 		return r.FailWith(string(body))
 	case choice.failure() != "":
 		return r.Fail(llm.Unavailable, "the reply ended with "+choice.failure())
-	case choice.FinishReason == "content_filter":
-		return r.Fail(llm.Filtered, "")
+	case choice.FinishReason == "content_filter", choice.FinishReason == "sensitive":
+		r.Decline(choice.Delta.Refusal)
+	case choice.FinishReason == "model_context_window_exceeded": // Z.ai
+		return r.Fail(llm.Overflow, "")
 	}
 	if choice.Message != nil && r.Stage == transport.Awaited {
 		choice.Delta = *choice.Message

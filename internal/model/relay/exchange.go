@@ -72,7 +72,7 @@ func (x *exchange) attempt(ctx context.Context, d failover.Decision, ticket fail
 	x.note(func(t failover.Table) { t.Settle(x.Plan, d.Member, ticket, failure, time.Now()) })
 	if !failed {
 		reply.Usage = reply.Counted(x.Tokens)
-		return Answer{Reply: reply, Member: d.Member.Name, Cost: x.Members[d.Member.Name].Price.Of(reply.Usage)}, nil
+		return x.priced(d.Member, reply), nil
 	}
 	reread := slices.ContainsFunc(x.failures, func(f failover.Failure) bool {
 		return f.KeyRead && f.Member == d.Member.Name
@@ -83,7 +83,14 @@ func (x *exchange) attempt(ctx context.Context, d failover.Decision, ticket fail
 		x.causes = map[string]string{}
 	}
 	x.causes[d.Member.Name] = failure.Error()
+	if failure.Usage != (llm.Usage{}) && x.OnDeclined != nil {
+		return Answer{}, x.OnDeclined(x.priced(d.Member, llm.Reply{Usage: failure.Usage}))
+	}
 	return Answer{}, nil
+}
+
+func (x *exchange) priced(m failover.Member, reply llm.Reply) Answer {
+	return Answer{Reply: reply, Member: m.Name, Cost: x.Members[m.Name].Price.Of(reply.Usage)}
 }
 
 // note records health. That failing must not lose a reply, and the next write

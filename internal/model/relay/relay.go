@@ -61,6 +61,8 @@ type Request struct {
 	OnRetry func(Retry) error
 	// BeforeRetry is called after each wait, and can end Ask likewise.
 	BeforeRetry func() error
+	// OnDeclined is told what was spent on a reply that a content filter stopped.
+	OnDeclined func(Answer) error
 }
 
 // Retry announces that a request is held up, and until when.
@@ -164,7 +166,7 @@ func (r *Relay) Recovered(since time.Time) bool {
 
 // giveUp says what is wrong: with the request, or else with each member.
 func (x *exchange) giveUp() error {
-	if x.last != nil && (x.last.Kind.BlamesRequest() || len(x.Plan.Members) == 1) {
+	if x.last != nil && (x.last.Kind == llm.Overflow || len(x.Plan.Members) == 1) {
 		return fault.New(fault.Provider, "%w", x.last)
 	}
 	var lines []string

@@ -91,6 +91,8 @@ func (r *reader) Add(data string) error {
 }
 
 func (r *reader) end(last response, status string) error {
+	u := last.Usage
+	r.Reply.Usage = llm.Usage{Input: u.Input, Cached: u.Details.Cached, Written: u.Details.Written, Output: u.Output}
 	switch {
 	case last.Error != nil:
 		body, _ := json.Marshal(last.Error) // it was just parsed
@@ -104,8 +106,6 @@ func (r *reader) end(last response, status string) error {
 	if len(last.Output) > len(r.items) {
 		r.items = last.Output
 	}
-	u := last.Usage
-	r.Reply.Usage = llm.Usage{Input: u.Input, Cached: u.Details.Cached, Written: u.Details.Written, Output: u.Output}
 	r.Reply.Cut = status == "incomplete"
 	r.Reach(transport.Over)
 	return nil

@@ -36,12 +36,18 @@ func (s *Stream) read(response *http.Response) (llm.Reply, error) {
 	if err == nil {
 		err = reader.Finish()
 	}
+	if s.declined != nil {
+		err = s.declined
+	}
 	s.Reply.Text, s.Reply.Reasoning.Text = s.text.String(), s.reasoning.String()
 	// A count that no model could reach would overflow the sums that budgets keep.
 	for _, count := range []*int{
 		&s.Reply.Usage.Input, &s.Reply.Usage.Cached, &s.Reply.Usage.Written, &s.Reply.Usage.Output,
 	} {
 		*count = min(max(*count, 0), math.MaxInt32)
+	}
+	if failure, failed := errors.AsType[*llm.Error](err); failed && failure.Kind == llm.Filtered {
+		failure.Usage = s.Reply.Usage
 	}
 	return s.Reply, err
 }

@@ -48,10 +48,18 @@ type Stream struct {
 	onDelta         func(llm.Delta)
 	text, reasoning strings.Builder
 	size            int
+	declined        error
 }
 
 // Reach advances the stage. It never goes back.
 func (s *Stream) Reach(stage Stage) { s.Stage = max(s.Stage, stage) }
+
+// Decline makes the attempt fail as stopped by a content filter, once the usage
+// that follows has arrived.
+func (s *Stream) Decline(explanation string) {
+	s.declined = s.Fail(llm.Filtered, explanation)
+	s.Reach(Whole)
+}
 
 // Hear adds to the reply's text and reasoning.
 func (s *Stream) Hear(d llm.Delta) {

@@ -193,7 +193,7 @@ func TestAKeyCommandThatFailsIsNamedAndNothingIsSent(t *testing.T) {
 		"The key for test cannot be read: its command failed with exit code 3: vault is locked")
 }
 
-func TestAllSwitchingSharesOneBudgetAndAWrongRequestSwitchesNothing(t *testing.T) {
+func TestAllSwitchingSharesOneBudgetAndAWrongRequestIsSentOnceToEach(t *testing.T) {
 	w := newWorld(t)
 	other := w.provider("other", llm.Chat)
 	w.model.Always(llmtest.Fail(503, "down"))
@@ -204,7 +204,7 @@ func TestAllSwitchingSharesOneBudgetAndAWrongRequestSwitchesNothing(t *testing.T
 	assert.Len(t, other.Requests(), failover.MaxAttempts/2)
 
 	w.model.Reset(llmtest.Fail(400, "no tools here"))
-	other.Reset()
+	other.Reset(llmtest.Fail(400, "nor here"))
 	assert.Contains(t, w.settle(w.chat(permission.Auto, "Again")).Failure.Message, "no tools here")
 }
 

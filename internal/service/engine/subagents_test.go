@@ -166,9 +166,10 @@ func TestASubagentsQuestionsAndHooksAreItsParents(t *testing.T) {
 
 func TestAClaimWaitsForABackgroundSubagentWhoseFailureNeedsAttention(t *testing.T) {
 	w := newWorld(t)
+	refusal := llmtest.Fail(400, "no more")
 	w.scripts(map[string][]llmtest.Turn{
 		"Do A and B": {llmtest.Calls(delegation("Task A", "", true)), claim, claim},
-		"Task A":     {shell(untilGo), llmtest.Fail(400, "no more")},
+		"Task A":     {shell(untilGo), refusal, refusal, refusal},
 	})
 	id := w.startGoal(permission.Auto, 5)
 	w.until(func() bool { return len(logged[event.Unready](w, id)) == 1 })

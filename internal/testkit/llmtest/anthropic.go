@@ -169,10 +169,16 @@ func speakAnthropic(w http.ResponseWriter, a answer) {
 }
 
 func endAnthropic(w http.ResponseWriter, a answer) {
-	reason := "end_turn"
-	if len(a.calls) > 0 {
+	reason, details := "end_turn", "null"
+	switch {
+	case a.refusal != "":
+		reason, details = "refusal", `{"type":"refusal","category":"cyber","explanation":`+encode(a.refusal)+"}"
+	case a.atLimit:
+		reason = "max_tokens"
+	case len(a.calls) > 0:
 		reason = "tool_use"
 	}
-	sendf(w, `{"type":"message_delta","delta":{"stop_reason":%q},"usage":{"output_tokens":%d}}`, reason, a.output)
+	sendf(w, `{"type":"message_delta","delta":{"stop_reason":%q,"stop_details":%s},"usage":{"output_tokens":%d}}`,
+		reason, details, a.output)
 	send(w, `{"type":"message_stop"}`)
 }

@@ -64,11 +64,16 @@ func speakChat(w http.ResponseWriter, a answer) {
 }
 
 func endChat(w http.ResponseWriter, a answer) {
-	reason := "stop"
-	if len(a.calls) > 0 {
+	reason, delta := "stop", "{}"
+	switch {
+	case a.refusal != "":
+		reason, delta = "content_filter", `{"refusal":`+encode(a.refusal)+"}"
+	case a.atLimit:
+		reason = "length"
+	case len(a.calls) > 0:
 		reason = "tool_calls"
 	}
-	sendf(w, `{"choices":[{"index":0,"delta":{},"finish_reason":%q}]}`, reason)
+	sendf(w, `{"choices":[{"index":0,"delta":%s,"finish_reason":%q}]}`, delta, reason)
 	sendf(w, `{"choices":[],"usage":{"prompt_tokens":%d,"completion_tokens":%d}}`, a.input, a.output)
 	send(w, "[DONE]")
 }

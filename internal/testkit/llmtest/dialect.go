@@ -117,12 +117,13 @@ type answer struct {
 	text          string
 	calls         []ReplayedCall
 	input, output int
+	ending
 }
 
 type thought struct{ text, signature string }
 
 func (r *Request) answer(text string, calls []ToolCall) answer {
-	a := answer{text: text, input: len(r.Raw) / 4}
+	a := answer{text: text, input: len(r.Raw) / 4, ending: r.style.ending}
 	size := len(text)
 	for _, t := range r.style.thoughts {
 		a.thoughts = append(a.thoughts, thought{t, sign(r.prompt, t)})

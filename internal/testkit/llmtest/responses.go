@@ -121,7 +121,14 @@ func endResponses(w http.ResponseWriter, a answer) {
 	for _, o := range outputs(a) {
 		items = append(items, o.done)
 	}
+	status, why := "completed", `"error":null`
+	switch {
+	case a.refusal != "":
+		status, why = "failed", `"error":{"code":"cyber_policy","message":`+encode(a.refusal)+"}"
+	case a.atLimit:
+		status, why = "incomplete", `"incomplete_details":{"reason":"max_output_tokens"}`
+	}
 	sendf(w,
-		`{"type":"response.completed","response":{"object":"response","status":"completed","error":null,"output":[%s],`+
-			`"usage":{"input_tokens":%d,"output_tokens":%d}}}`, strings.Join(items, ","), a.input, a.output)
+		`{"type":"response.%s","response":{"object":"response","status":%[1]q,%s,"output":[%s],`+
+			`"usage":{"input_tokens":%d,"output_tokens":%d}}}`, status, why, strings.Join(items, ","), a.input, a.output)
 }

@@ -43,6 +43,27 @@ func Answer(text string, calls ...ToolCall) Turn {
 type style struct {
 	thoughts []string
 	cut      bool
+	ending   ending
+}
+
+// ending is why an answer ends, if not because it is finished.
+type ending struct {
+	atLimit bool
+	refusal string // its explanation
+}
+
+// AtLimit answers as turn, and says that the output limit ended the reply.
+func AtLimit(turn Turn) Turn { return ended(ending{atLimit: true}, turn) }
+
+// Declined streams some text, and then says that a content filter stopped it.
+func Declined(explanation string) Turn { return ended(ending{refusal: explanation}, Say("Let me see")) }
+
+func ended(e ending, turn Turn) Turn {
+	return func(w http.ResponseWriter, r *Request) {
+		styled := *r
+		styled.style.ending = e
+		turn(w, &styled)
+	}
 }
 
 // Thinking answers with reasoning, signed as the wire signs it, and then as turn.

@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -51,6 +52,7 @@ func (w *modelWorker) step(ctx context.Context, s session.State) error {
 	request := relay.Request{
 		Open: w.conversation.thread, Sticky: s.LastMember(), Tokens: history.Tokens(), Images: history.Images,
 		OnDelta: w.draft.Add, OnRetry: w.noteRetry, BeforeRetry: w.conversation.stillCurrent,
+		OnDeclined: chargeDeclined(w.log, w.budget),
 	}
 	defer w.draft.Clear()
 	if s.Cheap() {
@@ -84,10 +86,37 @@ func (w *modelWorker) recordReply(s session.State, answer relay.Answer) error {
 	if dropped && !s.ContextUsage.Warned {
 		payloads = append(payloads, event.Shortfall{Sent: sent, Counted: counted})
 	}
+	advice := fmt.Sprintf("Raise it with `belay model set %s --max-output TOKENS`, or lower the effort.",
+		answer.Member)
+	if text := "A reply was cut off at the output limit. " + advice; answer.Cut && !s.Cautioned(text) {
+		payloads = append(payloads, event.Caution{Text: text})
+	}
 	if err := record(w.log, payloads...); err != nil {
 		return err
 	}
-	return w.budget.charge(answer)
+	if err := w.budget.charge(answer); err != nil {
+		return err
+	}
+	if answer.Unfinished() && s.Turn.Cuts+1 >= maxCuts {
+		return fault.New(fault.Provider, "%d replies in a row were cut off at the output limit. %s", maxCuts, advice)
+	}
+	return nil
+}
+
+// maxCuts is how many replies in a row may end at the output limit before the work stops.
+const maxCuts = 4
+
+// chargeDeclined counts what a provider bills for a reply that its filter stopped.
+func chargeDeclined(log Log, budget parentBudget) func(relay.Answer) error {
+	return func(declined relay.Answer) error {
+		err := record(log, event.SideRequest{
+			Purpose: event.ToNoAvail, Model: declined.Member, Usage: declined.Usage, Cost: declined.Cost,
+		})
+		if err != nil {
+			return err
+		}
+		return budget.charge(declined)
+	}
 }
 
 // handleFailure turns a failed request into the next move, if there is one. Once the

@@ -35,6 +35,7 @@ func (q sideRequest) ask(
 	if (s.Goal.Phase != goal.Active || !s.Goal.Budget.Overspent()) && budget.check() == nil {
 		bounded, cancel := context.WithTimeout(ctx, q.time)
 		defer cancel()
+		q.request.OnDeclined = chargeDeclined(log, budget)
 		answer, err = q.model.AskOnce(bounded, q.request, q.system, q.question, q.bytes)
 		if err != nil { // its text may quote the conversation
 			slog.Warn("side request failed", "purpose", q.purpose, "code", fault.CodeOf(err))

@@ -65,6 +65,10 @@ func Updates(s session.State) []event.Payload {
 		}
 		notices = append(notices, event.Notice{Topic: event.AboutMode, Text: text})
 	}
+	if s.Turn.CutDue {
+		notices = append(notices, event.Notice{Topic: event.AboutCut, Text: "Your reply was cut off at the output " +
+			"limit. Go on from exactly where it stopped. Think less, and split long output into several steps."})
+	}
 	if s.PendingNotices.Wake != "" {
 		notices = append(notices, event.Notice{Topic: event.AboutWait, Text: s.PendingNotices.Wake})
 	}
