@@ -144,10 +144,11 @@ func TestWithNoUsableExamTheProofStands(t *testing.T) {
 	for i := range endless {
 		endless[i] = write("notes", strings.Repeat("x", i))
 	}
+	missing := llmtest.Fail(404, `{"error": {"message": "No such model"}}`)
 	for problem, turns := range map[string][]llmtest.Turn{
 		"nothing that Belay could use": {llmtest.Say("This work is wrong, and must not be proven.")},
 		"used up its 30 steps":         endless,
-		"No such model":                {llmtest.Fail(404, `{"error": {"message": "No such model"}}`)},
+		"No such model":                {missing, missing, missing},
 	} {
 		t.Run(problem, func(t *testing.T) {
 			w := doubling(t, doubles, claim)

@@ -43,8 +43,8 @@ func TestADeclinedReplyIsCountedExplainedAndLeftToTheNextModel(t *testing.T) {
 }
 
 func TestAReplyCutAtTheLimitIsContinuedButNotForEver(t *testing.T) {
+	w := newWorld(t)
 	for _, wire := range []llm.Wire{llm.Anthropic, llm.Responses, llm.Chat} {
-		w := newWorld(t)
 		thought := llmtest.AtLimit(llmtest.Thinking("Hmm", llmtest.Say("")))
 		server := w.provider("short", wire, thought, llmtest.AtLimit(llmtest.Say("One, ")), llmtest.Say("two."))
 		w.configure(config.SetDefaultModel("short:m"))
