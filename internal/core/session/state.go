@@ -102,6 +102,10 @@ type Turn struct {
 	LastStepCalls  int  // the calls of its last step, which share the room for results
 	Over           bool // nothing is left to ask the model
 
+	Cuts    int    // its last replies, in a row and in this run, that ended at the output limit with no call
+	CutText string // what such replies said, which the next one goes on from
+	CutDue  bool   // the model has yet to be told of the last
+
 	Asked         string // the title of the user's last message in it
 	Routed, Cheap bool
 	HasInput      bool // the model has been given something to answer
