@@ -225,6 +225,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/folder/rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Propose allow rules for work that has no sandbox */
+        post: operations["offerRules"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/goals": {
         parameters: {
             query?: never;
@@ -1538,6 +1555,8 @@ export interface components {
             last: number;
         };
         AdoptPlanInput: {
+            /** @description Allow rules for this session, until this process ends. */
+            allow?: string[];
             /** @description Replaces the checks, and drops any that the model proposed. */
             checks?: string[];
             /**
@@ -1603,6 +1622,8 @@ export interface components {
             name: string;
         };
         Away: {
+            /** @description A shell command that gets a line of JSON when a goal ends or needs the user. */
+            command: string;
             /** @description The computer does not sleep for idleness while a goal runs. */
             keep_awake: boolean;
             /** @description When a session needs the user, or its goal stops or ends. */
@@ -1884,6 +1905,8 @@ export interface components {
             tokens: number;
         };
         Defaults: {
+            /** @description Empty for none. */
+            away_command?: string;
             /**
              * Format: double
              * @description In US dollars; 0 is none.
@@ -2153,6 +2176,8 @@ export interface components {
             expected_live_fingerprint: string;
         };
         FixInput: {
+            /** @description Allow rules for this session, until this process ends. */
+            allow?: string[];
             /** @description Replaces the checks, and drops any that the model proposed. */
             checks?: string[];
             /**
@@ -2659,6 +2684,8 @@ export interface components {
             paths: string[];
         };
         Message: {
+            /** @description Allow rules for this session, until this process ends. */
+            allow?: string[];
             /** @description Up to 10, of 20 MiB in all. */
             attachments?: components["schemas"]["Attachment"][];
             /** @description Default: the session's last model, else the one in the settings. */
@@ -2731,6 +2758,8 @@ export interface components {
             title?: string;
         };
         NewGoal: {
+            /** @description Allow rules for this session, until this process ends. */
+            allow?: string[];
             /** @description Replaces the checks, and drops any that the model proposed. */
             checks?: string[];
             /**
@@ -2828,6 +2857,8 @@ export interface components {
             wire?: "chat" | "responses" | "anthropic";
         };
         NewReview: {
+            /** @description Allow rules for this session, until this process ends. */
+            allow?: string[];
             /** @description With no session: a Git revision. The files are compared with where HEAD left it. Default: HEAD. */
             base?: string;
             /** @description In a session. Default: its start. */
@@ -2880,6 +2911,10 @@ export interface components {
         };
         Objective: {
             objective: string;
+        };
+        OfferedRules: {
+            /** @description To give as allow when work starts. Empty unless the mode is auto and there is no sandbox. */
+            rules: string[];
         };
         Origin: {
             checkpoint: string;
@@ -2963,6 +2998,19 @@ export interface components {
             /** @enum {string} */
             wire: "chat" | "responses" | "anthropic";
         };
+        PutOff: {
+            /**
+             * @description Absent if the user has not answered.
+             * @enum {string}
+             */
+            decision?: "once" | "session" | "always" | "deny";
+            question: string;
+            /** @description Why it needed approval. */
+            reason: string;
+            /** @description The first line of the path, the command or the URL. */
+            subject: string;
+            tool: string;
+        };
         Question: {
             answer?: components["schemas"]["QuestionAnswer"];
             approval?: components["schemas"]["QuestionApproval"];
@@ -2973,11 +3021,15 @@ export interface components {
              * @description The turn in which the same question, asked again, gets this answer once.
              */
             carried_in?: number;
+            /** @description Nothing is running, and once this is answered the continue operation has work to go on with. */
+            continues?: boolean;
             form?: components["schemas"]["QuestionForm"];
             id: string;
             origin: components["schemas"]["QuestionOrigin"];
             /** @description Its asker died after the answer was written to it. */
             possibly_seen?: boolean;
+            /** @description Its call did not run, and the work went on without it. */
+            put_off?: boolean;
             /** @description The JSON Schema of the answer's content. */
             schema: unknown;
             session_id: string;
@@ -3158,6 +3210,11 @@ export interface components {
              * @description Background commands that this process is running for the session.
              */
             jobs: number;
+            /**
+             * @description The mode of its latest work. Only the user can give it again.
+             * @enum {string}
+             */
+            last_permissions?: "read-only" | "ask" | "auto" | "full";
             markdown: string;
             model: string;
             /** @description Names this position, to compare files with later. */
@@ -3176,6 +3233,8 @@ export interface components {
             /** @description The folder whose memory it is told. */
             project: string;
             proof: components["schemas"]["Proof"];
+            /** @description The calls that needed approval while the goal went on without them. */
+            put_off: components["schemas"]["PutOff"][];
             /** @description Those that are unanswered. */
             questions: components["schemas"]["Question"][];
             /** @description The messages that the model has yet to be given. */
@@ -3284,6 +3343,8 @@ export interface components {
             path: string;
         };
         Resumption: {
+            /** @description Allow rules for this session, until this process ends. */
+            allow?: string[];
             /** @description Further tests to leave out. */
             known_failures?: string[];
             /** @description Default: the session's last model, else the one in the settings. */
@@ -3416,6 +3477,12 @@ export interface components {
             deny: string[];
             /** @description Its folder; absent for all. */
             project?: string;
+        };
+        RulesQuery: {
+            checks?: string[];
+            /** @enum {string} */
+            permissions?: "read-only" | "ask" | "auto" | "full";
+            workspace: string;
         };
         Sandbox: {
             /** @description Confined commands can reach it. */
@@ -3615,6 +3682,11 @@ export interface components {
              * @description Background commands that this process is running for the session.
              */
             jobs: number;
+            /**
+             * @description The mode of its latest work. Only the user can give it again.
+             * @enum {string}
+             */
+            last_permissions?: "read-only" | "ask" | "auto" | "full";
             model: string;
             /** @description Names this position, to compare files with later. */
             moment: string;
@@ -3632,6 +3704,8 @@ export interface components {
             /** @description The folder whose memory it is told. */
             project: string;
             proof: components["schemas"]["Proof"];
+            /** @description The calls that needed approval while the goal went on without them. */
+            put_off: components["schemas"]["PutOff"][];
             /** @description Those that are unanswered. */
             questions: components["schemas"]["Question"][];
             /** @description The messages that the model has yet to be given. */
@@ -3971,6 +4045,8 @@ export interface components {
             until: string;
         };
         Work: {
+            /** @description Allow rules for this session, until this process ends. */
+            allow?: string[];
             /** @description Default: the session's last model, else the one in the settings. */
             model?: string;
             /**
@@ -4102,6 +4178,7 @@ export type NewReview = components['schemas']['NewReview'];
 export type NewSchedule = components['schemas']['NewSchedule'];
 export type Node = components['schemas']['Node'];
 export type Objective = components['schemas']['Objective'];
+export type OfferedRules = components['schemas']['OfferedRules'];
 export type Origin = components['schemas']['Origin'];
 export type OutsideAgent = components['schemas']['OutsideAgent'];
 export type Picture = components['schemas']['Picture'];
@@ -4112,6 +4189,7 @@ export type Project = components['schemas']['Project'];
 export type ProjectWorktreeStruct = components['schemas']['ProjectWorktreeStruct'];
 export type Proof = components['schemas']['Proof'];
 export type Provider = components['schemas']['Provider'];
+export type PutOff = components['schemas']['PutOff'];
 export type Question = components['schemas']['Question'];
 export type QuestionAnswer = components['schemas']['QuestionAnswer'];
 export type QuestionApproval = components['schemas']['QuestionApproval'];
@@ -4149,6 +4227,7 @@ export type Round = components['schemas']['Round'];
 export type Router = components['schemas']['Router'];
 export type RuleChange = components['schemas']['RuleChange'];
 export type RuleSet = components['schemas']['RuleSet'];
+export type RulesQuery = components['schemas']['RulesQuery'];
 export type Sandbox = components['schemas']['Sandbox'];
 export type SandboxChange = components['schemas']['SandboxChange'];
 export type Schedule = components['schemas']['Schedule'];
@@ -4602,6 +4681,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Folder"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    offerRules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RulesQuery"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OfferedRules"];
                 };
             };
             /** @description Error */

@@ -31,7 +31,7 @@ func (w *world) putOff(id session.ID) view.Question {
 	return w.ok(w.Sessions.Get(w.t.Context(), id)).Questions[0]
 }
 
-func (w *world) decide(q view.Question, decision question.Decision) view.Question {
+func (w *world) answerWith(q view.Question, decision question.Decision) view.Question {
 	w.t.Helper()
 	answered, err := w.Questions.Answer(w.t.Context(), q.ID, reply(args{"decision": decision}))
 	require.NoError(w.t, err)
@@ -66,7 +66,7 @@ func TestALateApprovalReachesTheModelAndServesOnce(t *testing.T) {
 	w.until(func() bool { return w.ok(w.Sessions.Get(t.Context(), id)).Status == listing.Waiting })
 	q := w.putOff(id)
 	assert.True(t, q.PutOff)
-	assert.False(t, w.decide(q, question.Once).Continues)
+	assert.False(t, w.answerWith(q, question.Once).Continues)
 
 	v := w.settle(id)
 	assert.Contains(t, string(w.model.Requests()[2].Raw), "The user has allowed this")
@@ -80,7 +80,7 @@ func TestALateDenialIsNotAskedAgain(t *testing.T) {
 	w.put(".env", "PLACE=Zermatt\n")
 	id := w.startGoal(permission.Auto, 2)
 	w.until(func() bool { return w.ok(w.Sessions.Get(t.Context(), id)).Status == listing.Waiting })
-	w.decide(w.putOff(id), question.Deny)
+	w.answerWith(w.putOff(id), question.Deny)
 	assert.Len(t, w.settle(id).PutOff, 1)
 	assert.Contains(t, w.told()[4], "The user denied this call.")
 }
@@ -93,7 +93,7 @@ func TestAnAnswerGoesOnWithAGoalThatBlockedForItInWhateverMode(t *testing.T) {
 	require.Equal(t, listing.Blocked, v.Status)
 
 	later := w.process(true)
-	require.True(t, later.decide(v.Questions[0], question.Once).Continues)
+	require.True(t, later.answerWith(v.Questions[0], question.Once).Continues)
 	later.ok(later.Sessions.Continue(t.Context(), id, runner.Work{Permissions: permission.Ask}))
 	assert.Equal(t, listing.Complete, later.settle(id).Status)
 	assert.Contains(t, w.told()[3], "PLACE=")
@@ -107,7 +107,7 @@ func TestAnAnswerDoesNotResumeAGoalThatTheUserPaused(t *testing.T) {
 	v := w.ok(w.Goals.Pause(t.Context(), id, goals.IfRevision{}))
 	assert.Equal(t, listing.Paused, v.Status)
 	require.Len(t, v.Questions, 1, "the model was told to expect an answer")
-	assert.False(t, w.decide(v.Questions[0], question.Once).Continues)
+	assert.False(t, w.answerWith(v.Questions[0], question.Once).Continues)
 }
 
 func TestAnAnswerAfterAnOrdinaryRestartGoesOnWithTheGoal(t *testing.T) {
@@ -118,7 +118,7 @@ func TestAnAnswerAfterAnOrdinaryRestartGoesOnWithTheGoal(t *testing.T) {
 
 	later := w.process(true)
 	assert.Equal(t, "Belay was closed.", later.ok(later.Sessions.Get(t.Context(), id)).Goal.Reason.Message)
-	require.True(t, later.decide(q, question.Once).Continues)
+	require.True(t, later.answerWith(q, question.Once).Continues)
 	later.ok(later.Sessions.Continue(t.Context(), id, runner.Work{}))
 	assert.Equal(t, listing.Complete, later.settle(id).Status)
 	assert.Equal(t, "ran\n", w.file("log"))
@@ -200,7 +200,7 @@ func TestTheAwayCommandIsToldOfAQuestionAndOfTheEnd(t *testing.T) {
 	})
 	q := w.putOff(id)
 	assert.Contains(t, lines()[0], `"questions":["`+q.ID+`"]`)
-	w.decide(q, question.Deny)
+	w.answerWith(q, question.Deny)
 	w.settle(id)
 	require.NoError(t, w.Close())
 	require.Len(t, lines(), 2)
