@@ -5,6 +5,25 @@ import "strings"
 // Merge combines what ours and theirs each changed in base. Changes that overlap
 // or touch conflict unless they are the same, and then it returns ours and false.
 func Merge(base, ours, theirs string) (string, bool) {
+	clean := true
+	merged := MergeWith(base, ours, theirs, func(Clash) string {
+		clean = false
+		return ""
+	})
+	if !clean {
+		return ours, false
+	}
+	return merged, true
+}
+
+// Clash is a place at which both sides changed the same lines, in different ways.
+type Clash struct {
+	Line         int // in ours, counted from 1
+	Ours, Theirs string
+}
+
+// MergeWith is Merge, with what settle returns in the place of each conflict.
+func MergeWith(base, ours, theirs string, settle func(Clash) string) string {
 	texts := [3][]string{splitLines(base), splitLines(ours), splitLines(theirs)}
 	inOurs, inTheirs := survivors(texts[0], texts[1]), survivors(texts[0], texts[2])
 	var out strings.Builder
@@ -16,20 +35,21 @@ func Merge(base, ours, theirs string) (string, bool) {
 			continue
 		}
 		var stretch [3]string
+		line := from[1] + 1
 		for side, lines := range texts {
 			stretch[side] = strings.Join(lines[from[side]:to[side]], "")
 			from[side] = to[side] + 1
 		}
 		merged, ok := Choose(stretch[0], stretch[1], stretch[2])
 		if !ok {
-			return ours, false
+			merged = settle(Clash{line, stretch[1], stretch[2]})
 		}
 		out.WriteString(merged)
 		if i < len(texts[0]) {
 			out.WriteString(texts[0][i])
 		}
 	}
-	return out.String(), true
+	return out.String()
 }
 
 // Choose merges a value that cannot be divided. If both sides changed it in

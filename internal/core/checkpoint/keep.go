@@ -55,6 +55,11 @@ func Uses(events []event.Event) []Use {
 			uses = append(uses, Use{data.From, e.Time, true}, Use{data.To, e.Time, true})
 		case event.Worktree:
 			uses = append(uses, Use{data.Base, e.Time, true})
+			add(event.Snapshot{ID: data.Applied}, e.Time, true)
+			add(event.Snapshot{ID: data.Final}, e.Time, true)
+		case event.Shipment:
+			add(event.Snapshot{ID: data.Work}, e.Time, true)
+			add(event.Snapshot{ID: data.Files}, e.Time, true)
 		}
 	}
 	add(latest, last, true)

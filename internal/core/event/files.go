@@ -93,9 +93,13 @@ type Restore struct {
 // Worktree carries the whole state of a session's private copy of a folder.
 type Worktree struct {
 	payload
-	Dir     string `json:"dir"`
-	Source  string `json:"source"`          // the user's folder
-	Base    string `json:"base"`            // the snapshot since which its work is unapplied
+	Dir    string `json:"dir"`
+	Source string `json:"source"` // the user's folder
+	Base   string `json:"base"`   // the snapshot at which its work began
+	// Applied is the snapshot of its work that the user's folder was last given.
+	Applied string `json:"applied,omitempty"`
+	// Final is its last snapshot, with the user's paths, once it has been removed.
+	Final   string `json:"final,omitempty"`
 	Setup   string `json:"setup,omitempty"` // a command that has yet to be run in it
 	Removed bool   `json:"removed,omitempty"`
 	// Workspace is set if the session was made first, and only now moves there.

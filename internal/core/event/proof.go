@@ -10,6 +10,8 @@ import (
 // change, and stays through edits, forks and resumes. Only what others change moves it.
 type Baseline struct {
 	payload
+	// HasWork says that the goal began with earlier work on top of these files, which counts as its own.
+	HasWork  bool   `json:"has_work,omitempty"`
 	Snapshot string `json:"snapshot"`
 	// FrozenAt tells the ignored files that were there from those made since.
 	FrozenAt time.Time `json:"frozen_at,omitzero"`

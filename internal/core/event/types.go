@@ -17,6 +17,8 @@ var types = map[Type]Payload{
 	"context/sent":       ContextSent{},
 	"context/shortfall":  Shortfall{},
 	"files/restore":      Restore{},
+	"files/shipped":      Shipment{},
+	"goal/attempt":       Attempt{},
 	"files/snapshot":     Snapshot{},
 	"files/unrecorded":   SnapshotFailed{},
 	"goal/baseline":      Baseline{},

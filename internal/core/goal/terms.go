@@ -165,3 +165,24 @@ func Commands(checks []Check) []string {
 	}
 	return commands
 }
+
+// Over returns the terms with those of another in the place of what they leave open.
+func (t Terms) Over(old Terms) Terms {
+	if t.Class == "" {
+		t.Class, t.Rounds = old.Class, cmp.Or(t.Rounds, old.Rounds)
+	}
+	t.Objective, t.Checks = cmp.Or(t.Objective, old.Objective), cmp.Or(t.Checks, old.Checks)
+	t.Protect, t.KnownFailures = cmp.Or(t.Protect, old.Protect), cmp.Or(t.KnownFailures, old.KnownFailures)
+	t.TestsMayChange, t.Examiner = cmp.Or(t.TestsMayChange, old.TestsMayChange), cmp.Or(t.Examiner, old.Examiner)
+	t.MaxCost, t.MaxTokens = cmp.Or(t.MaxCost, old.MaxCost), cmp.Or(t.MaxTokens, old.MaxTokens)
+	t.MaxSeconds, t.NoCeiling = cmp.Or(t.MaxSeconds, old.MaxSeconds), cmp.Or(t.NoCeiling, old.NoCeiling)
+	return t
+}
+
+// TermsOf returns, but for an objective, the terms for a goal that carries on another's work.
+func TermsOf(g Goal) Terms {
+	if !g.Exists() {
+		return Terms{}
+	}
+	return Terms{TestsMayChange: &g.TestsMayChange, Class: g.Budget.Class, Rounds: &g.Budget.Allotment.Rounds}.inheriting(g)
+}

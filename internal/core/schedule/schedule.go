@@ -32,12 +32,13 @@ type Schedule struct {
 	Runs   []Run     `json:"runs,omitempty"` // newest first
 }
 
-// Task is what a schedule starts: one of a message, a goal and a verification.
+// Task is what a schedule starts: one of a message, a goal, a backlog and a verification.
 type Task struct {
 	Message   string     `json:"message,omitempty" doc:"Send this in a new session."`
 	Goal      *Goal      `json:"goal,omitempty" doc:"Start this in a new session."`
+	Backlog   *Backlog   `json:"backlog,omitempty" doc:"Run the workspace's backlog."`
 	Verify    session.ID `json:"verify,omitempty" doc:"Run the checks of this session's complete goal, with no model."`
-	Workspace string     `json:"workspace,omitempty" doc:"Needed for a message or a goal."`
+	Workspace string     `json:"workspace,omitempty" doc:"Needed for all but a verification."`
 	Model     string     `json:"model,omitempty" doc:"Default: the one in the settings at each run."`
 }
 
@@ -45,6 +46,12 @@ type Task struct {
 type Goal struct {
 	goal.Terms
 	Worktree bool `json:"worktree,omitempty" doc:"Give each run a private copy of the workspace."`
+}
+
+// Backlog is how each run works through a backlog.
+type Backlog struct {
+	Parallel int      `json:"parallel,omitempty" minimum:"0" maximum:"16"`
+	MaxCost  *float64 `json:"max_cost,omitempty" minimum:"0"`
 }
 
 // Run is one start of a task, or a stretch of slots that were skipped.
@@ -65,7 +72,8 @@ type Outcome string
 
 // The outcomes.
 const (
-	Started   Outcome = "started" // its own session tells the rest
+	Started   Outcome = "started"  // its own session tells the rest
+	Finished  Outcome = "finished" // a backlog's run, whose own screen tells the rest
 	Failed    Outcome = "failed"
 	Skipped   Outcome = "skipped"
 	Stopped   Outcome = "stopped" // a verification that was cut off

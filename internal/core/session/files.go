@@ -78,7 +78,7 @@ func (s *State) applyFiles(payload event.Payload) {
 			s.Files.Agent = data.ID
 		}
 		if data.Changed > 0 && (data.Occasion == event.AfterStep || data.Occasion == event.AfterTurn) {
-			s.Turn.ChangedFiles = true
+			s.Turn.ChangedFiles, s.ChangedSinceShipment = true, true
 		}
 		s.Files.Latest, s.Files.Problem = data, ""
 		s.Stall.observeFiles(data)
@@ -92,6 +92,10 @@ func (s *State) applyFiles(payload event.Payload) {
 	case event.Worktree:
 		s.Workspace, data.Workspace = cmp.Or(data.Workspace, s.Workspace), ""
 		s.Worktree = data
+	case event.Shipment:
+		s.Shipment, s.ChangedSinceShipment = data, false
+	case event.Attempt:
+		s.Attempt = data
 	case event.SetupEnd:
 		s.Worktree.Setup = ""
 	case event.Branch:

@@ -106,7 +106,7 @@ func (s State) nextForGoal() Move {
 	budget := s.Goal.Budget
 	startUnchecked := len(s.Goal.Checks) > 0 && len(s.Progress.Rounds) == 0 && s.Progress.AtStart == nil
 	switch {
-	case startUnchecked && !s.OnlyProving():
+	case startUnchecked && !s.OnlyProving() && (s.Progress.Baseline == nil || !s.Progress.Baseline.HasWork):
 		return CheckAtStart
 	case s.Stall.Level() == Stuck, budget.Overspent():
 		return PauseAtLimit

@@ -38,6 +38,10 @@ type State struct {
 	Origin    event.Branch   // zero unless it came from a checkpoint
 	Worktree  event.Worktree // zero unless it works in one
 	Files     Files
+	Attempt   event.Attempt  // zero unless it is one of several
+	Shipment  event.Shipment // the latest
+
+	ChangedSinceShipment bool
 
 	Run       Run
 	Turn      Turn

@@ -27,9 +27,10 @@ import (
 
 // Config is the content of config.toml, with defaults filled in.
 type Config struct {
-	Model       string `toml:"model"`       // the default: any name that Choose accepts
-	Suggestions bool   `toml:"suggestions"` // of the user's next message
-	Away        Away   `toml:"away"`
+	Model       string   `toml:"model"`       // the default: any name that Choose accepts
+	Suggestions bool     `toml:"suggestions"` // of the user's next message
+	Editor      []string `toml:"editor"`      // a program and its arguments, to which a path is added
+	Away        Away     `toml:"away"`
 	Permissions struct {
 		Mode permission.Mode `toml:"mode"`
 		permission.Rules

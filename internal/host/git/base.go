@@ -29,6 +29,11 @@ func BaseOf(ctx context.Context, dir, revision string) (Base, error) {
 	if err != nil {
 		return Base{}, fault.New(fault.Invalid, "There is no commit %q to compare %s with: %w", revision, dir, err)
 	}
+	return Against(ctx, dir, commit)
+}
+
+// Against compares a folder, new files included, with a commit. Submodules are left out.
+func Against(ctx context.Context, dir, commit string) (Base, error) {
 	b := Base{dir: dir, commit: commit}
 	untracked, err := Run(ctx, dir, "ls-files", "-z", "--others", "--exclude-standard")
 	if err != nil {
@@ -41,7 +46,7 @@ func BaseOf(ctx context.Context, dir, revision string) (Base, error) {
 	}
 	// What the commit lacks comes first, since it may stand where the commit has a folder.
 	var had []Committed
-	raw, err := Run(ctx, dir,
+	raw, err := runOnIndexCopy(ctx, dir,
 		"diff", "-z", "--raw", "--no-renames", "--relative", "--ignore-submodules=all", b.commit, "--")
 	for fields := strings.Split(raw, "\x00"); len(fields) > 1; fields = fields[2:] {
 		mode, _, _ := strings.Cut(fields[0], " ")

@@ -9,9 +9,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"belay/internal/base/disk"
 	"belay/internal/host/process"
 )
 
@@ -53,6 +55,29 @@ func Line(ctx context.Context, dir string, args ...string) (string, error) {
 
 // RunWithInput is Run for a command that reads its standard input.
 func RunWithInput(ctx context.Context, dir, input string, args ...string) (string, error) {
+	return runSafely(ctx, dir, input, nil, args)
+}
+
+// runOnIndexCopy is Run for `git diff`, which writes the index when files' times have changed.
+func runOnIndexCopy(ctx context.Context, dir string, args ...string) (string, error) {
+	temp, err := os.MkdirTemp("", "belay-index-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(temp)
+	index, copied := filepath.Join(Dir(dir), "index"), filepath.Join(temp, "index")
+	if info, err := os.Stat(index); err == nil && info.Mode().IsRegular() {
+		// Git trusts the times of only those files that are older than the index.
+		err := errors.Join(os.WriteFile(copied, []byte(disk.ReadStart(index, info.Size())), 0o600),
+			os.Chtimes(copied, info.ModTime(), info.ModTime()))
+		if err != nil {
+			return "", err
+		}
+	}
+	return runSafely(ctx, dir, "", []string{"GIT_INDEX_FILE=" + copied}, args)
+}
+
+func runSafely(ctx context.Context, dir, input string, env, args []string) (string, error) {
 	if len(args) == 0 {
 		return "", errors.New("git needs a subcommand")
 	}
@@ -60,7 +85,8 @@ func RunWithInput(ctx context.Context, dir, input string, args ...string) (strin
 	if err != nil {
 		return "", fmt.Errorf("git config: %w", err)
 	}
-	out, err := run(ctx, dir, input, slices.Concat(safeOptions, blanks, args[:1], subcommandOptions[args[0]], args[1:]))
+	whole := slices.Concat(safeOptions, blanks, args[:1], subcommandOptions[args[0]], args[1:])
+	out, err := run(ctx, dir, input, whole, env...)
 	if err != nil {
 		return "", fmt.Errorf("git %s: %w", args[0], err)
 	}
@@ -89,7 +115,7 @@ func blankPrograms(ctx context.Context, dir string) ([]string, error) {
 	return options, nil
 }
 
-func run(ctx context.Context, dir, input string, args []string) (string, error) {
-	program := process.Program{Argv: append([]string{"git"}, args...), Env: []string{"GIT_ALLOW_PROTOCOL=none"}}
+func run(ctx context.Context, dir, input string, args []string, env ...string) (string, error) {
+	program := process.Program{Argv: append([]string{"git"}, args...), Env: append(env, "GIT_ALLOW_PROTOCOL=none")}
 	return process.Output(ctx, dir, program, input)
 }

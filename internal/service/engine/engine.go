@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"belay/internal/base/background"
 	"belay/internal/base/diag"
 	"belay/internal/base/notifier"
 	"belay/internal/core/session"
@@ -17,6 +18,8 @@ import (
 	"belay/internal/host/process"
 	"belay/internal/host/sandbox"
 	"belay/internal/host/snapshot"
+	"belay/internal/service/attempts"
+	"belay/internal/service/backlogs"
 	"belay/internal/service/contexts"
 	"belay/internal/service/extensions"
 	"belay/internal/service/feed"
@@ -28,6 +31,7 @@ import (
 	"belay/internal/service/schedules"
 	"belay/internal/service/sessions"
 	"belay/internal/service/settings"
+	"belay/internal/service/shipping"
 	"belay/internal/store"
 	"belay/internal/work/agent"
 	"belay/internal/work/tool"
@@ -46,12 +50,16 @@ type Engine struct {
 	Settings     settings.Settings
 	Feed         feed.Feed
 	Schedules    schedules.Schedules
+	Shipping     shipping.Shipping
+	Backlogs     backlogs.Backlogs
+	Attempts     attempts.Attempts
 
 	store    *store.Store
 	memories *store.Memories
 	files    recording.Files
 	watches  *contexts.Watches
 	runner   *runner.Runner
+	tasks    *background.Tasks // backlogs' runs, and attempts that are yet to be compared
 
 	// The summaries that are written beside the work: for compaction, and for the router.
 	summaries, routerSummaries agent.BackgroundQueue
@@ -135,7 +143,17 @@ func (e *Engine) wire(o Options, changes *notifier.Notifier) {
 	e.Checkpoints = files.New(db, e.memories, e.runner, set, lib, e.files, servers)
 	e.Extensions = extensions.New(set, lib, servers)
 	e.Feed = feed.New(db, e.memories, e.runner, set, e.watches, changes)
-	e.Schedules = schedules.New(db, e.runner, set, e.Sessions, e.Goals, o.Now)
+	e.Shipping = shipping.New(db, e.runner, set, lib, e.files, e.Goals)
+	e.tasks = background.New()
+	e.Backlogs = backlogs.New(backlogs.Services{
+		Store: db, Runner: e.runner, Settings: set, Files: e.files, Sessions: e.Sessions, Checkpoints: e.Checkpoints,
+		Instructions: e.Instructions, Shipping: e.Shipping, Tasks: e.tasks,
+	})
+	e.Attempts = attempts.New(attempts.Services{
+		Store: db, Runner: e.runner, Settings: set, Files: e.files, Sessions: e.Sessions, Checkpoints: e.Checkpoints,
+		Tasks: e.tasks,
+	})
+	e.Schedules = schedules.New(db, e.runner, set, e.Sessions, e.Goals, e.Backlogs, o.Now)
 }
 
 // Keep begins what a long-lived process does unasked: it runs schedules and, if
@@ -147,8 +165,9 @@ func (e *Engine) Keep() {
 	}
 }
 
-// AtWork counts the sessions that Close would stop.
-func (e *Engine) AtWork() (count int) {
+// AtWork counts the sessions and the tasks that Close would stop.
+func (e *Engine) AtWork() int {
+	count := e.tasks.Count()
 	for _, progress := range e.runner.AtWork() {
 		if !progress.IsSubagent {
 			count++
@@ -162,6 +181,7 @@ func (e *Engine) AtWork() (count int) {
 func (e *Engine) Close() error {
 	e.watches.Close()
 	e.Schedules.Stop()
+	e.tasks.Close()
 	err := e.runner.Close()
 	e.Schedules.Wait()
 	return errors.Join(err, e.store.Close(), e.memories.Close(), e.files.Close())

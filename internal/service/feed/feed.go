@@ -50,11 +50,12 @@ type Batch struct {
 	Memory       bool     `json:"memory,omitempty" doc:"Some memory has changed."`
 	Settings     bool     `json:"settings,omitempty" doc:"config.toml has changed."`
 	Schedules    bool     `json:"schedules,omitempty" doc:"Some schedule has changed. A run's status also follows its session."`
+	Backlogs     bool     `json:"backlogs,omitempty" doc:"Some backlog has changed. A goal's row also follows its session."`
 	Instructions []string `json:"instructions,omitempty" doc:"Workspaces whose instructions have changed on disk, of those whose sessions' instructions were lately fetched."`
 }
 
 func (b Batch) hasNews() bool {
-	return len(b.Updates) > 0 || b.Memory || b.Settings || b.Schedules || len(b.Instructions) > 0
+	return len(b.Updates) > 0 || b.Memory || b.Settings || b.Schedules || b.Backlogs || len(b.Instructions) > 0
 }
 
 // Update is news of one session. It is small: the client fetches the session,
@@ -109,6 +110,7 @@ type watcher struct {
 	running map[session.ID]bool
 
 	schedules    string
+	backlogs     int
 	settingsText string // the text of config.toml
 }
 
@@ -124,6 +126,7 @@ func newWatcher(r Feed) (*watcher, error) {
 	}
 	_, w.drift = r.watches.Since(0)
 	w.schedulesChanged()
+	w.backlogsChanged()
 	w.settingsChanged()
 	running, err := r.store.Running()
 	for _, e := range running {
@@ -139,9 +142,16 @@ func (w *watcher) look() (Batch, error) {
 	}
 	updates, err := w.sessions()
 	batch := Batch{Updates: updates, Memory: stamp != w.memory, Schedules: w.schedulesChanged()}
-	w.memory, batch.Settings = stamp, w.settingsChanged()
+	w.memory, batch.Settings, batch.Backlogs = stamp, w.settingsChanged(), w.backlogsChanged()
 	batch.Instructions, w.drift = w.watches.Since(w.drift)
 	return batch, err
+}
+
+func (w *watcher) backlogsChanged() bool {
+	stamp, _ := w.store.BacklogStamp() // whoever fetches a backlog is told what is wrong
+	changed := stamp != w.backlogs
+	w.backlogs = stamp
+	return changed
 }
 
 func (w *watcher) settingsChanged() bool {

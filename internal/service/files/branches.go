@@ -75,6 +75,7 @@ func (o Checkpoints) Fork(ctx context.Context, at session.Moment, r checkpoint.R
 	tree := fork.Event
 	tree.Source, tree.Setup = b.parent.Project(), pinned.Project.Worktree.Setup
 	tree.Base = cmp.Or(b.from.Carried.Worktree.Base, tree.Base)
+	tree.Applied = b.from.Carried.Worktree.Applied
 	made, err := o.create(ctx, b, fork.Workspace, tree, fork.Files)
 	if err != nil {
 		err = errors.Join(err, replica.Remove(tree.Dir))

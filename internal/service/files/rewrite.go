@@ -123,7 +123,7 @@ func (p rewritePlan) preview(dir string, current event.Snapshot) view.Restoratio
 	v := view.Restoration{
 		Workspace: dir, Current: snapshot.ID(current.ID), Target: p.target, GitProblems: p.git.Problems,
 		Steps: []view.RestoreStep{}, Spared: []view.RestoreStep{}, Left: []snapshot.Left{},
-		Conflicts: []snapshot.Conflict{},
+		Conflicts: []view.Conflict{},
 	}
 	if len(p.git.Changes) > 0 {
 		step := snapshot.Step{Path: gitStep, Action: snapshot.Write, Folder: true}

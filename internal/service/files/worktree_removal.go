@@ -13,6 +13,7 @@ import (
 
 	"belay/internal/base/fault"
 	"belay/internal/core/event"
+	"belay/internal/core/question"
 	"belay/internal/core/session"
 	"belay/internal/host/replica"
 	"belay/internal/host/snapshot"
@@ -110,6 +111,39 @@ func (o Checkpoints) RemoveWorktree(ctx context.Context, id session.ID, in Remov
 	return o.runner.View(id)
 }
 
+// FreeShipped removes the worktree of a session whose work is on a branch, unless it has more
+// than commits that would be lost.
+func (o Checkpoints) FreeShipped(ctx context.Context, id session.ID) error {
+	s, err := o.store.State(id)
+	if err != nil || s.Worktree.Dir == "" || s.Worktree.Removed {
+		return err
+	}
+	plan, err := o.planRemoval(ctx, s)
+	isOther := func(loss replica.Loss) bool {
+		return loss.Kind != replica.LostBranch && loss.Kind != replica.LostCommits
+	}
+	if err != nil || slices.ContainsFunc(plan.Losses, isOther) {
+		return err
+	}
+	return o.removeIdle(ctx, s, RemovalOrder{Force: true, Expected: plan.Fingerprint})
+}
+
+// PutAway removes a session's worktree whatever it holds, and archives the session. Its last
+// files can still be forked, applied and shipped.
+func (o Checkpoints) PutAway(ctx context.Context, id session.ID) error {
+	s, err := o.store.State(id)
+	if err == nil && s.Worktree.Dir != "" && !s.Worktree.Removed {
+		_, err = o.RemoveWorktree(ctx, id, RemovalOrder{Force: true})
+	}
+	if err != nil || s.Archived {
+		return err
+	}
+	_, err = o.store.Update(id, func(s session.State) ([]event.Payload, error) {
+		return append(s.ChangeQuestions(question.Question.Withdraw), event.Archive{Archived: true}), nil
+	})
+	return err
+}
+
 func (o Checkpoints) removeIdle(ctx context.Context, s session.State, in RemovalOrder) error {
 	users, err := o.store.StatesWhere(func(e store.Entry) bool { return e.Worktree == s.Worktree.Dir })
 	if err != nil {
@@ -140,11 +174,12 @@ func (o Checkpoints) removeIdle(ctx context.Context, s session.State, in Removal
 			return err
 		}
 	}
+	final, _ := o.files.Outgoing(ctx, s) // without it, the work can only be forked
 	if err := replica.Remove(s.Worktree.Dir); err != nil {
 		return err
 	}
 	for _, user := range users {
-		user.Worktree.Removed = true
+		user.Worktree.Removed, user.Worktree.Final = true, string(final)
 		if _, err := o.store.Update(user.ID, store.Appending(user.Worktree)); err != nil {
 			return err
 		}

@@ -1,28 +1,17 @@
 package files
 
 import (
+	"cmp"
 	"context"
+	"path/filepath"
 
+	"belay/internal/base/disk"
 	"belay/internal/base/fault"
-	"belay/internal/core/event"
+	"belay/internal/core/listing"
 	"belay/internal/core/session"
-	"belay/internal/host/snapshot"
-	"belay/internal/service/recording"
-	"belay/internal/service/view"
+	"belay/internal/host/editor"
+	"belay/internal/store"
 )
-
-// workToApply snapshots a worktree, with the paths that the user's folder needs.
-func (o Checkpoints) workToApply(ctx context.Context, s session.State) (snapshot.ID, error) {
-	tree, err := recording.OpenWorktree(s)
-	if err != nil {
-		return "", err
-	}
-	now, err := o.files.Look(ctx, s.Workspace, event.OnRequest)
-	if err != nil {
-		return "", err
-	}
-	return tree.Outgoing(ctx, o.files.Store, snapshot.ID(s.Worktree.Base), snapshot.ID(now.ID))
-}
 
 func (o Checkpoints) inWorktree(id session.ID) (session.State, error) {
 	s, err := o.store.State(id)
@@ -32,63 +21,65 @@ func (o Checkpoints) inWorktree(id session.ID) (session.State, error) {
 	return s, err
 }
 
-// Apply brings a worktree's work into the user's folder, or previews that. A
-// file that conflicts stays as the user has it.
-func (o Checkpoints) Apply(ctx context.Context, id session.ID, in Consent) (view.Restoration, error) {
-	s, err := o.inWorktree(id)
-	if err == nil && in.Confirm {
-		err = o.store.RequireIdle(s.Workspace)
-	}
-	if err != nil {
-		return view.Restoration{}, err
-	}
-	theirs, err := o.workToApply(ctx, s)
-	if err != nil {
-		return view.Restoration{}, err
-	}
-	var conflicts []snapshot.Conflict
-	v, err := o.rewrite(ctx, rewriting{
-		Consent: in, session: s, dir: s.Worktree.Source, what: "applying the worktree",
-		plan: towards(o.files, func(ours snapshot.ID) (merged snapshot.ID, err error) {
-			merged, conflicts, err = o.files.Merge(ctx, snapshot.ID(s.Worktree.Base), ours, theirs)
-			return merged, err
-		}),
+// WorktreeList is the reply of Checkpoints.Worktrees.
+type WorktreeList struct {
+	Worktrees []ListedWorktree `json:"worktrees" doc:"Newest first."`
+}
+
+// ListedWorktree is a worktree with a session that works in it.
+type ListedWorktree struct {
+	SessionID session.ID     `json:"session_id"`
+	Title     string         `json:"title"`
+	Path      string         `json:"path"`
+	Project   string         `json:"project"`
+	Status    listing.Status `json:"status" enum:"idle,running,waiting,needs_you,interrupted,paused,blocked,complete"`
+	Changed   int            `json:"changed" doc:"How many files its session has changed."`
+	Applied   bool           `json:"applied" doc:"Some of its work has been applied."`
+	Branch    string         `json:"branch,omitempty" doc:"To which its work was shipped."`
+}
+
+// Worktrees lists those that are there.
+func (o Checkpoints) Worktrees(context.Context) (WorktreeList, error) {
+	list := WorktreeList{Worktrees: []ListedWorktree{}}
+	states, err := o.store.StatesWhere(func(e store.Entry) bool {
+		return e.Listed && e.Worktree != "" && disk.Exists(e.Worktree)
 	})
-	v.Conflicts = append(v.Conflicts, conflicts...)
-	return v, err
+	for _, s := range states {
+		list.Worktrees = append(list.Worktrees, ListedWorktree{
+			SessionID: s.ID, Title: s.Title, Path: s.Workspace, Project: s.Project(), Branch: s.Shipment.Branch,
+			Status: listing.StatusOf(s, o.store.IsRunning(s)), Changed: s.Files.Latest.SinceStart,
+			Applied: s.Worktree.Applied != "",
+		})
+	}
+	return list, err
 }
 
-// Storage is how much room snapshots take.
-type Storage struct {
-	snapshot.Usage
-	Limit int64 `json:"limit" doc:"snapshots.max_total, in bytes."`
-	Freed int64 `json:"freed,omitempty"`
-
-	Orphans []string `json:"orphans,omitempty" doc:"Worktrees that no session has, left because they hold work."`
+// Opening is the input of Checkpoints.OpenInEditor.
+type Opening struct {
+	Path string `json:"path,omitempty" doc:"A file, from the session's folder. Default: that folder."`
 }
 
-// Storage measures the snapshots.
-func (o Checkpoints) Storage(context.Context) (Storage, error) {
-	limits, err := o.files.Limits()
-	if err != nil {
-		return Storage{}, err
-	}
-	usage, err := o.files.Usage()
-	return Storage{Usage: usage, Limit: limits.MaxTotal}, err
+// Opened is the reply of Checkpoints.OpenInEditor.
+type Opened struct {
+	Path string `json:"path"`
 }
 
-// Clean removes the snapshots that nothing names, the oldest others if the store
-// is near its limit, and what crashes left of worktrees.
-func (o Checkpoints) Clean(ctx context.Context) (Storage, error) {
-	freed, err := o.files.MakeRoom(ctx)
-	if err != nil {
-		return Storage{}, err
+// OpenInEditor shows a session's folder, or a file in it, in the user's editor.
+func (o Checkpoints) OpenInEditor(_ context.Context, id session.ID, in Opening) (Opened, error) {
+	if err := o.settings.RequireUser(); err != nil {
+		return Opened{}, err
 	}
-	left, err := o.cleanWorktrees(ctx)
+	s, err := o.store.State(id)
 	if err != nil {
-		return Storage{}, err
+		return Opened{}, err
 	}
-	storage, err := o.Storage(ctx)
-	storage.Freed, storage.Orphans = freed, left
-	return storage, err
+	cfg, err := o.settings.Load()
+	if err != nil {
+		return Opened{}, err
+	}
+	path := filepath.Join(s.Workspace, filepath.FromSlash(in.Path))
+	if in.Path != "" && !filepath.IsLocal(filepath.FromSlash(in.Path)) || !disk.Exists(path) {
+		return Opened{}, fault.New(fault.NotFound, "This session's folder has no %s.", cmp.Or(in.Path, "files any more"))
+	}
+	return Opened{path}, editor.Open(cfg.Editor, path)
 }

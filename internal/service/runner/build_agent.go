@@ -22,7 +22,6 @@ import (
 	"belay/internal/service/recording"
 	"belay/internal/service/settings"
 	"belay/internal/work/agent"
-	"belay/internal/work/proof"
 )
 
 // An agentBuilder makes a run's agent from the user's settings and a request.
@@ -53,10 +52,8 @@ func (b *agentBuilder) build(ctx context.Context) (err error) {
 	if err := mode.Validate(); err != nil {
 		return err
 	}
-	for _, rule := range b.request.Allow {
-		if err := permission.ValidateRule(rule); err != nil {
-			return err
-		}
+	if err := b.request.validate(); err != nil {
+		return err
 	}
 	b.start = event.RunStart{
 		Model: s.Run.Model, Window: s.Run.Window, Outside: s.Run.Outside, Mode: mode, Sandboxed: confines(mode),
@@ -64,7 +61,7 @@ func (b *agentBuilder) build(ctx context.Context) (err error) {
 	}.As(b.request.Kind)
 	b.agent = &agent.Agent{
 		Library: b.library, Snapshots: b.files.Store, Secrets: b.library.Redactor(s),
-		Attended: b.attended, NoForms: b.request.NoForms,
+		Attended: b.attended, NoForms: b.request.NoForms, Shared: b.request.Shared,
 	}
 	b.agent.CarriesGoal.Store(b.request.CarriesGoal)
 	if err := b.chooseModel(); err != nil {
@@ -195,10 +192,7 @@ func (b *agentBuilder) addPermissions() error {
 
 func (b *agentBuilder) addTools() (err error) {
 	a, mode := b.agent, b.start.Mode
-	a.Checks = proof.Runner{
-		Shell: b.shell(mode.ConfinesChecks()), Timeout: b.config.Checks.Timeout.Duration,
-		Copy: b.worktree, Secrets: a.Secrets,
-	}
+	a.Checks = b.checker(mode, a.Secrets)
 	a.Examiner = agent.ExamSettings{
 		ByDefault: b.config.Examiner.Enabled || b.start.Scripted,
 		Trusted:   a.Checks.Shell.Sandbox != nil || mode == permission.Full,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 
 	"belay/internal/core/event"
 	"belay/internal/core/goal"
@@ -12,6 +13,7 @@ import (
 	"belay/internal/host/replica"
 	"belay/internal/service/recording"
 	"belay/internal/store"
+	"belay/internal/work/proof"
 )
 
 func (r *Runner) beginNew(ctx context.Context, rt *sessionRuntime, req Request) error {
@@ -34,22 +36,61 @@ func (r *Runner) beginNew(ctx context.Context, rt *sessionRuntime, req Request) 
 	if !req.InWorktree {
 		return create(opening.Dir, event.Worktree{})
 	}
-	made, err := r.makeWorktree(ctx, rt.id, opening.Dir, changes)
+	made, err := r.makeWorktree(ctx, rt.id, opening.Dir, changes, req.From)
 	if err != nil {
 		return err
 	}
 	made.Event.Setup = opening.Instructions.Project.Worktree.Setup
-	if err := create(made.Workspace, made.Event, made.Event, made.Files); err != nil {
+	first := []event.Payload{made.Event, made.Files}
+	if from := req.From; from != nil && from.Files != from.Base {
+		first, req.Change, err = r.withEarlierWork(ctx, made, req)
+	}
+	if err == nil {
+		err = create(made.Workspace, made.Event, first...)
+	}
+	if err != nil {
 		return errors.Join(err, replica.Remove(made.Event.Dir))
 	}
 	return nil
 }
 
-// makeWorktree copies a folder as it is now, for a session that begins with these changes.
+// withEarlierWork returns the first events, and the change, of a session that begins with work
+// on top of its base. That work is shown, proved and shipped as its own.
+func (r *Runner) withEarlierWork(
+	ctx context.Context, made recording.NewWorktree, req Request,
+) ([]event.Payload, store.Decide, error) {
+	from := req.From
+	baseline, err := proof.Freeze(ctx, r.files.Store, made.Workspace, from.Base, nil)
+	baseline.HasWork, baseline.Commit = true, ""
+	made.Event.Base, made.Files.By = string(from.Base), event.ByAgent
+	made.Files.SinceStart = len(r.files.ChangedPaths(ctx, string(from.Base), made.Files.ID))
+	first := []event.Payload{
+		made.Event, event.Snapshot{ID: string(from.Base), Occasion: event.OnRequest, Git: from.BaseGit}, made.Files,
+	}
+	if shipped := from.Shipment; shipped.Branch != "" {
+		shipped.Revision, shipped.Verdict, shipped.Reason, shipped.AgentHead = 0, "", nil, ""
+		first = append(first, shipped)
+	}
+	return first, func(s session.State) ([]event.Payload, error) {
+		changed, err := req.Change(s)
+		return append(changed, baseline), err
+	}, err
+}
+
+// makeWorktree copies a folder, as it is now or from a starting point, for a session that begins with these changes.
 func (r *Runner) makeWorktree(
-	ctx context.Context, id session.ID, dir string, changes []event.Payload,
-) (recording.NewWorktree, error) {
-	files, err := r.files.Look(ctx, dir, event.AtRunStart)
+	ctx context.Context, id session.ID, dir string, changes []event.Payload, from *StartingPoint,
+) (_ recording.NewWorktree, err error) {
+	var files event.Snapshot
+	if from == nil {
+		files, err = r.files.Look(ctx, dir, event.AtRunStart)
+	} else {
+		files = event.Snapshot{
+			ID: string(from.Files), Occasion: event.AtRunStart, Git: event.Git{Branch: from.BaseGit.Branch, Head: from.Head},
+		}
+		// A crash may have come between making one under this id, and storing its session.
+		err = replica.Remove(filepath.Join(r.store.Worktrees(), string(id)))
+	}
 	if err != nil {
 		return recording.NewWorktree{}, err
 	}
@@ -68,7 +109,7 @@ func (r *Runner) moveToWorktree(ctx context.Context, rt *sessionRuntime, req Req
 	if err != nil {
 		return err
 	}
-	made, err := r.makeWorktree(ctx, rt.id, s.Workspace, changes)
+	made, err := r.makeWorktree(ctx, rt.id, s.Workspace, changes, nil)
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 	"belay/internal/extend/mcp"
 	"belay/internal/extend/skill"
 	"belay/internal/host/process"
+	"belay/internal/host/snapshot"
 	"belay/internal/host/workspace"
 	"belay/internal/service/settings"
 	"belay/internal/service/view"
@@ -35,6 +36,15 @@ type Work struct {
 	NoForms bool             `json:"-"`
 }
 
+func (w Work) validate() error {
+	for _, rule := range w.Allow {
+		if err := permission.ValidateRule(rule); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(w.Permissions, permission.Ask).Validate()
+}
+
 // A Request is an operation that needs a session to be running afterwards.
 type Request struct {
 	Work
@@ -48,7 +58,21 @@ type Request struct {
 	HasImages       bool // its message has some
 	ModeIsTemporary bool // Permissions is for this run alone
 
+	NewSession session.ID          // the id of a new session, if that must be known beforehand
+	From       *StartingPoint      // of its worktree, if not the folder as it is
+	Shared     *agent.SharedBudget // with other goals
+
 	skills []skill.Skill // a new session's
+}
+
+// A StartingPoint is what a new worktree holds.
+type StartingPoint struct {
+	Base    snapshot.ID // what its work is compared with
+	BaseGit event.Git
+	Files   snapshot.ID // Base, or that with earlier work on top
+	Head    string      // the commit that it has checked out
+	// Shipment is of that earlier work, if its branch is to be this session's too.
+	Shipment event.Shipment
 }
 
 // Start carries out a request. It returns once the work has begun.
@@ -56,7 +80,7 @@ func (r *Runner) Start(ctx context.Context, req Request) (view.Session, error) {
 	process.Warm()
 	begin := r.beginOld
 	if req.Session == "" {
-		req.Session, begin = session.NewID(), r.beginNew
+		req.Session, begin = cmp.Or(req.NewSession, session.NewID()), r.beginNew
 	}
 	rt := r.runtimes.use(req.Session)
 	defer r.runtimes.done(rt, true)

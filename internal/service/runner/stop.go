@@ -2,10 +2,12 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"sync"
 	"time"
 
+	"belay/internal/base/diag"
 	"belay/internal/base/fault"
 	"belay/internal/core/event"
 	"belay/internal/core/goal"
@@ -99,12 +101,33 @@ func (r *Runner) Release(id session.ID, why Ending) {
 	}
 }
 
+// Closed is why a goal is paused when its process ends.
+const Closed = "Belay was closed."
+
+// leave stops work that nobody has asked to stop, so its questions stay open.
+func (r *Runner) leave(id session.ID, why string) error {
+	return r.stop(id, event.RunStop{KeepQuestions: true}, pause(0, why))
+}
+
+// Await returns once this process's work on a session has ended, and releases the session. If
+// ctx ends first, it pauses the goal with that reason.
+func (r *Runner) Await(ctx context.Context, id session.ID, why string) {
+	if done := r.Done(id); done != nil {
+		select {
+		case <-done:
+		case <-ctx.Done():
+			diag.Dropped("pausing a goal", r.leave(id, why))
+		}
+	}
+	r.Release(id, Finished)
+}
+
 // Close pauses the goals that this process is running, and releases every session.
 func (r *Runner) Close() error {
 	var errs []error
 	for id, progress := range r.AtWork() {
 		if !progress.IsSubagent { // which ends with its parent
-			errs = append(errs, r.stop(id, event.RunStop{KeepQuestions: true}, pause(0, "Belay was closed.")))
+			errs = append(errs, r.leave(id, Closed))
 		}
 	}
 	var closing sync.WaitGroup

@@ -9,6 +9,7 @@ import (
 	"belay/internal/core/listing"
 	"belay/internal/core/schedule"
 	"belay/internal/core/session"
+	"belay/internal/service/backlogs"
 	"belay/internal/service/runner"
 	"belay/internal/service/view"
 )
@@ -24,7 +25,7 @@ type claimedRun struct {
 }
 
 // Run starts a schedule's task now, even if it is paused, and returns the
-// session. The next slot stays as it is.
+// session, which is empty for a backlog. The next slot stays as it is.
 func (o Schedules) Run(ctx context.Context, id schedule.ID) (view.Session, error) {
 	if err := o.settings.RequireUser(); err != nil {
 		return view.Session{}, err
@@ -102,6 +103,9 @@ func (o Schedules) begin(ctx context.Context, c claimedRun) (view.Session, error
 	if c.of.Task.Verify != "" {
 		return o.beginChecks(ctx, c)
 	}
+	if c.of.Task.Backlog != nil {
+		return view.Session{}, o.beginBacklog(ctx, c)
+	}
 	v, err := o.startSession(ctx, c.of.Task)
 	if err != nil {
 		o.settle(c, schedule.Failed, err.Error())
@@ -112,6 +116,27 @@ func (o Schedules) begin(ctx context.Context, c claimedRun) (view.Session, error
 	// Otherwise every run would leave its outside agent and background commands behind.
 	o.afterWork(c.Session, func() { o.runner.Release(c.Session, runner.Finished) })
 	return v, nil
+}
+
+func (o Schedules) beginBacklog(ctx context.Context, c claimedRun) error {
+	task := c.of.Task
+	_, err := o.backlogs.Run(ctx, backlogs.RunOrder{
+		Work: runner.Work{Workspace: task.Workspace, Model: task.Model}, Parallel: task.Backlog.Parallel,
+		MaxCost: task.Backlog.MaxCost,
+		Ended: func(problem error) {
+			if problem != nil {
+				o.settle(c, schedule.Failed, problem.Error())
+			} else {
+				o.settle(c, schedule.Finished, "")
+			}
+		},
+	})
+	if fault.CodeOf(err) == fault.Busy {
+		o.settle(c, schedule.Skipped, err.Error())
+	} else if err != nil {
+		o.settle(c, schedule.Failed, err.Error())
+	}
+	return err
 }
 
 func (o Schedules) beginChecks(ctx context.Context, c claimedRun) (v view.Session, _ error) {

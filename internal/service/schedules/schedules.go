@@ -8,6 +8,7 @@ import (
 	"belay/internal/base/fault"
 	"belay/internal/core/permission"
 	"belay/internal/core/schedule"
+	"belay/internal/service/backlogs"
 	"belay/internal/service/goals"
 	"belay/internal/service/runner"
 	"belay/internal/service/sessions"
@@ -25,15 +26,18 @@ type Schedules struct {
 	settings  settings.Settings
 	sessions  sessions.Sessions
 	goals     goals.Goals
+	backlogs  backlogs.Backlogs
 	scheduler *scheduler
 }
 
 // New returns the operations, with all that they use.
 func New(
 	db *store.Store, r *runner.Runner, s settings.Settings, chats sessions.Sessions, g goals.Goals,
-	now func() time.Time,
+	b backlogs.Backlogs, now func() time.Time,
 ) Schedules {
-	return Schedules{store: db, runner: r, settings: s, sessions: chats, goals: g, scheduler: newScheduler(now)}
+	return Schedules{
+		store: db, runner: r, settings: s, sessions: chats, goals: g, backlogs: b, scheduler: newScheduler(now),
+	}
 }
 
 // ScheduleList is the reply of Schedules.List.

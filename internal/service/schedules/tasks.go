@@ -1,6 +1,7 @@
 package schedules
 
 import (
+	"cmp"
 	"context"
 
 	"belay/internal/base/fault"
@@ -24,6 +25,10 @@ func (o Schedules) accept(task schedule.Task) (_ schedule.Task, title string, er
 	text := task.Message
 	var first session.State // of a run
 	switch {
+	case task.Backlog != nil && (task.Verify != "" || task.Message != "" || task.Goal != nil):
+		err = fault.New(fault.Invalid, "A schedule that runs a backlog has no message, goal or checks of its own.")
+	case task.Backlog != nil:
+		text, first.Goal.Budget.CostLimit = "Run the backlog", *cmp.Or(task.Backlog.MaxCost, new(0.0))
 	case task.Verify != "" && task.Message == "" && task.Goal == nil:
 		if task.Model != "" || task.Workspace != "" {
 			return task, "", fault.New(fault.Invalid,

@@ -132,7 +132,7 @@ func itemOf(payload event.Payload) Item {
 		if text := describeContext(data); text != "" {
 			return Item{Kind: ContextItem, Text: text}
 		}
-	case event.Checkpoint, event.Restore, event.Branch, event.Worktree, event.SetupEnd:
+	case event.Checkpoint, event.Restore, event.Branch, event.Worktree, event.SetupEnd, event.Shipment:
 		return filesItem(data)
 	case event.Baseline:
 		if len(data.Lately) > 0 {

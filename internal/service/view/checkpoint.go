@@ -5,6 +5,7 @@ import (
 	"belay/internal/core/event"
 	"belay/internal/core/session"
 	"belay/internal/extend/instructions"
+	"belay/internal/host/replica"
 	"belay/internal/host/snapshot"
 )
 
@@ -77,16 +78,17 @@ func OfFile(path string, before, after snapshot.File) FileDiff {
 
 // Restoration is a change to a folder's files, previewed or made.
 type Restoration struct {
-	Workspace   string              `json:"workspace"`
-	Current     snapshot.ID         `json:"current_snapshot" doc:"The files that this was worked out from."`
-	Target      snapshot.ID         `json:"target_snapshot"`
-	Steps       []RestoreStep       `json:"steps"`
-	Spared      []RestoreStep       `json:"spared" doc:"The steps that are left out, since someone other than the agent has changed those files."`
-	GitProblems []string            `json:"git_problems,omitempty" doc:"Why a repository stays as it is."`
-	Left        []snapshot.Left     `json:"left" doc:"What is not touched, since it could not be undone."`
-	Conflicts   []snapshot.Conflict `json:"conflicts" doc:"In applying a worktree: files that stay as the user has them."`
-	Done        bool                `json:"done" doc:"False for a preview."`
-	Undo        session.Moment      `json:"undo,omitempty" doc:"The checkpoint whose restoring undoes this."`
+	Workspace   string          `json:"workspace"`
+	Current     snapshot.ID     `json:"current_snapshot" doc:"The files that this was worked out from."`
+	Target      snapshot.ID     `json:"target_snapshot"`
+	Steps       []RestoreStep   `json:"steps"`
+	Spared      []RestoreStep   `json:"spared" doc:"The steps that are left out, since someone other than the agent has changed those files."`
+	GitProblems []string        `json:"git_problems,omitempty" doc:"Why a repository stays as it is."`
+	Left        []snapshot.Left `json:"left" doc:"What is not touched, since it could not be undone."`
+	NotCarried  []replica.Loss  `json:"not_carried,omitempty" doc:"In applying a worktree: what stays only there, such as commits and ignored files."`
+	Conflicts   []Conflict      `json:"conflicts" doc:"In applying a worktree: files that stay as the user has them."`
+	Done        bool            `json:"done" doc:"False for a preview."`
+	Undo        session.Moment  `json:"undo,omitempty" doc:"The checkpoint whose restoring undoes this."`
 }
 
 // RestoreStep is what happens to one file.

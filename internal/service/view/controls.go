@@ -17,6 +17,7 @@ const (
 	Accept   Control = "accept"
 	Verify   Control = "verify"
 	Adopt    Control = "plan" // make the last answer a goal
+	Ship     Control = "ship"
 )
 
 func controlsOf(s session.State, running bool, jobs int) []Control {
@@ -40,6 +41,10 @@ func controlsOf(s session.State, running bool, jobs int) []Control {
 		(s.Goal.Phase == goal.Paused || s.Goal.Phase == goal.Blocked || s.Goal.HasTestsToJudge() ||
 			s.Goal.HasExaminerFindings()) {
 		controls = append(controls, Accept)
+	}
+	hasFiles := !s.Worktree.Removed || s.Worktree.Final != ""
+	if !running && hasFiles && s.Files.Start.Git.Head != "" && s.Files.Latest.SinceStart > 0 {
+		controls = append(controls, Ship)
 	}
 	if !running && s.Planned() {
 		controls = append(controls, Adopt)

@@ -40,12 +40,14 @@ type Session struct {
 	Status     listing.Status    `json:"status" enum:"idle,running,waiting,needs_you,interrupted,paused,blocked,complete"`
 	Running    bool              `json:"running" doc:"A live process is working on the session, or waiting for an answer in it."`
 	Doing      *Doing            `json:"doing,omitempty" doc:"What is going on this moment."`
-	Controls   []Control         `json:"controls" enum:"pause,resume,stop,continue,accept,verify,plan" doc:"The operations that make sense now."`
+	Controls   []Control         `json:"controls" enum:"pause,resume,stop,continue,accept,verify,plan,ship" doc:"The operations that make sense now."`
 	ResumeAdds string            `json:"resume_adds,omitempty" doc:"What resuming adds to the goal's budget, in words."`
 
 	Moment   session.Moment `json:"moment" doc:"Names this position, to compare files with later."`
 	Origin   *Origin        `json:"origin,omitempty"`
 	Worktree *Worktree      `json:"worktree,omitempty"`
+	Shipment *Shipment      `json:"shipment,omitempty"`
+	Attempt  *AttemptPlace  `json:"attempt,omitempty"`
 	Files    Files          `json:"files"`
 	Reviewed bool           `json:"reviewed" doc:"It has a review to get."`
 
@@ -94,6 +96,7 @@ type Origin struct {
 // Worktree says that a session works apart from the user's folder.
 type Worktree struct {
 	Removed bool `json:"removed"`
+	Applies bool `json:"applies" doc:"Its work can be applied, as it can from the last files of one that was removed."`
 }
 
 // Files is what the log says of the workspace's files.
@@ -140,12 +143,13 @@ func OfSession(s session.State, live Live) Session {
 	if s.Run.Outside { // it keeps its own conversation
 		v.ContextTokens, v.Answering = 0, cmp.Or(s.Outside.Model, v.Model)
 	}
+	v.Shipment, v.Attempt = shipmentOf(s), attemptPlaceOf(s)
 	v.Warnings, v.Reviewed = Warnings(s), s.Review.To != ""
 	if !s.CostUnknown {
 		v.Cost = &s.Cost
 	}
 	if s.Worktree.Dir != "" {
-		v.Worktree = &Worktree{s.Worktree.Removed}
+		v.Worktree = &Worktree{s.Worktree.Removed, !s.Worktree.Removed || s.Worktree.Final != ""}
 	}
 	if s.Goal.Phase == goal.Complete || s.Progress.Cross != nil {
 		v.Summary = reasonix.HideEvidence(s.Progress.Summary)

@@ -135,7 +135,11 @@ func filesItem(payload event.Payload) Item {
 		item.Text = "Working in a private copy of " + data.Source
 		if data.Removed {
 			item.Text = "The worktree was removed"
+		} else if data.Applied != "" { // the restore before it says so
+			return Item{}
 		}
+	case event.Shipment:
+		item.Text = describeShipment(data)
 	case event.SetupEnd:
 		if data.Result == nil {
 			item.Text = "The project's setup command was not run, since you have not approved it (see Settings, or " +

@@ -54,6 +54,7 @@ const schemaPrefix = "#/components/schemas/"
 var qualifiers = map[string]string{
 	"diff": "Diff", "instructions": "Instruction", "memory": "Memory", "snapshot": "Snapshot",
 	"checkpoint": "Checkpoint", "question": "Question", "role": "Subagent", "schedule": "Schedule", "review": "Review",
+	"backlog": "Backlog",
 }
 
 func schemaName(t reflect.Type, hint string) string {

@@ -88,6 +88,9 @@ func routes(api huma.API, e *engine.Engine) {
 		withQuery(e.Instructions.InspectFolder))
 	handle(api, "POST /folder/rules", "offerRules", "Propose allow rules for work that has no sandbox",
 		withBody(e.Instructions.OfferRules))
+	shippingRoutes(api, e.Shipping)
+	backlogRoutes(api, e.Backlogs)
+	attemptRoutes(api, e.Attempts)
 	messageRoutes(api, e.Sessions)
 	contextRoutes(api, e)
 	checkpointRoutes(api, e.Checkpoints)

@@ -62,6 +62,9 @@ func checkpointRoutes(api huma.API, o files.Checkpoints) {
 		func(ctx context.Context, in *removalRequest) (view.Session, error) {
 			return o.RemoveWorktree(ctx, in.ID, in.RemovalOrder)
 		})
+	handle(api, "GET /worktrees", "listWorktrees", "List the worktrees", plain(o.Worktrees))
+	handle(api, "POST /sessions/{id}/open", "openInEditor", "Open a session's folder or file in the user's editor",
+		onSessionWith(o.OpenInEditor))
 	handle(api, "GET /storage", "getStorage", "Measure the snapshots", plain(o.Storage))
 	handle(api, "POST /storage/clean", "cleanStorage", "Clean up snapshots", plain(o.Clean))
 }

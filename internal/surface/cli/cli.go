@@ -108,8 +108,8 @@ func (p *program) rootCommand() *cobra.Command {
 		RunE:             p.openInterface,
 	}
 	root.PersistentFlags().BoolVar(&p.json, "json", false, "print one JSON object, and progress on standard error")
-	addSection(root, "Work:", p.demoCommand(), p.goalCommand(), p.proveCommand(), p.runCommand(), p.reviewCommand(),
-		p.scheduleCommand(), p.questionCommand(), p.queueCommand())
+	addSection(root, "Work:", p.demoCommand(), p.goalCommand(), p.backlogCommand(), p.shipCommand(),
+		p.proveCommand(), p.runCommand(), p.reviewCommand(), p.scheduleCommand(), p.questionCommand(), p.queueCommand())
 	addSection(root, "Look and undo:", p.sessionCommand(), p.contextCommand(), p.worktreeCommand(),
 		p.snapshotsCommand())
 	addSection(root, "Set up:", p.providerCommand(), p.modelCommand(), p.permissionCommand(), p.settingsCommand(),

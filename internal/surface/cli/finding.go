@@ -51,8 +51,8 @@ func (p *program) listCommand() *cobra.Command {
 }
 
 func (t terminal) summary(s listing.Summary) {
-	t.printf("%s  %s  %-11s  %s: %s\n", s.ID, s.CreatedAt.Local().Format(time.DateTime[:16]), s.Status,
-		s.Workspace.Name, s.Title)
+	t.printf("%s  %s  %-18s  %s: %s\n", s.ID, s.CreatedAt.Local().Format(time.DateTime[:16]),
+		strings.TrimSpace(string(s.Status)+" "+string(s.Verdict)), s.Workspace.Name, s.Title)
 }
 
 func (p *program) searchCommand() *cobra.Command {

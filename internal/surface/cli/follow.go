@@ -217,12 +217,10 @@ func (f *follower) finish(ctx context.Context) error {
 			v.Failure.Message, f.id)
 	case v.Failure != nil && !f.isGoal:
 		return fault.New(v.Failure.Code, "%s", v.Failure.Message)
-	case v.Status == listing.NeedsYou, f.isGoal && v.Status == listing.Blocked:
+	case f.isGoal:
+		f.exit = f.exitOfGoal(v)
+	case v.Status == listing.NeedsYou:
 		f.exit = exitNeedsUser
-	case f.isGoal && v.Status != listing.Complete:
-		f.exit = exitPaused
-	case f.requireProof && (v.Goal == nil || v.Goal.Verdict == nil || *v.Goal.Verdict != goal.Proven):
-		f.exit = exitNotProven
 	}
 	return f.show(v, func() {
 		if f.isGoal || f.exit != exitDone {
@@ -232,4 +230,17 @@ func (f *follower) finish(ctx context.Context) error {
 			f.out.block("", v.Text)
 		}
 	})
+}
+
+func (p *program) exitOfGoal(v view.Session) int {
+	switch {
+	case v.Status == listing.NeedsYou, v.Status == listing.Blocked:
+		return exitNeedsUser
+	case v.Status != listing.Complete:
+		return exitPaused
+	case p.requireProof && (v.Goal == nil || v.Goal.Verdict == nil || *v.Goal.Verdict != goal.Proven):
+		return exitNotProven
+	default:
+		return exitDone
+	}
 }

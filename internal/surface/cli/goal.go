@@ -10,6 +10,7 @@ import (
 
 	"belay/internal/core/goal"
 	"belay/internal/core/session"
+	"belay/internal/service/attempts"
 	"belay/internal/service/engine"
 	"belay/internal/service/goals"
 	"belay/internal/service/runner"
@@ -28,7 +29,7 @@ func (p *program) goalCommand() *cobra.Command {
 		p.goalStop("accept SESSION",
 			"Accept changed tests, dismiss the examiner's findings, or complete a goal on your word",
 			goals.Goals.Accept),
-		p.goalVerify(), p.goalKeepTests(), p.goalImport(),
+		p.goalVerify(), p.goalKeepTests(), p.attemptsCommand(), p.goalImport(),
 		command("report SESSION", "Write a goal's result as Markdown, for a pull request", one("SESSION"),
 			p.goalReport),
 	)
@@ -88,6 +89,7 @@ func (p *program) goalStart() *cobra.Command {
 	var id session.ID
 	var w runner.Work
 	var apart, fromPlan bool
+	var tries int
 	var terms func() goal.Terms
 	objectiveOrPlan := func(cmd *cobra.Command, args []string) error {
 		if fromPlan && (id == "" || len(args) > 0 || apart) {
@@ -109,6 +111,9 @@ func (p *program) goalStart() *cobra.Command {
 			}
 			in := goals.NewGoal{Work: here(w, id), Terms: terms(), Worktree: given(cmd, "worktree", &apart)}
 			in.Objective = &args[0]
+			if tries != 1 {
+				return p.startAttempts(ctx, e, attempts.NewAttempts{Work: in.Work, Terms: in.Terms, Attempts: tries})
+			}
 			return p.work(ctx, e, id, true, func() (view.Session, error) {
 				v, err := e.Goals.Start(ctx, id, in)
 				if err == nil && id == "" && in.Worktree == nil && v.Worktree != nil {
@@ -122,6 +127,8 @@ func (p *program) goalStart() *cobra.Command {
 		"take the objective from the answer that a read-only --session has just given")
 	cmd.Flags().BoolVar(&apart, "worktree", false,
 		"work in a private copy of the folder, apart from your files (default: if another agent is at work there)")
+	cmd.Flags().IntVar(&tries, "attempts", 1, "work on it `N` times apart, under one budget, and take the best")
+	cmd.MarkFlagsMutuallyExclusive("attempts", "session")
 	terms = termsFlags(cmd)
 	p.requireProofFlag(cmd)
 	workFlags(cmd, &w)

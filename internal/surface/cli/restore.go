@@ -52,35 +52,6 @@ func (p *program) restoreCommand() *cobra.Command {
 	return cmd
 }
 
-func (p *program) worktreeCommand() *cobra.Command {
-	var yes bool
-	apply := command("apply SESSION", "Bring a worktree's work into your folder; previews unless you say yes",
-		one("SESSION"),
-		func(ctx context.Context, e *engine.Engine, args []string) error {
-			v, err := p.withConsent(ctx, yes, func(c files.Consent) (view.Restoration, error) {
-				return e.Checkpoints.Apply(ctx, session.ID(args[0]), c)
-			})
-			if v.Done && len(v.Conflicts) > 0 {
-				p.exit = exitConflict
-			}
-			return p.showRestoration(v, err)
-		})
-	apply.Flags().BoolVar(&yes, "yes", false, "apply without asking")
-	var removal files.RemovalOrder
-	remove := command("remove SESSION", "Delete a worktree, unless work would be lost with it", one("SESSION"),
-		func(ctx context.Context, e *engine.Engine, args []string) error {
-			v, err := e.Checkpoints.RemoveWorktree(ctx, session.ID(args[0]), removal)
-			if err != nil {
-				return err
-			}
-			return p.show(v, func() {
-				p.out.printf("Removed the worktree. `belay session tree %s` shows its last checkpoint.\n", v.SessionID)
-			})
-		})
-	remove.Flags().BoolVar(&removal.Force, "force", false, "also delete commits and ignored files that only it has")
-	return group("worktree", "Apply or remove the private copy that a session works in", apply, remove)
-}
-
 func (p *program) snapshotsCommand() *cobra.Command {
 	storage := func(measure func(files.Checkpoints, context.Context) (files.Storage, error)) action {
 		return func(ctx context.Context, e *engine.Engine, _ []string) error {
@@ -151,7 +122,11 @@ func (t terminal) steps(v view.Restoration) {
 	for _, problem := range v.GitProblems {
 		t.printf("%-8s %s\n", "leave", problem)
 	}
-	for _, conflict := range v.Conflicts {
-		t.printf("%-8s %s (%s); yours stays\n", "conflict", conflict.Path, spaced(conflict.Reason))
+	for _, loss := range v.NotCarried {
+		t.printf("%-8s %s %s (only in the worktree)\n", "leave", loss.Kind, loss.Name)
+	}
+	t.conflicts(v.Conflicts, "your folder")
+	if len(v.Conflicts) > 0 {
+		t.printf("Those files stay as you have them. To settle them: --conflicts mine, theirs, markers or agent\n")
 	}
 }

@@ -17,6 +17,11 @@ import (
 func workFlags(cmd *cobra.Command, w *runner.Work) {
 	cmd.Flags().StringVar(&w.Workspace, "workspace", "",
 		"the `DIR` to work in (default: the current folder, or the session's own)")
+	modelFlags(cmd, w)
+}
+
+// modelFlags adds those that say how to work, but not where.
+func modelFlags(cmd *cobra.Command, w *runner.Work) {
 	cmd.Flags().StringVar(&w.Model, "model", "",
 		"the model or pool, as `NAME`, PROVIDER:NAME, pool:NAME or acp:AGENT (default: "+
 			"the session's, or the settings')")

@@ -11,6 +11,7 @@ import (
 
 	"belay/internal/core/goal"
 	"belay/internal/core/schedule"
+	"belay/internal/service/backlogs"
 	"belay/internal/service/engine"
 	"belay/internal/service/schedules"
 	"belay/internal/service/view"
@@ -36,11 +37,18 @@ func (p *program) scheduleCommand() *cobra.Command {
 func (p *program) scheduleAdd() *cobra.Command {
 	var in schedules.NewSchedule
 	var every time.Duration
-	var isGoal, apart bool
+	var isGoal, apart, isBacklog bool
+	var parallel int
 	var terms func() goal.Terms
 	var cmd *cobra.Command
 	oneTask := func(cmd *cobra.Command, args []string) error {
 		switch verify := cmd.Flags().Changed("verify"); {
+		case isBacklog && (isGoal || verify || apart || len(args) > 0 || !onlyMaxCost(terms())):
+			return errors.New("--backlog takes only --parallel, --max-cost, --workspace and --model.")
+		case isBacklog:
+			return nil
+		case parallel != 0:
+			return errors.New("--parallel needs --backlog.")
 		case !isGoal && (apart || terms() != goal.Terms{}):
 			return errors.New("Checks, limits and --worktree need --goal.")
 		case verify && (isGoal || len(args) > 0 || in.Task.Verify == ""):
@@ -61,7 +69,9 @@ func (p *program) scheduleAdd() *cobra.Command {
 			if in.Task.Verify == "" {
 				in.Task.Workspace = cmp.Or(in.Task.Workspace, ".")
 			}
-			if isGoal {
+			if isBacklog {
+				in.Task.Backlog = &schedule.Backlog{Parallel: parallel, MaxCost: terms().MaxCost}
+			} else if isGoal {
 				in.Task.Goal = &schedule.Goal{Terms: terms(), Worktree: apart}
 				in.Task.Goal.Objective = &args[0]
 			} else if len(args) > 0 {
@@ -78,6 +88,8 @@ func (p *program) scheduleAdd() *cobra.Command {
 	flags.StringVar(&in.Timing.Zone, "tz", "",
 		"the time `ZONE` of --at or --cron, such as Europe/Berlin (default: this computer's)")
 	flags.BoolVar(&isGoal, "goal", false, "start a goal, with the argument as its objective")
+	flags.BoolVar(&isBacklog, "backlog", false, "run the project's backlog; --max-cost is then for all its goals")
+	flags.IntVar(&parallel, "parallel", 0, "how many (`N`) of the backlog's goals work at once (default: 2)")
 	flags.BoolVar(&apart, "worktree", false, "give each run's goal a private copy of the folder")
 	flags.StringVar((*string)(&in.Task.Verify), "verify", "",
 		"run the checks of this `SESSION`'s complete goal, with no model")
@@ -86,6 +98,8 @@ func (p *program) scheduleAdd() *cobra.Command {
 	terms = termsFlags(cmd)
 	return cmd
 }
+
+func onlyMaxCost(terms goal.Terms) bool { return terms == goal.Terms{MaxCost: terms.MaxCost} }
 
 func (p *program) addSchedule(ctx context.Context, e *engine.Engine, in schedules.NewSchedule) error {
 	v, err := e.Schedules.Add(ctx, in)
@@ -135,6 +149,14 @@ func (p *program) runSchedule(ctx context.Context, e *engine.Engine, args []stri
 		return err
 	}
 	start := func() (view.Session, error) { return e.Schedules.Run(ctx, v.ID) }
+	if v.Task.Backlog != nil {
+		return p.followBacklog(ctx, e, func() (view.Backlog, error) {
+			if _, err := start(); err != nil {
+				return view.Backlog{}, err
+			}
+			return e.Backlogs.Get(ctx, backlogs.Project{Workspace: v.Task.Workspace})
+		})
+	}
 	if v.Task.Verify != "" {
 		return p.verify(ctx, e, v.Task.Verify, start)
 	}
@@ -155,6 +177,8 @@ func (t terminal) schedule(v view.Schedule) {
 		kind = "goal"
 	} else if v.Task.Verify != "" {
 		kind = "checks"
+	} else if v.Task.Backlog != nil {
+		kind = "backlog"
 	}
 	if v.Paused {
 		next = "paused"

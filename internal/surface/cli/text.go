@@ -117,6 +117,12 @@ func (t terminal) session(v view.Session) {
 			t.printf("Go on:   belay run --session %s%s\n", v.SessionID, modeFlag(v.LastMode))
 		case view.Accept:
 			t.dispute(v)
+		case view.Ship:
+			if v.Shipment != nil && !v.Shipment.Outdated {
+				t.printf("Branch:  %s\n", v.Shipment.Branch)
+			} else if v.Status == listing.Complete {
+				t.printf("Ship:    belay ship %s\n", v.SessionID)
+			}
 		case view.Pause, view.Stop, view.Verify:
 		}
 	}

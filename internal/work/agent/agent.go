@@ -89,9 +89,10 @@ type Agent struct {
 	Secrets   *secret.Redactor
 
 	Permissions Permissions
-	CarriesGoal atomic.Bool // the user told this run to work on the goal
-	Attended    bool        // someone can answer a question, so wait for it
-	NoForms     bool        // they can give approvals, but cannot be shown a form
+	Shared      *SharedBudget // with other goals, if any
+	CarriesGoal atomic.Bool   // the user told this run to work on the goal
+	Attended    bool          // someone can answer a question, so wait for it
+	NoForms     bool          // they can give approvals, but cannot be shown a form
 
 	conversation *conversation
 	worker       worker
@@ -129,6 +130,10 @@ func (a *Agent) move(ctx context.Context, s session.State) error {
 		return err
 	}
 	next := a.next(s)
+	a.Shared.count(s)
+	if why := a.Shared.Spent(); why != "" && asksModel(next) {
+		return a.pauseForShared(why)
+	}
 	if next == session.Request || next == session.CheckClaim {
 		if err := CheckFolder(s); err != nil {
 			return err

@@ -194,13 +194,16 @@ func (t sessionTools) Manage(ctx context.Context, m tool.Management) (string, er
 
 // parentBudget counts a subagent's spending as its parent's. Any other agent has
 // the zero value, which does nothing.
-type parentBudget struct{ log Log }
+type parentBudget struct {
+	log    Log
+	shared *SharedBudget
+}
 
 func (a *Agent) parentBudget() parentBudget {
 	if !a.IsSubagent() {
 		return parentBudget{}
 	}
-	return parentBudget{a.Parent.Log}
+	return parentBudget{a.Parent.Log, a.Parent.Shared}
 }
 
 // check refuses a request once the budget is spent.
@@ -212,7 +215,14 @@ func (b parentBudget) check() error {
 	if err == nil && s.Goal.Budget.Overspent() && s.Goal.Phase == goal.Active {
 		return errors.New("The goal's budget is spent. " + s.Goal.Budget.Spent())
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	b.shared.count(s)
+	if why := b.shared.Spent(); why != "" {
+		return errors.New(why)
+	}
+	return nil
 }
 
 func (b parentBudget) charge(answer relay.Answer) error {
