@@ -10,13 +10,13 @@ import (
 	"time"
 
 	"belay/internal/base/llm"
+	"belay/internal/base/text"
 	"belay/internal/core/event"
 )
 
 // How far each sign of a stall must go before each response to it.
 const (
 	repeatsPerLevel = 4  // steps in a row that learn nothing
-	returnsPerLevel = 2  // after the first
 	freeReruns      = 48 // of passing tests, which is how a flaky one is caught
 	knownCalls      = 128
 	knownStates     = 32
@@ -48,8 +48,8 @@ type Stall struct {
 	Waited   bool     // the last call was a wait for a time
 
 	States  []string // the latest snapshots
-	Edited  bool     // a file tool has written since the last of them
-	Returns int      // times in a row that edits took the files back to one of them
+	Swapped bool     // Git has changed the version at hand since the last of them
+	Returns int      // times in a row that the files went back to one of them otherwise
 
 	EmptyRounds int // in a row, with no call
 	Told        Level
@@ -57,7 +57,7 @@ type Stall struct {
 
 // Level judges the evidence.
 func (st Stall) Level() Level {
-	return min(Stuck, Level(max(st.Repeats/repeatsPerLevel, (st.Returns-1)/returnsPerLevel, st.EmptyRounds)))
+	return min(Stuck, Level(max(st.Repeats/repeatsPerLevel, st.Returns-1, st.EmptyRounds)))
 }
 
 // Evidence says what was seen.
@@ -68,7 +68,7 @@ func (st Stall) Evidence() string {
 			fmt.Sprintf("The last %d steps only repeated earlier calls, with the same results: %s.", st.Repeats,
 				strings.Join(st.DeadEnds, "; ")))
 	}
-	if st.Returns > returnsPerLevel {
+	if st.Returns > 1 {
 		seen = append(seen, fmt.Sprintf("The files went back to an earlier state %d times in a row.", st.Returns))
 	}
 	if st.EmptyRounds == 1 {
@@ -130,7 +130,7 @@ func (st *Stall) observeCall(call llm.Call, result event.ToolResult, wait time.D
 		st.DeadEnds = keepLast(st.DeadEnds, name, maxDeadEnds)
 	}
 	st.Reran = st.Reran || passesTests(result)
-	st.Edited = st.Edited || result.Change.Diff != ""
+	st.Swapped = st.Swapped || result.ExitCode != nil && swapsVersions().MatchString(result.Subject)
 	if !endsStep {
 		return
 	}
@@ -145,27 +145,27 @@ func (st *Stall) observeCall(call llm.Call, result event.ToolResult, wait time.D
 	st.Fresh, st.Reran, st.Told = false, false, min(st.Told, st.Level())
 }
 
-var testWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)test|spec|check|flak|jest|mocha|\b(tox|nox|ava)\b`)
-})
+var testWords = text.LazyRegexp(`(?i)test|spec|check|flak|jest|mocha|\b(tox|nox|ava)\b`)
 
 // passesTests reports whether a call was a command that, by its words, runs tests, and that passed.
 func passesTests(result event.ToolResult) bool {
 	return result.ExitCode != nil && *result.ExitCode == 0 && testWords().MatchString(result.Subject)
 }
 
-// observeFiles counts only the returns that edits make. A command such as `git stash` goes
-// back and forth to compare, and one that goes in circles shows as repeats.
+// swapsVersions matches the commands that go back and forth in order to compare. If they
+// go in circles, that shows as repeats.
+var swapsVersions = text.LazyRegexp(`\bgit\b.*\b(stash|checkout|switch|bisect)\b`)
+
 func (st *Stall) observeFiles(taken event.Snapshot) {
 	if len(st.States) > 0 && taken.Changed == 0 {
 		return
 	}
 	if !slices.Contains(st.States, taken.ID) {
 		st.Returns = 0
-	} else if st.Edited {
+	} else if !st.Swapped {
 		st.Returns++
 	}
-	st.Edited = false
+	st.Swapped = false
 	st.States = keepLast(st.States, taken.ID, knownStates)
 }
 

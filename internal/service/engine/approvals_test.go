@@ -39,7 +39,8 @@ func TestACommandThatWasAskedAboutInTheSandboxRunsThereAfterARestart(t *testing.
 	}
 	w := newWorld(t).process(false)
 	w.configure(config.PlaceRules("", "ask", "shell(cat *)"))
-	w.model.Add(shell("cat '"+w.home.File()+"' > copy; echo x > ran"), llmtest.Say("Done."))
+	command := shell("cat '" + w.home.File() + "' > copy; echo x > ran")
+	w.model.Add(command, llmtest.Say("I need that."), command, llmtest.Say("Done."))
 	id := w.chat(permission.Auto, "Go")
 	w.settle(id)
 

@@ -100,7 +100,7 @@ func TestWhatGitWouldRunLaterIsBlockedOrFlagged(t *testing.T) {
 		shell("git config user.name A && git config core.fsmonitor ./evil"), claim)
 	w.put("check.sh", "test ! -d .git || { echo x > .git/hooks/post-merge; chmod +x .git/hooks/post-merge; }")
 	id := w.startGoal(permission.Auto, 5, "sh check.sh")
-	assert.Equal(t, ".git/hooks/pre-push", w.decide(id, question.Deny).Subject)
+	assert.Equal(t, ".git/hooks/pre-push", w.settle(id).PutOff[0].Subject)
 	warnings := w.settle(id).Warnings
 	require.Len(t, warnings, 2)
 	assert.Contains(t, warnings[0], "fsmonitor")
