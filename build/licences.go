@@ -30,7 +30,7 @@ func (t target) licences(ctx context.Context) ([]byte, error) {
 	if err := errors.Join(
 		all.addGo(ctx, t),
 		all.addNpm(frontendDir), // the fonts too
-		all.add("The model catalogue, from Catwalk", filepath.Join("internal", "model", "catalogue")),
+		all.add("The model catalogue, from pi and models.dev", filepath.Join("internal", "model", "catalogue")),
 	); err != nil {
 		return nil, err
 	}

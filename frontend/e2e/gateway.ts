@@ -6,6 +6,9 @@ import { key } from "./belay";
 /** A second provider in front of the scripted model. It has display names, and can refuse for a stated time. */
 export class Gateway {
   url = "";
+  models = [{ id: "big-1", name: "Grand Model", context_length: 200_000 }];
+  /** It leaves a request for its models unanswered. */
+  hangs = false;
   refusal?: { status: number; message: string; seconds?: number };
   private readonly server = createServer((incoming, reply) => this.answer(incoming, reply));
   private readonly modelUrl: string;
@@ -32,8 +35,7 @@ export class Gateway {
   private answer(incoming: IncomingMessage, reply: ServerResponse) {
     const json = { "Content-Type": "application/json" };
     if (incoming.method === "GET") {
-      const data = [{ id: "big-1", name: "Grand Model", context_length: 200_000 }];
-      reply.writeHead(200, json).end(JSON.stringify({ data }));
+      if (!this.hangs) reply.writeHead(200, json).end(JSON.stringify({ data: this.models }));
     } else if (this.refusal) {
       const { status, message, seconds } = this.refusal;
       reply.writeHead(status, { ...json, ...(seconds && { "Retry-After": seconds }) });

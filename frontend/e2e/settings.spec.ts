@@ -48,6 +48,33 @@ test("a provider is added with a protocol, tested and removed", async ({ page, b
   await expect(region(page, "custom")).toBeHidden();
 });
 
+test("a second Ollama is a second provider, and one that hangs hides no models", async ({ page, belay, gateway }) => {
+  gateway.models.push({ id: "big-2", name: "Grander", context_length: 300_000 });
+  await openModels(page, belay);
+  const add = async () => {
+    await button(page, "Add a provider").click();
+    await page.getByRole("radio", { name: "Ollama" }).check();
+    await page.getByLabel("Base URL").fill(gateway.url);
+  };
+  await add();
+  await save(page);
+  await add();
+  await dialog(page).getByRole("combobox", { name: "Model" }).click();
+  await expect(page.getByRole("option", { name: /big-2/ })).toBeVisible();
+  await page.keyboard.type("big-0");
+  await page.keyboard.press("Tab");
+  await press(page, "Save");
+  await expect(page.getByRole("alert")).toContainText("does not offer big-0");
+  await press(page, "Save anyway");
+  await expect(dialog(page)).toBeHidden();
+  await expect(page.getByRole("heading", { name: /^ollama(-2)?$/ })).toHaveCount(2);
+
+  gateway.hangs = true;
+  await page.reload();
+  await combobox(page, "Model to adjust").click();
+  await expect(page.getByRole("option", { name: "local:scripted" })).toBeVisible();
+});
+
 test("accounts are added, reordered by keyboard, fixed and removed", async ({ page, belay }) => {
   await openModels(page, belay);
   await expect(region(page, "local")).toContainText("The key comes from KEY.");

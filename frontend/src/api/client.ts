@@ -141,6 +141,7 @@ export const api = {
     reply(POST("/api/v1/providers/{name}/accounts", { ...named(name), body })),
   setModel: (body: T.ModelSettings) => reply(POST("/api/v1/models", { body })),
   getHealth: (model?: string) => reply(GET("/api/v1/models/health", { params: { query: { model } } })),
+  refreshCatalogue: () => reply(POST("/api/v1/models/refresh", { body: {} })),
   retryModels: () => reply(POST("/api/v1/models/retry")),
   setPool: (body: T.NamedPool) => reply(POST("/api/v1/pools", { body })),
   removePool: (name: string) => reply(DELETE("/api/v1/pools/{name}", named(name))),

@@ -1,26 +1,32 @@
-import { queryOptions } from "@tanstack/react-query";
+import { queryOptions, useQueries } from "@tanstack/react-query";
 import { api } from "./client";
 import type { Setup } from "./types";
 
 /** Prefixes of query keys, for refreshing several queries at once. */
-export const modelKeys = { health: ["health"] };
+export const modelKeys = { health: ["health"], lists: ["models"] };
 
-/** The models of every provider that answers, by the names that a session takes. */
-export const modelsQuery = ({ providers }: Setup) =>
-  queryOptions({
-    queryKey: ["models", providers],
-    staleTime: 60_000,
-    async queryFn() {
-      if (providers.length === 0) return (await api.listModels({})).models;
-      const lists = providers.map(async ({ name }) =>
-        (await api.listModels({ name })).models.map((model) => ({ ...model, id: `${name}:${model.id}` })),
-      );
-      const answered = (await Promise.allSettled(lists)).flatMap((list) =>
-        list.status === "fulfilled" ? list.value : [],
-      );
-      return answered.length > 0 ? answered : (await Promise.all(lists)).flat();
-    },
+/**
+ * The models of every provider, by the names that a session takes. Each is asked by itself, so that one which
+ * hangs hides none of the others' models.
+ */
+export function useModels({ providers }: Setup, enabled = true) {
+  const lists = useQueries({
+    queries: (providers.length > 0 ? providers : [undefined]).map((provider) => ({
+      queryKey: [...modelKeys.lists, provider],
+      staleTime: 60_000,
+      enabled,
+      async queryFn() {
+        const { models } = await api.listModels({ name: provider?.name });
+        return provider ? models.map((model) => ({ ...model, id: `${provider.name}:${model.id}` })) : models;
+      },
+    })),
   });
+  return {
+    models: lists.flatMap(({ data }) => data ?? []),
+    pending: lists.some(({ isPending }) => isPending),
+    error: lists.find(({ error }) => error)?.error,
+  };
+}
 
 /** What an outside agent offers. Asking starts the agent, so this is never refetched automatically. */
 export const agentModelsQuery = (name: string) =>

@@ -207,3 +207,25 @@ func TestAnErrorIsUnwrappedOnlySoFar(t *testing.T) {
 	assert.ErrorContains(t, llm.Classify(llm.Failure{Status: 400, Body: wrapped(4)}), "inmost")
 	assert.ErrorContains(t, llm.Classify(llm.Failure{Status: 400, Body: wrapped(2000)}), `{"error":{"error":`)
 }
+
+func TestEachHostsWordsForTooLongAreKnown(t *testing.T) {
+	for message, window := range map[string]int{
+		"Your request exceeded model token limit: 262144 (requested: 300000)":             262144,
+		"Range of input length should be [1, 129024]":                                     129024,
+		"Prompt contains 9 tokens, too large for model with 32768 maximum context length": 32768,
+		"The input (9 tokens) is longer than the model's context length (131072 tokens).": 131072,
+		"Prompt too long": 0, "context window exceeds limit": 0, "Input is too long for requested model.": 0,
+	} {
+		failure := llm.Classify(llm.Failure{Status: 400, Body: message})
+		assert.Equal(t, []any{llm.Overflow, window}, []any{failure.Kind, failure.Window}, message)
+	}
+}
+
+func TestARefusalInAStreamIsNoOutage(t *testing.T) {
+	for code, want := range map[string]llm.Kind{
+		"cyber_policy": llm.Filtered, "misalignment_policy_violation": llm.Filtered,
+		"data_residency_mismatch": llm.BadRequest, "image_too_large": llm.BadRequest, "empty_image_file": llm.BadRequest,
+	} {
+		assert.Equal(t, want, llm.Classify(llm.Failure{Body: `{"code":"` + code + `","message":"m"}`}).Kind, code)
+	}
+}

@@ -5,7 +5,8 @@ package llm
 import (
 	"context"
 	"encoding/json"
-	"time"
+	"slices"
+	"strings"
 )
 
 // Role is who a message is from. The system prompt is not a message.
@@ -28,6 +29,7 @@ type Message struct {
 	// Assistant only.
 	Calls     []Call
 	Reasoning Reasoning
+	Phase     string // see Reply
 	Origin    string // the name of the model that wrote it
 }
 
@@ -82,7 +84,8 @@ type Reply struct {
 	Reasoning Reasoning `json:"reasoning,omitzero"`
 	Calls     []Call    `json:"calls,omitempty"`
 	Usage     Usage     `json:"usage"`
-	Cut       bool      `json:"cut,omitempty"` // it ended at the output limit
+	Cut       bool      `json:"cut,omitempty"`   // it ended at the output limit
+	Phase     string    `json:"phase,omitempty"` // OpenAI's mark of commentary or a final answer, which it wants back
 }
 
 // Unfinished reports whether the reply ended at the output limit before it made any
@@ -105,31 +108,43 @@ const (
 	Anthropic Wire = "anthropic"
 )
 
-// Endpoint is a server and the key for it, which may be empty.
-type Endpoint struct {
-	Wire    Wire
-	BaseURL string // such as https://api.openai.com/v1
-	Key     string
-	// Patience is how long the server may be silent. 0 picks a limit that suits
-	// its address.
-	Patience time.Duration
-}
-
 // Profile is a model at an endpoint, and how to ask it.
 type Profile struct {
-	Name      string // Belay's name for it, and so the Origin of what it writes
-	ID        string // the server's
-	Effort    string // of reasoning; "" leaves it to the server
-	MaxOutput int    // in tokens, for the wires that demand a limit
-	Blind     bool   // it is told of images in words
-	CacheKey  string // shared by the requests that share a prefix
+	Name      string   // Belay's name for it, and so the Origin of what it writes
+	ID        string   // the server's
+	Effort    string   // of reasoning; "" leaves it to the server
+	Efforts   []string // the levels that it accepts; nil if only its id can tell
+	MaxOutput int      // in tokens
+	OmitLimit bool     // MaxOutput is sent only where a limit is demanded
+	Blind     bool     // it is told of images in words
+	CacheKey  string   // shared by the requests that share a prefix
 }
 
 // Listing is a model that a server offers.
 type Listing struct {
-	ID     string `json:"id"`
-	Name   string `json:"name" doc:"The provider's display name, else the id."`
-	Window int    `json:"window,omitempty" doc:"In tokens, if the provider says."`
+	ID         string `json:"id"`
+	Name       string `json:"name" doc:"The provider's display name, else the id."`
+	Window     int    `json:"window,omitempty" doc:"In tokens, if the provider says."`
+	MaxOutput  int    `json:"max_output,omitempty" doc:"Likewise."`
+	Price      *Price `json:"price,omitempty" doc:"The provider's figure, else the catalogue's."`
+	Retires    string `json:"retires,omitempty" doc:"The day on which the provider means to shut it down, as 2030-01-31."`
+	Deprecated bool   `json:"deprecated,omitempty"`
+}
+
+// FindListing finds a model in a server's list by its id, or by a usual alias: without
+// its date or Ollama's ":latest", or with one of OpenRouter's suffixes.
+func FindListing(models []Listing, id string) (Listing, bool) {
+	plain, _, _ := strings.Cut(id, ":")
+	at := slices.IndexFunc(models, func(m Listing) bool { return m.ID == id })
+	if at < 0 {
+		at = slices.IndexFunc(models, func(m Listing) bool {
+			return m.ID == id+":latest" || strings.HasPrefix(m.ID, id+"-20") || m.ID == plain && strings.Contains(id, "/")
+		})
+	}
+	if at < 0 {
+		return Listing{}, false
+	}
+	return models[at], true
 }
 
 // Model is something that Belay can talk to.

@@ -34,6 +34,7 @@ type Member struct {
 type Account struct {
 	Endpoint llm.Endpoint // with no key
 	Key      KeySource
+	UsualEnv string // the variable to fall back on if it has no key
 	Label    string // PROVIDER or PROVIDER/ACCOUNT, under which Belay may keep a key
 	Kept     bool   // false for a provider from the environment
 }
@@ -48,15 +49,7 @@ func (c Config) providers() map[string]Provider {
 	}
 	found := map[string]Provider{}
 	for _, preset := range Presets[:2] {
-		prefix := strings.ToUpper(preset.Name)
-		p := Provider{
-			BaseURL: strings.TrimSpace(os.Getenv(prefix + "_BASE_URL")), Wire: preset.Wire, KeyEnv: prefix + "_API_KEY",
-		}
-		if p.BaseURL != "" && p.Wire == llm.Responses {
-			p.Wire = llm.Chat // the one that every imitator speaks
-		}
-		if p.BaseURL != "" || os.Getenv(p.KeyEnv) != "" {
-			p.BaseURL = cmp.Or(p.BaseURL, preset.BaseURL)
+		if p, moved := preset.fromEnvironment(); moved || os.Getenv(p.KeyEnv) != "" {
 			found[preset.Name] = p
 		}
 	}
@@ -78,11 +71,14 @@ func (c Config) Accounts() []Account {
 func (c Config) Account(provider, name string) Account {
 	p := c.providers()[provider]
 	a := Account{
-		Endpoint: llm.Endpoint{Wire: cmp.Or(p.Wire, llm.Chat), BaseURL: p.BaseURL, Patience: p.StallTimeout.Duration},
+		Endpoint: p.endpoint(),
 		Key:      p.Keys[name], Label: AccountLabel(provider, name), Kept: len(c.Providers) > 0,
 	}
 	if name == DefaultAccount {
 		a.Key = cmp.Or(a.Key, KeySource{p.KeyEnv, p.KeyCommand})
+	}
+	if name == DefaultAccount && a.Key == (KeySource{}) {
+		a.UsualEnv = UsualKeyEnv(p.BaseURL)
 	}
 	return a
 }

@@ -75,6 +75,7 @@ func (d document) checkShape(root reflect.Type, skipped ...string) *mistake {
 		for depth, name := range e.key {
 			names, types := members(setting)
 			switch at := slices.Index(names, name); {
+			case setting.Kind() == reflect.Interface: // anything may be in it
 			case setting.Kind() == reflect.Map:
 				setting = setting.Elem()
 			case at >= 0:
@@ -131,6 +132,8 @@ func mismatch(setting reflect.Type, e entry) string {
 			e.key[len(e.key)-1])
 	case setting.Kind() == reflect.String && e.kind != unstable.String:
 		return "This must be text in quotes."
+	case setting.Kind() == reflect.Map && !isTable && setting.Elem().Kind() != reflect.Struct:
+		return fmt.Sprintf("This must be a table, headed [%s].", key)
 	case setting.Kind() == reflect.Map && !isTable:
 		return fmt.Sprintf("This must be tables, each headed [%s.NAME].", key)
 	case len(names) > 0 && !isTable:

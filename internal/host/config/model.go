@@ -49,7 +49,7 @@ type Pool struct {
 
 func (p Pool) check(name string) (string, error) {
 	if len(p.Models) == 0 {
-		return "models", errors.New(`A pool needs a model or more, as in models = ["openai:gpt-5"].`)
+		return "models", errors.New(`A pool needs a model or more, as in models = ["openai:gpt-6.2-sol"].`)
 	}
 	return firstWrong([]string{"", "models", "strategy"}, ValidateName(name), checkModels(p.Models),
 		oneOf(p.Strategy, Ordered, Balanced))

@@ -24,6 +24,10 @@ type Provider struct {
 	Keys          map[string]KeySource `toml:"keys"`           // by account
 
 	StallTimeout Duration `toml:"stall_timeout"`
+
+	// Added to each request. ${NAME} in a header is that variable's value.
+	Headers map[string]string `toml:"headers"`
+	Body    map[string]any    `toml:"body"`
 }
 
 // DefaultAccount is the account that a provider has without naming any.
@@ -74,6 +78,9 @@ func (p Provider) check(name string) (string, error) {
 			return "accounts", listedTwice(account)
 		}
 	}
+	if setting, err := p.checkExtras(); err != nil {
+		return setting, err
+	}
 	return firstWrong([]string{"", "base_url", "wire", "key_env", "account_policy"},
 		ValidateName(name), ValidateURL(p.BaseURL), oneOf(p.Wire, llm.Chat, llm.Responses, llm.Anthropic),
 		validateKeyEnv(p.KeyEnv), oneOf(p.AccountPolicy, Ordered, Fixed))
@@ -90,32 +97,6 @@ func firstWrong(settings []string, errs ...error) (string, error) {
 
 func listedTwice(name string) error {
 	return fault.New(fault.Invalid, "%q is listed twice.", name)
-}
-
-// Preset is a well-known provider, offered when the user adds one.
-type Preset struct {
-	Name     string   `json:"name"`
-	Label    string   `json:"label"`
-	BaseURL  string   `json:"base_url"`
-	Wire     llm.Wire `json:"wire" enum:"chat,responses,anthropic"`
-	NeedsKey bool     `json:"needs_key"`
-}
-
-const (
-	openAIURL    = "https://api.openai.com/v1"
-	anthropicURL = "https://api.anthropic.com/v1"
-)
-
-// Presets lists the well-known providers, hosted ones first.
-var Presets = []Preset{
-	{"openai", "OpenAI", openAIURL, llm.Responses, true},
-	{"anthropic", "Anthropic", anthropicURL, llm.Anthropic, true},
-	{"deepseek", "DeepSeek", "https://api.deepseek.com/v1", llm.Chat, true},
-	{"gemini", "Google Gemini", "https://generativelanguage.googleapis.com/v1beta/openai", llm.Chat, true},
-	{"openrouter", "OpenRouter", "https://openrouter.ai/api/v1", llm.Chat, true},
-	{"ollama", "Ollama", "http://localhost:11434/v1", llm.Chat, false},
-	{"lmstudio", "LM Studio", "http://localhost:1234/v1", llm.Chat, false},
-	{"llamacpp", "llama.cpp", "http://localhost:8080/v1", llm.Chat, false},
 }
 
 var (

@@ -76,10 +76,14 @@ func (c Config) Uses() []Use {
 	return uses
 }
 
-// SetProvider adds a provider, or changes its address and its wire.
+// SetProvider adds a provider, or changes its address and its wire. Its headers
+// may hold secrets, so they do not follow it to a new address.
 func SetProvider(name, baseURL string, wire llm.Wire) Edit {
-	return func(d document, _ Config) (document, error) {
+	return func(d document, c Config) (document, error) {
 		baseURL = strings.TrimSpace(baseURL)
+		if baseURL != c.Providers[name].BaseURL {
+			d = d.remove("providers", name, "headers")
+		}
 		if wire == llm.Chat {
 			wire = ""
 		}

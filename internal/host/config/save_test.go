@@ -90,7 +90,7 @@ func TestSavesAtTheSameTimeAreAllKept(t *testing.T) {
 	h := homeWith(t, "")
 	var saves sync.WaitGroup
 	for _, p := range config.Presets {
-		saves.Go(func() { assert.NoError(t, config.Save(h, config.SetProvider(p.Name, p.BaseURL, ""))) })
+		saves.Go(func() { assert.NoError(t, config.Save(h, config.SetProvider(p.Name, p.BaseURL+p.Example, ""))) })
 	}
 	saves.Wait()
 	c, err := config.Load(h)

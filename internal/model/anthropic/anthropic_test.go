@@ -1,6 +1,7 @@
 package anthropic
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"belay/internal/base/llm"
+	"belay/internal/model/transport"
 	"belay/internal/testkit/llmtest"
 )
 
@@ -127,7 +129,8 @@ func TestAMarkerStaysWhereTheLastRequestEnded(t *testing.T) {
 
 func TestEffortIsAskedForAsEachGenerationTakesIt(t *testing.T) {
 	for _, c := range [][3]string{
-		{"claude-opus-5", "", ""},
+		{"claude-opus-4-7", "", `"thinking":{"type":"adaptive","display":"summarized"}`},
+		{"claude-opus-4-5", "", ""},
 		{"claude-3-5-haiku-20241022", "high", ""},
 		{"claude-3-7-sonnet-20250219", "minimal", `"budget_tokens":1024`},
 		{"claude-sonnet-4-20250514", "max", `"budget_tokens":16000`},
@@ -140,10 +143,22 @@ func TestEffortIsAskedForAsEachGenerationTakesIt(t *testing.T) {
 		{"claude-sonnet-5-5", "none", `"effort":"low"`},
 		{"claude-fable-5", "none", `"effort":"low"`},
 	} {
-		fields := thinkingFor(c[0], c[1], 32_000).fields
-		assert.Contains(t, fields, c[2], c)
-		assert.Equal(t, c[2] == "", fields == "", c)
+		body := opened(t, transport.Opening{Profile: llm.Profile{ID: c[0], Effort: c[1], MaxOutput: 32_000}})
+		assert.Contains(t, body, c[2], c)
+		assert.Equal(t, c[2] != "", strings.Contains(body, "thinking"), c)
 	}
+}
+
+func opened(t *testing.T, o transport.Opening) string {
+	o.Tools = []llm.ToolSpec{{Name: "f"}}
+	parts, err := begin(o).Parts()
+	require.NoError(t, err)
+	return string(bytes.Join(parts, nil))
+}
+
+func TestOnlyAnthropicItselfIsAskedToStreamArgumentsEagerly(t *testing.T) {
+	assert.Contains(t, opened(t, transport.Opening{Host: "api.anthropic.com"}), `"eager_input_streaming":true`)
+	assert.NotContains(t, opened(t, transport.Opening{Host: "gateway.test"}), "eager")
 }
 
 func TestATurnThatBeganWithoutThinkingEndsWithoutABudget(t *testing.T) {

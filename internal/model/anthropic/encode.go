@@ -37,6 +37,8 @@ type tool struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description,omitempty"`
 	Schema      json.RawMessage `json:"input_schema"`
+	// Eager has a long argument sent as it is written. Held back, it looks like a stall.
+	Eager bool `json:"eager_input_streaming,omitempty"`
 }
 
 // request leaves its last message open, because the roles must alternate and all
@@ -56,13 +58,15 @@ type request struct {
 
 func begin(o transport.Opening) transport.Request {
 	limit := cmp.Or(o.MaxOutput, defaultMaxOutput)
-	r := &request{thinking: thinkingFor(o.ID, o.Effort, limit)}
-	r.Write(`{"stream":true,"model":`, o.ID)
-	r.Write(`,"max_tokens":`, limit)
+	r := &request{Body: o.Start(), thinking: thinkingFor(o, limit)}
+	r.Field("max_tokens", limit)
+	if r.thinking.effort != "" {
+		r.Field("output_config", map[string]string{"effort": r.thinking.effort})
+	}
 	if len(o.Tools) > 0 {
 		r.Literal(`,"tools":[`)
 		for _, spec := range o.Tools {
-			r.Element(tool{spec.Name, spec.Description, transport.Schema(spec)})
+			r.Element(tool{spec.Name, spec.Description, transport.Schema(spec), o.Host == "api.anthropic.com"})
 		}
 		r.Literal("]")
 	}

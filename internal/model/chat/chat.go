@@ -11,7 +11,8 @@ import (
 func New(e llm.Endpoint, p llm.Profile) llm.Model {
 	return transport.NewModel(e, p, transport.Protocol{
 		Path: "chat/completions", Noun: "a chat completion", EndsAtDone: true,
-		Begin: begin,
-		Read:  func(s *transport.Stream) transport.Reader { return &reader{Stream: s} },
+		Optional: []string{noUsage, noLimit, noNewLimit, noMarkers, userAfterTool},
+		Begin:    begin,
+		Read:     func(s *transport.Stream) transport.Reader { return &reader{Stream: s} },
 	})
 }

@@ -11,22 +11,22 @@ import (
 type details []*detail
 
 type detail struct {
-	Type      string `json:"type"`
-	Index     *int   `json:"index,omitempty"`
-	ID        string `json:"id,omitempty"`
-	Format    string `json:"format,omitempty"`
-	Text      text   `json:"text,omitempty"`
-	Summary   text   `json:"summary,omitempty"`
-	Signature string `json:"signature,omitempty"`
-	Data      string `json:"data,omitempty"`
+	Type      string  `json:"type"`
+	Index     *int    `json:"index,omitempty"`
+	ID        string  `json:"id,omitempty"`
+	Format    string  `json:"format,omitempty"`
+	Text      growing `json:"text,omitempty"`
+	Summary   growing `json:"summary,omitempty"`
+	Signature string  `json:"signature,omitempty"`
+	Data      string  `json:"data,omitempty"`
 }
 
-// text is a string that grows without being copied.
-type text []byte
+// growing is a string that grows without being copied.
+type growing []byte
 
-func (t text) MarshalText() ([]byte, error) { return t, nil }
+func (t growing) MarshalText() ([]byte, error) { return t, nil }
 
-func (t *text) UnmarshalText(data []byte) error {
+func (t *growing) UnmarshalText(data []byte) error {
 	*t = slices.Clone(data)
 	return nil
 }

@@ -1,38 +1,33 @@
 package chat
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
 	"belay/internal/base/llm"
-	"belay/internal/model/effort"
 	"belay/internal/model/transport"
 )
 
-// The two names under which servers send reasoning.
+// The fields in which servers send reasoning.
 const (
 	fieldReasoningContent = "reasoning_content"
 	fieldReasoning        = "reasoning"
-)
-
-// The hosts with a dialect of their own.
-const (
-	openAI     = "api.openai.com"
-	openRouter = "openrouter.ai"
-	deepSeek   = "api.deepseek.com"
+	fieldContent          = "content" // in a leading <think> block
 )
 
 const (
 	// bodyEnd closes the messages and the request.
 	bodyEnd = "]}"
+	marker  = `,"cache_control":{"type":"ephemeral"}`
 	// unsigned is Google's placeholder for a call that Gemini did not write.
 	unsigned = `{"extra_content":{"google":{"thought_signature":"skip_thought_signature_validator"}}}`
 )
 
 type wireMessage struct {
 	Role             string           `json:"role"`
-	Content          any              `json:"content"` // a string, parts or null
 	ToolCallID       string           `json:"tool_call_id,omitempty"`
+	Content          any              `json:"content"` // a string, parts or null; last in all but a reply
 	ReasoningContent *string          `json:"reasoning_content,omitempty"`
 	Reasoning        string           `json:"reasoning,omitempty"`
 	ReasoningDetails json.RawMessage  `json:"reasoning_details,omitempty"`
@@ -61,33 +56,27 @@ type wireFunction struct {
 
 type request struct {
 	transport.Body
-	signsCalls bool       // the model rejects calls that carry no signature
-	thinks     bool       // the model expects reasoning_content on every reply
-	awaited    int        // results that the last reply still lacks
-	held       []wirePart // the images in its results so far
+	signsCalls bool // the model rejects calls that carry no signature
+	thinks     bool // the model expects reasoning_content on every reply
+	alternates bool // the server refuses a user's message straight after a result
+	marks      bool // the server caches only up to a marker
+
+	awaited int        // results that the last reply still lacks
+	held    []wirePart // the images in its results so far
+	last    string     // the role of the last message
+	ends    []int      // where a marker can go: in the system prompt, and in the last message before each reply
 }
 
 // begin writes everything that precedes the first message. The messages come
 // last in the request so that it can grow at its end.
 func begin(o transport.Opening) transport.Request {
-	r := &request{signsCalls: strings.Contains(strings.ToLower(o.ID), "gemini"), thinks: o.Host == deepSeek}
-	r.Write(`{"stream":true,"stream_options":{"include_usage":true},"model":`, o.ID)
-	switch level := effort.Fit(o.ID, o.Effort); {
-	case level == "":
-	case o.Host == openRouter:
-		r.Write(`,"reasoning":`, map[string]string{"effort": level})
-	case o.Host == deepSeek && level == "none":
-		r.Literal(`,"thinking":{"type":"disabled"}`)
-	default:
-		r.Write(`,"reasoning_effort":`, level)
+	id := strings.ToLower(o.ID)
+	r := &request{
+		Body: o.Start(), signsCalls: strings.Contains(id, "gemini"), thinks: o.Host == deepSeek,
+		alternates: o.Host == mistral || mistralFamily().MatchString(id) || o.Refused[userAfterTool],
+		marks:      strings.Contains(id, "claude") && o.Host != openRouter && !o.Refused[noMarkers],
 	}
-	// Other servers cache unasked, and some refuse a field that they do not know.
-	switch {
-	case o.Host == openAI && o.CacheKey != "":
-		r.Write(`,"prompt_cache_key":`, o.CacheKey)
-	case o.Host == openRouter && strings.Contains(o.ID, "anthropic/"):
-		r.Literal(`,"cache_control":{"type":"ephemeral"}`)
-	}
+	r.addOptions(o)
 	if len(o.Tools) > 0 {
 		r.Literal(`,"tools":[`)
 		for _, tool := range o.Tools {
@@ -97,11 +86,42 @@ func begin(o transport.Opening) transport.Request {
 		}
 		r.Literal("]")
 	}
-	r.Write(`,"messages":[`, wireMessage{Role: "system", Content: o.System})
+	r.Literal(`,"messages":[`)
+	r.add(wireMessage{Role: "system", Content: o.System})
 	return r
 }
 
-func (r *request) Parts() ([][]byte, error) { return [][]byte{r.Bytes, []byte(bodyEnd)}, r.Err }
+// Parts places any cache markers: after the system prompt, and where this request
+// and the one before it ended.
+func (r *request) Parts() ([][]byte, error) {
+	var parts [][]byte
+	from := 0
+	for i, end := range r.ends {
+		if i == 0 || i >= len(r.ends)-2 {
+			parts = append(parts, r.Bytes[from:end], []byte(marker))
+			from = end
+		}
+	}
+	return append(parts, r.Bytes[from:], []byte(bodyEnd)), r.Err
+}
+
+func (r *request) add(m wireMessage) {
+	if r.alternates && r.last == string(llm.Tool) && m.Role == string(llm.User) {
+		r.add(wireMessage{Role: string(llm.Assistant), Content: "Noted."})
+	}
+	markable := r.marks && m.Role != string(llm.Assistant)
+	if text, plain := m.Content.(string); plain && markable {
+		m.Content = []wirePart{{Type: "text", Text: cmp.Or(text, transport.NoContent)}}
+	}
+	r.Element(m)
+	if markable {
+		if r.last == string(llm.User) || r.last == string(llm.Tool) {
+			r.ends = r.ends[:len(r.ends)-1]
+		}
+		r.ends = append(r.ends, len(r.Bytes)-len("}]}"))
+	}
+	r.last = m.Role
+}
 
 func (r *request) Append(m llm.Message) {
 	wire := wireMessage{Role: string(m.Role), ToolCallID: m.CallID}
@@ -120,10 +140,10 @@ func (r *request) Append(m llm.Message) {
 			wire.Content = withImages(m.Text, m.Images)
 		}
 	}
-	r.Element(wire)
+	r.add(wire)
 	// A result holds only text, and nothing may come between a step's results.
 	if r.awaited <= 0 && len(r.held) > 0 {
-		r.Element(wireMessage{Role: string(llm.User), Content: r.held})
+		r.add(wireMessage{Role: string(llm.User), Content: r.held})
 		r.held = nil
 	}
 }
@@ -145,9 +165,12 @@ func withImages(text string, images []llm.Image) []wirePart {
 // replay adds an assistant message's reasoning and calls.
 func (r *request) replay(m llm.Message, wire *wireMessage) {
 	r.thinks = r.thinks || m.Reasoning.Field == fieldReasoningContent
-	if m.Reasoning.Field == fieldReasoning {
+	switch {
+	case m.Reasoning.Field == fieldReasoning:
 		wire.Reasoning = m.Reasoning.Text
-	} else if r.thinks {
+	case m.Reasoning.Field == fieldContent:
+		wire.Content = thinkOpen + m.Reasoning.Text + thinkClose + "\n\n" + m.Text
+	case r.thinks:
 		wire.ReasoningContent = &m.Reasoning.Text
 	}
 	if m.Reasoning.Field == fieldReasoning || m.Reasoning.Field == fieldReasoningContent {

@@ -3,6 +3,7 @@ package chat
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -128,17 +129,61 @@ func TestASchemaThatIsNotJSONFailsWithoutARequest(t *testing.T) {
 
 func TestEachHostIsAskedInItsOwnDialect(t *testing.T) {
 	for _, c := range [][4]string{
-		{openAI, "gpt-5", "max", `,"reasoning_effort":"high","prompt_cache_key":"k"`},
+		{openAI, "gpt-5", "max", `,"max_completion_tokens":9,"reasoning_effort":"high","prompt_cache_key":"k"`},
 		{
 			openRouter, "anthropic/claude-opus-5", "low",
-			`,"reasoning":{"effort":"low"},"cache_control":{"type":"ephemeral"}`,
+			`,"max_tokens":9,"reasoning":{"effort":"low"},"cache_control":{"type":"ephemeral"}`,
 		},
-		{deepSeek, "deepseek-v4-pro", "none", `,"thinking":{"type":"disabled"}`},
-		{"localhost", "qwen3", "", ""},
+		{deepSeek, "deepseek-v4-pro", "none", `,"max_tokens":9,"thinking":{"type":"disabled"}`},
+		{"api.z.ai", "glm-4.7", "high", `,"max_tokens":9,"thinking":{"type":"enabled"}`},
+		{"dashscope-intl.aliyuncs.com", "qwen3-max", "none", `,"max_tokens":9,"enable_thinking":false`},
+		{"localhost", "qwen3", "", `,"max_tokens":9`},
 	} {
-		parts, err := begin(transport.Opening{Host: c[0], Profile: llm.Profile{ID: c[1], Effort: c[2], CacheKey: "k"}}).
-			Parts()
+		profile := llm.Profile{ID: c[1], Effort: c[2], CacheKey: "k", MaxOutput: 9}
+		parts, err := begin(transport.Opening{Host: c[0], Profile: profile}).Parts()
 		require.NoError(t, err)
-		assert.Contains(t, string(parts[0]), `"`+c[1]+`"`+c[3]+`,"messages"`)
+		assert.Contains(t, string(parts[0]), `{"include_usage":true}`+c[3]+`,"messages"`)
 	}
+}
+
+// afterAResult makes three requests, of which the last has a user's message straight after a result.
+func afterAResult(t *testing.T, server *llmtest.Server, id string) *llmtest.Request {
+	c := New(llm.Endpoint{BaseURL: server.URL}, llm.Profile{Name: "here:model", ID: id}).Open("system", nil)
+	c.Append(llm.Message{Role: llm.User, Text: "hello"})
+	step(t, c)
+	step(t, c)
+	c.Append(llm.Message{Role: llm.User, Text: "Round 2"})
+	step(t, c)
+	return server.Requests()[len(server.Requests())-1]
+}
+
+func TestMistralsModelsGetAReplyBetweenAResultAndTheUser(t *testing.T) {
+	call := llmtest.Call("f", nil)
+	known := afterAResult(t, llmtest.New(t, call, call, call), "mistralai/devstral-2")
+
+	refusal := llmtest.Fail(400, `{"message":"Unexpected role 'user' after role 'tool'"}`)
+	server := llmtest.New(t, call, call, refusal, call)
+	server.ExpectNewPrefix()
+	assert.Equal(t, known.Messages, afterAResult(t, server, "an-alias").Messages)
+}
+
+func TestClaudeBehindAGatewayGetsCacheMarkersUnlessTheyAreRefused(t *testing.T) {
+	call := llmtest.Call("f", nil)
+	sent := string(afterAResult(t, llmtest.New(t, call, call, call), "claude-opus-5").Raw)
+	assert.Equal(t, 3, strings.Count(sent, marker))
+	assert.Contains(t, sent, `"text":"system"`+marker)
+	assert.Contains(t, sent, `"text":"Round 2"`+marker)
+
+	server := llmtest.New(t, llmtest.Fail(400, "unknown field cache_control"), call, call, call)
+	assert.NotContains(t, string(afterAResult(t, server, "claude-opus-5").Raw), marker)
+}
+
+func TestARefusedLimitIsRenamedAndThenDropped(t *testing.T) {
+	server := llmtest.New(t, llmtest.Fail(400, "'max_tokens' is not supported. Use 'max_completion_tokens'."),
+		llmtest.Fail(400, "max_completion_tokens is too large"), llmtest.Say("ok"))
+	c := New(llm.Endpoint{BaseURL: server.URL}, llm.Profile{ID: "m", MaxOutput: 9}).Open("s", nil)
+	c.Append(llm.Message{Role: llm.User, Text: "hello"})
+	step(t, c)
+	assert.Contains(t, string(server.Requests()[1].Raw), `"max_completion_tokens":9`)
+	assert.NotContains(t, string(server.Requests()[2].Raw), "max_")
 }

@@ -12,6 +12,7 @@ type reader struct {
 	*transport.Stream
 	calls   calls
 	details details
+	content splitter
 }
 
 func (r *reader) Add(data string) error {
@@ -65,12 +66,30 @@ func (r *reader) extend(d delta) error {
 		}
 	}
 	r.Grow(r.details.add(d.ReasoningDetails))
-	r.Hear(llm.Delta{Text: string(d.Content) + d.Refusal, Reasoning: cmp.Or(d.ReasoningContent, d.Reasoning)})
+	heard := r.content.add(string(d.Content) + d.Refusal)
+	if heard.Reasoning != "" {
+		r.Reply.Reasoning.Field = cmp.Or(r.Reply.Reasoning.Field, fieldContent)
+	}
+	if heard == (llm.Delta{}) { // it is held back, but is progress all the same
+		r.Grow(len(d.Content))
+	}
+	heard.Reasoning = cmp.Or(d.ReasoningContent, d.Reasoning) + heard.Reasoning
+	r.Hear(heard)
 	return nil
 }
 
 func (r *reader) Finish() error {
-	finished := r.calls.finish()
+	finished, rest := r.calls.finish(), r.content.rest()
+	if len(finished) == 0 && len(r.Tools) > 0 && !r.Reply.Cut && r.Heard().Text == "" {
+		finished = writtenCalls(rest.Text, r.Tools)
+		if len(finished) > 0 {
+			rest.Text = ""
+		}
+	}
+	r.Hear(rest)
+	if err := r.LimitCalls(len(finished)); err != nil {
+		return err
+	}
 	for i, call := range finished {
 		r.AddCall(call, i == len(finished)-1)
 	}

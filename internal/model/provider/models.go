@@ -36,14 +36,48 @@ type listed struct {
 	ContextWindow       int `json:"context_window"`        // Groq
 	MaxModelLen         int `json:"max_model_len"`         // vLLM
 	LoadedContextLength int `json:"loaded_context_length"` // LM Studio
+	MaxContextLength    int `json:"max_context_length"`    // Mistral
 	Meta                struct {
 		Context int `json:"n_ctx"` // llama.cpp
 	}
+
+	MaxTokens     int `json:"max_tokens"`            // Anthropic
+	MaxCompletion int `json:"max_completion_tokens"` // Groq
+	Top           struct {
+		MaxCompletion int `json:"max_completion_tokens"`
+	} `json:"top_provider"` // OpenRouter
+	Pricing pricing
+
+	Lifecycle    string // Anthropic
+	RetiresAt    string `json:"retires_at"`
+	ShutdownDate string `json:"shutdown_date"` // OpenAI
+}
+
+func (m listed) listing() llm.Listing {
+	retires := cmp.Or(m.ShutdownDate, m.RetiresAt)
+	day, _, _ := strings.Cut(retires, "T")
+	if _, err := time.Parse(time.DateOnly, day); err != nil {
+		day = ""
+	}
+	return llm.Listing{
+		ID: m.ID, Name: cmp.Or(m.DisplayName, m.Name, m.ID), Window: m.window(), Price: m.Pricing.price(),
+		MaxOutput: max(cmp.Or(m.MaxTokens, m.MaxCompletion, m.Top.MaxCompletion), 0),
+		Retires:   day, Deprecated: day != "" || m.Lifecycle == "deprecated",
+	}
+}
+
+// gone reports whether a model is listed only for the record.
+func (m listed) gone() bool {
+	shutdown, err := time.Parse(time.DateOnly, m.ShutdownDate)
+	return m.Lifecycle == "retired" || err == nil && time.Since(shutdown) > 24*time.Hour
 }
 
 // window leaves aside what a local model was trained for, which is usually far
 // more than it was loaded with.
 func (m listed) window() int {
+	if m.OwnedBy == "mistralai" {
+		return max(m.MaxContextLength, 0)
+	}
 	return max(cmp.Or(m.LoadedContextLength, m.Meta.Context, m.MaxModelLen, m.MaxInputTokens, m.ContextLength,
 		m.ContextWindow), 0)
 }
@@ -106,10 +140,9 @@ func describe(ctx context.Context, server transport.Server, all []listed) []llm.
 		if m.OwnedBy == "google" {
 			m.ID = strings.TrimPrefix(m.ID, "models/") // Gemini answers to both
 		}
-		if m.ID != "" {
-			models = append(models, llm.Listing{
-				ID: m.ID, Name: cmp.Or(m.DisplayName, m.Name, m.ID), Window: cmp.Or(m.window(), loaded[m.ID]),
-			})
+		if listing := m.listing(); m.ID != "" && !m.gone() {
+			listing.Window = cmp.Or(listing.Window, loaded[m.ID])
+			models = append(models, listing)
 		}
 	}
 	slices.SortStableFunc(models, func(a, b llm.Listing) int { return cmp.Compare(a.ID, b.ID) })
@@ -125,6 +158,13 @@ func loadedWindows(ctx context.Context, server transport.Server, all []listed) m
 		p, _ := readPage(ctx, server, "../api/v0/models")
 		for _, m := range p.Data {
 			windows[m.ID] = m.window()
+		}
+	case slices.ContainsFunc(all, func(m listed) bool { return m.OwnedBy == "library" }): // Ollama
+		var running struct{ Models []listed }
+		document, _ := server.Get(ctx, "../api/ps") // it decides a model's window only as it loads it
+		_ = json.Unmarshal(document, &running)
+		for _, m := range running.Models {
+			windows[m.Name] = m.window()
 		}
 	case len(all) == 1 && all[0].OwnedBy == "llamacpp" && all[0].window() == 0:
 		var props struct {

@@ -49,10 +49,30 @@ func TestEachServersNamesAndWindowsAreRead(t *testing.T) {
 			`{"data":[{"id":"a","owned_by":"organization_owner"}]}`,
 			`{"data":[{"id":"a","max_context_length":99,"loaded_context_length":8}]}`, []llm.Listing{unnamed},
 		},
+		"Ollama": {
+			`{"data":[{"id":"a","owned_by":"library"}]}`, `{"models":[{"name":"a","context_length":8}]}`,
+			[]llm.Listing{unnamed},
+		},
+		"ends of life": {
+			`{"data":[{"id":"a","shutdown_date":"2999-01-31"},{"id":"b","shutdown_date":"2020-01-31"},
+				{"id":"c","lifecycle":"deprecated","retires_at":"2020-01-31T00:00:00Z"},{"id":"d","lifecycle":"retired"}]}`, "",
+			[]llm.Listing{
+				{ID: "a", Name: "a", Retires: "2999-01-31", Deprecated: true},
+				{ID: "c", Name: "c", Retires: "2020-01-31", Deprecated: true},
+			},
+		},
+		"prices": {
+			`{"data":[{"id":"a","top_provider":{"max_completion_tokens":4},"pricing":{"prompt":"0.0000001","completion":"0.000002",
+				"overrides":[{"min_prompt_tokens":9,"prompt":"0.000003","completion":"0.000004"}]}},
+				{"id":"b","pricing":{"prompt":"-1","completion":"-1"}}]}`, "",
+			[]llm.Listing{{ID: "a", Name: "a", MaxOutput: 4, Price: &llm.Price{
+				Input: 0.1, Output: 2, Tiers: []llm.Tier{{Above: 9, Price: llm.Price{Input: 3, Output: 4}}},
+			}}, {ID: "b", Name: "b"}},
+		},
 		"an error": {list: `{"error":"no such route"}`},
 		"a page":   {list: `<html>`},
 	} {
-		url := documents(t, map[string]string{"/v1/models": c.list, "/props": c.props, "/api/v0/models": c.props})
+		url := documents(t, map[string]string{"/v1/models": c.list, "/props": c.props, "/api/v0/models": c.props, "/api/ps": c.props})
 		models, err := Models(t.Context(), llm.Endpoint{BaseURL: url + "/v1"})
 		assert.Equal(t, c.want, models, name)
 		if c.want == nil {

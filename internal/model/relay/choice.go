@@ -25,12 +25,14 @@ type Choice struct {
 	Window  int // the smallest of them, so that any can take over
 
 	configured config.Choice
+	known      catalogue.Catalogue
 	cacheKey   string
 }
 
 // Member is a configured member, with the catalogue's facts filled in.
 type Member struct {
 	config.Member
+	Facts     catalogue.Entry // before the user's own settings
 	candidate failover.Member
 	profile   llm.Profile
 
@@ -40,26 +42,29 @@ type Member struct {
 }
 
 // Choose fills in a choice. Requests with the same cacheKey share a prefix.
-func Choose(c config.Choice, cacheKey string) Choice {
+func Choose(c config.Choice, known catalogue.Catalogue, cacheKey string) Choice {
 	choice := Choice{
 		Name: c.Name, Plan: failover.Plan{Balanced: c.Balanced}, Members: map[string]*Member{}, Window: math.MaxInt,
 	}
-	choice.configured, choice.cacheKey = c, cacheKey
+	choice.configured, choice.known, choice.cacheKey = c, known, cacheKey
 	for _, m := range c.Members {
-		listed, known := catalogue.Lookup(m.Endpoint.BaseURL, m.ID)
-		m.Window, m.Price, m.Images = cmp.Or(m.Window, listed.Window, llm.DefaultWindow), cmp.Or(m.Price,
-			listed.Price), cmp.Or(m.Images, new(!known || listed.Images))
-		m.MaxOutput = cmp.Or(m.MaxOutput, min(cmp.Or(listed.MaxOutput, defaultOutput), llm.Reserve(m.Window)))
+		facts := known.Lookup(m.Endpoint.BaseURL, m.ID)
+		// OpenAI's own default is the most, and it counts a stated limit against the tokens for a minute.
+		omitLimit := m.MaxOutput == 0 && (facts.MaxOutput == 0 || m.Endpoint.Wire == llm.Responses)
+		m.Window, m.Price = cmp.Or(m.Window, usualWindow(facts)), cmp.Or(m.Price, facts.Price)
+		m.Images = cmp.Or(m.Images, new(!facts.Blind))
+		m.MaxOutput = cmp.Or(m.MaxOutput, min(cmp.Or(facts.MaxOutput, defaultOutput), llm.Reserve(m.Window)))
 		// A key from the environment may differ from one process to the next.
-		identity := sha256.Sum256(
-			fmt.Append(nil, m.Name, m.Endpoint.Wire, m.Endpoint.BaseURL, m.Key, os.Getenv(m.Key.Env)))
+		identity := sha256.Sum256(fmt.Append(nil, m.Name, m.Endpoint.Wire, m.Endpoint.BaseURL, m.Key,
+			os.Getenv(m.Key.Env)+os.Getenv(m.UsualEnv)+string(m.Endpoint.Headers+m.Endpoint.Body)))
 		member := &Member{
-			Member: m,
+			Member: m, Facts: facts,
 			candidate: failover.Member{
 				Name: m.Name, Serves: m.Serves, Account: m.Label, Key: fmt.Sprintf("%x", identity[:8]), Sees: *m.Images,
 			},
 			profile: llm.Profile{
 				Name: m.Name, ID: m.ID, Effort: m.Effort, MaxOutput: m.MaxOutput, Blind: !*m.Images, CacheKey: cacheKey,
+				Efforts: facts.Efforts, OmitLimit: omitLimit,
 			},
 		}
 		choice.Members[m.Name], choice.Plan.Members, choice.Window = member, append(choice.Plan.Members,
@@ -68,12 +73,24 @@ func Choose(c config.Choice, cacheKey string) Choice {
 	return choice
 }
 
+// usualWindow keeps the prompt below the length at which a model becomes dearer,
+// unless that is too short to work in.
+func usualWindow(facts catalogue.Entry) int {
+	const workable = 100_000
+	window := max(cmp.Or(facts.Window, llm.DefaultWindow), config.MinWindow)
+	if edge := facts.DearAbove; edge >= workable {
+		return min(window, edge+llm.Reserve(edge+edge/3))
+	}
+	return window
+}
+
 // defaultOutput is a limit on replies that nearly every model accepts.
 const defaultOutput = 16_000
 
 // Only is the choice of a model that is not at any provider.
 func Only(model llm.Model) Choice {
-	choice := Choose(config.Choice{Name: model.Name(), Members: []config.Member{{Name: model.Name()}}}, "")
+	only := config.Choice{Name: model.Name(), Members: []config.Member{{Name: model.Name()}}}
+	choice := Choose(only, catalogue.Catalogue{}, "")
 	choice.Members[model.Name()].model = model
 	return choice
 }

@@ -24,7 +24,7 @@ func (r *Relay) current() (*Choice, error) {
 		return nil, err
 	}
 	if !reflect.DeepEqual(configured, r.latest.configured) {
-		r.latest = new(Choose(configured, r.cacheKey))
+		r.latest = new(Choose(configured, r.known, r.cacheKey))
 		r.Keys.forgetKept()
 	}
 	return r.latest, nil

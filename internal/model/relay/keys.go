@@ -65,6 +65,9 @@ func (k *Keys) fetch(ctx context.Context, account config.Account) (key string, e
 	case account.Kept:
 		key, _, err = k.Kept.Get(account.Label)
 	}
+	if key == "" && err == nil {
+		key = strings.TrimSpace(os.Getenv(account.UsualEnv))
+	}
 	if k.read == nil {
 		k.read = map[config.Account]string{}
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"belay/internal/base/llm"
+	"belay/internal/base/text"
 	"belay/internal/model/effort"
 	"belay/internal/model/transport"
 )
@@ -13,6 +14,7 @@ import (
 type input struct {
 	Type      string   `json:"type"`
 	Role      llm.Role `json:"role,omitempty"`
+	Phase     string   `json:"phase,omitempty"`
 	Content   []part   `json:"content,omitempty"`
 	CallID    string   `json:"call_id,omitempty"`
 	Name      string   `json:"name,omitempty"`
@@ -38,27 +40,35 @@ type tool struct {
 }
 
 type reasoning struct {
-	Effort  string `json:"effort"`
+	Effort  string `json:"effort,omitempty"`
 	Summary string `json:"summary,omitempty"`
 }
+
+// reasoner matches OpenAI's models that reason.
+var reasoner = text.LazyRegexp(`(^|/)(gpt-[5-9]|o\d)`)
 
 type request struct{ transport.Body }
 
 func begin(o transport.Opening) transport.Request {
-	r := &request{}
-	r.Write(`{"stream":true,"store":false,"model":`, o.ID)
+	r := &request{o.Start()}
+	r.Field("store", false)
 	if !o.Refused[noEncryption] {
-		r.Literal(`,"include":["reasoning.encrypted_content"]`)
+		r.Field("include", []string{"reasoning.encrypted_content"})
 	}
-	if level := effort.Fit(o.ID, o.Effort); level != "" {
-		asked := reasoning{Effort: level}
-		if level != "none" && !o.Refused[noSummary] {
-			asked.Summary = "auto"
-		}
-		r.Write(`,"reasoning":`, asked)
+	asked := reasoning{Effort: effort.Fit(o.Profile)}
+	// Without a summary, a long thought is a blank screen and looks like a stall.
+	thinks := asked.Effort != "" || len(o.Tools) > 0 && reasoner().MatchString(o.ID)
+	if thinks && asked.Effort != "none" && !o.Refused[noSummary] {
+		asked.Summary = "auto"
+	}
+	if asked != (reasoning{}) {
+		r.Field("reasoning", asked)
+	}
+	if !o.OmitLimit && o.MaxOutput > 0 && !o.Refused[noLimit] {
+		r.Field("max_output_tokens", o.MaxOutput)
 	}
 	if o.CacheKey != "" && !o.Refused[noCacheKey] {
-		r.Write(`,"prompt_cache_key":`, o.CacheKey)
+		r.Field("prompt_cache_key", o.CacheKey)
 	}
 	if len(o.Tools) > 0 {
 		r.Literal(`,"tools":[`)
@@ -103,7 +113,9 @@ func (r *request) replay(m llm.Message) {
 		return
 	}
 	if m.Text != "" {
-		r.Element(input{Type: "message", Role: llm.Assistant, Content: []part{{Type: "output_text", Text: m.Text}}})
+		r.Element(input{
+			Type: "message", Role: llm.Assistant, Phase: m.Phase, Content: []part{{Type: "output_text", Text: m.Text}},
+		})
 	}
 	for _, call := range m.Calls {
 		r.Element(input{Type: "function_call", CallID: call.ID, Name: call.Name, Arguments: call.Arguments})

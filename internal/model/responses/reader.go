@@ -34,6 +34,7 @@ type response struct {
 
 type item struct {
 	Type, Status, Name string
+	Phase              string
 	CallID             string `json:"call_id"`
 	Arguments          transport.Arguments
 	Content, Summary   []part

@@ -1,6 +1,7 @@
 package responses
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -46,6 +47,7 @@ func (r *reader) hearItems() {
 	var text strings.Builder
 	var thoughts []string
 	for _, i := range r.items {
+		r.Reply.Phase = cmp.Or(i.Phase, r.Reply.Phase)
 		for _, p := range slices.Concat(i.Summary, i.Content) {
 			if i.Type == "reasoning" {
 				thoughts = append(thoughts, p.Text)

@@ -14,6 +14,7 @@ const field = "encrypted_content"
 // What a server says of a field that it, the account or the model cannot have.
 const (
 	noCacheKey   = "prompt_cache_key"
+	noLimit      = "max_output_tokens"
 	noSummary    = "reasoning.summary"
 	noEncryption = "encrypted content is not supported"
 )
@@ -22,7 +23,7 @@ const (
 func New(e llm.Endpoint, p llm.Profile) llm.Model {
 	return transport.NewModel(e, p, transport.Protocol{
 		Path: "responses", Noun: "a response",
-		Optional: []string{noCacheKey, noSummary, noEncryption},
+		Optional: []string{noCacheKey, noSummary, noEncryption, noLimit},
 		Begin:    begin,
 		Read:     func(s *transport.Stream) transport.Reader { return &reader{Stream: s} },
 	})

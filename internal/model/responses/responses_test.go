@@ -57,7 +57,7 @@ func TestItemsAreReadWhereverTheyArrive(t *testing.T) {
 		reply, err := ask(t, llmtest.New(t, turn))
 		require.NoError(t, err, name)
 		assert.Equal(t, llm.Reply{
-			Text: "a", Calls: []llm.Call{{ID: "a", Name: "f", Arguments: "{}"}},
+			Text: "a", Phase: "commentary", Calls: []llm.Call{{ID: "a", Name: "f", Arguments: "{}"}},
 			Reasoning: llm.Reasoning{Text: "hm", Field: field, Native: []byte(list)},
 			Usage:     llm.Usage{Input: 100, Cached: 60, Written: 30, Output: 7},
 		}, reply, name)
@@ -100,4 +100,20 @@ func TestAFailureAfterTheHeadersIsNeverAReply(t *testing.T) {
 		_, err := ask(t, llmtest.New(t, llmtest.Events(added(call), last)))
 		assert.ErrorContains(t, err, says)
 	}
+}
+
+func TestASummaryIsAskedForByDefaultAndAPhaseGoesBackToItsOwnModel(t *testing.T) {
+	server := llmtest.New(t, llmtest.Say("ok"))
+	c := New(llm.Endpoint{BaseURL: server.URL}, llm.Profile{Name: "mine", ID: "gpt-6-sol"}).
+		Open("s", []llm.ToolSpec{{Name: "f"}})
+	for origin, phase := range map[string]string{"mine": "final_answer", "other": "commentary"} {
+		c.Append(llm.Message{Role: llm.Assistant, Text: "a", Origin: origin, Phase: phase})
+		c.Append(llm.Message{Role: llm.User, Text: "hello"})
+	}
+	_, err := c.Stream(t.Context(), nil)
+	require.NoError(t, err)
+	sent := string(server.Requests()[0].Raw)
+	assert.Contains(t, sent, `"reasoning":{"summary":"auto"}`)
+	assert.Contains(t, sent, `"phase":"final_answer"`)
+	assert.NotContains(t, sent, "commentary")
 }

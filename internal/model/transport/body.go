@@ -13,6 +13,15 @@ import (
 type Body struct {
 	Bytes []byte
 	Err   error // the first failure to encode
+
+	given map[string]json.RawMessage
+}
+
+// Field appends a field of the request, unless the user has given one of that name.
+func (b *Body) Field(name string, value any) {
+	if b.given[name] == nil {
+		b.Write(`,"`+name+`":`, value)
+	}
 }
 
 // Literal appends JSON as it is.

@@ -59,6 +59,7 @@ func (h *history) fit(m llm.Message) llm.Message {
 	own := m.Origin == h.profile.Name
 	if !own {
 		disown(&m)
+		m.Phase = ""
 	}
 	for i, call := range m.Calls {
 		id := call.ID

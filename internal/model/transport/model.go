@@ -11,7 +11,9 @@ package transport
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -38,7 +40,19 @@ type Opening struct {
 	Host    string
 	System  string
 	Tools   []llm.ToolSpec
-	Refused map[string]bool // which of Protocol.Optional the server has said
+	Refused map[string]bool            // which of Protocol.Optional the server has said
+	Fields  map[string]json.RawMessage // the user's, which take the place of the wire's own
+}
+
+// Start returns the beginning of a request's body: the model, and the user's fields.
+func (o Opening) Start() Body {
+	b := Body{given: o.Fields}
+	b.Write(`{"stream":true,"model":`, o.ID)
+	for _, name := range slices.Sorted(maps.Keys(o.Fields)) {
+		b.Write(",", name)
+		b.Write(":", o.Fields[name])
+	}
+	return b
 }
 
 // Request is a wire's encoding of a conversation.
@@ -58,13 +72,16 @@ var staleWords = []string{
 
 // NewModel returns the model p at a server that speaks a protocol.
 func NewModel(e llm.Endpoint, p llm.Profile, protocol Protocol) llm.Model {
-	return &model{NewServer(e), p, protocol}
+	server := NewServer(e)
+	server.session = p.CacheKey
+	return &model{server, p, protocol, llm.DecodeFields[json.RawMessage](e.Body)}
 }
 
 type model struct {
 	server   Server
 	profile  llm.Profile
 	protocol Protocol
+	fields   map[string]json.RawMessage
 }
 
 func (m *model) Name() string { return m.profile.Name }
@@ -74,6 +91,7 @@ func (m *model) Open(system string, tools []llm.ToolSpec) llm.Conversation {
 		model: m,
 		opening: Opening{
 			Profile: m.profile, Host: m.server.Host(), System: system, Tools: tools, Refused: map[string]bool{},
+			Fields: m.fields,
 		},
 		history: newHistory(m.profile, m.server),
 	}
@@ -99,7 +117,9 @@ func (c *conversation) Append(m llm.Message) { c.request.Append(c.history.add(m)
 
 func (c *conversation) Stream(ctx context.Context, onDelta func(llm.Delta)) (llm.Reply, error) {
 	for {
-		stream := &Stream{Server: c.server, protocol: c.protocol, history: c.history, onDelta: onDelta}
+		stream := &Stream{
+			Server: c.server, Tools: c.opening.Tools, protocol: c.protocol, history: c.history, onDelta: onDelta,
+		}
 		reply, err := c.attempt(ctx, stream)
 		refused, ok := errors.AsType[refusal](err)
 		if !ok {

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -46,6 +45,9 @@ type Server struct {
 	base     *url.URL // nil if the endpoint's URL is unusable
 	label    string   // the URL, less the parts that can hold a secret
 	key      string
+	headers  map[string]string
+	secrets  []string // among the headers
+	session  string   // for a server that routes by it
 	wire     llm.Wire
 	patience patience
 }
@@ -53,6 +55,7 @@ type Server struct {
 // NewServer returns the server at e. An unusable address fails each request.
 func NewServer(e llm.Endpoint) Server {
 	s := Server{label: "the model's server", key: strings.TrimSpace(e.Key), wire: e.Wire, patience: hosted}
+	s.headers, s.secrets = llm.DecodeFields[string](e.Headers), e.Secrets()
 	base, err := url.Parse(e.BaseURL)
 	if err != nil || base.Host == "" {
 		return s
@@ -64,10 +67,10 @@ func NewServer(e llm.Endpoint) Server {
 	if e.Wire == llm.Anthropic && !strings.HasSuffix(path, "/v1") {
 		s.base = base.JoinPath("v1")
 	}
-	switch ip, _ := netip.ParseAddr(base.Hostname()); {
+	switch {
 	case e.Patience > 0:
 		s.patience = patience{bytes: e.Patience, events: 2 * e.Patience}
-	case ip.IsLoopback(), ip.IsPrivate(), base.Hostname() == "localhost":
+	case e.IsLocal():
 		s.patience = local
 	}
 	return s
@@ -83,7 +86,15 @@ func (s Server) Host() string {
 
 // Fail returns an *llm.Error at this server.
 func (s Server) Fail(kind llm.Kind, message string) error {
-	return &llm.Error{Kind: kind, Server: s.label, Message: llm.Quote(message, s.key)}
+	return &llm.Error{Kind: kind, Server: s.label, Message: llm.Quote(s.hide(message), s.key)}
+}
+
+// hide takes the headers' secrets out of a server's words, which may echo them.
+func (s Server) hide(text string) string {
+	for _, secret := range s.secrets {
+		text = strings.ReplaceAll(text, secret, "[header]")
+	}
+	return text
 }
 
 // FailWith classifies an error that arrived in a successful response.
@@ -99,7 +110,7 @@ func (r refusal) Unwrap() error { return r.error }
 
 func (s Server) classify(status int, header http.Header, body string) error {
 	return refusal{
-		llm.Classify(llm.Failure{Server: s.label, Key: s.key, Status: status, Header: header, Body: body}),
+		llm.Classify(llm.Failure{Server: s.label, Key: s.key, Status: status, Header: header, Body: s.hide(body)}),
 		strings.ToLower(body),
 	}
 }
@@ -160,6 +171,9 @@ func (s Server) request(ctx context.Context, method, path string, body [][]byte)
 		return nil, err
 	}
 	s.introduce(request.Header)
+	for name, value := range s.headers {
+		request.Header.Set(name, value)
+	}
 	if len(body) == 0 {
 		return request, nil
 	}
@@ -181,6 +195,9 @@ func (s Server) introduce(header http.Header) {
 	header.Set("User-Agent", "belay")
 	if s.wire == llm.Anthropic {
 		header.Set("Anthropic-Version", anthropicVersion)
+	}
+	if s.session != "" && s.Host() == "openrouter.ai" { // it then stays with one host, and its cache
+		header.Set("X-Session-Id", s.session)
 	}
 	if s.key == "" {
 		return

@@ -38,6 +38,7 @@ const (
 // Stream is one reply as it arrives.
 type Stream struct {
 	Server
+	Tools []llm.ToolSpec // that the request offered
 	Stage Stage
 	// Reply is the Reader's to fill, except for what Hear and AddCall take.
 	Reply llm.Reply

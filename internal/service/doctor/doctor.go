@@ -19,7 +19,6 @@ import (
 	"belay/internal/host/git"
 	"belay/internal/host/process"
 	"belay/internal/host/sandbox"
-	"belay/internal/model/provider"
 	"belay/internal/model/relay"
 	"belay/internal/service/settings"
 )
@@ -81,10 +80,12 @@ func checkModels(ctx context.Context, s settings.Settings, cfg config.Config) []
 	found, listings := make([][]Finding, len(accounts)), make([][]llm.Listing, len(accounts))
 	var all sync.WaitGroup
 	for i, account := range accounts {
-		all.Go(func() { found[i], listings[i] = checkAccount(ctx, keys, account) })
+		all.Go(func() { found[i], listings[i] = checkAccount(ctx, s, keys, account) })
 	}
 	all.Wait()
-	findings := slices.Concat(found...)
+	known := s.Catalogue()
+	findings := append(slices.Concat(found...), checkCatalogue(known.Date()))
+	findings = append(findings, checkHeaders(cfg)...)
 	if cfg.Model == "" {
 		findings = append(findings, Finding{
 			"models", Warning, "There is no default model.",
@@ -104,7 +105,7 @@ func checkModels(ctx context.Context, s settings.Settings, cfg config.Config) []
 			}
 			findings = append(findings, finding)
 		}
-		choice := relay.Choose(use.Choice, "")
+		choice := relay.Choose(use.Choice, known, "")
 		for _, m := range use.Choice.Members {
 			if finding := checkMember(choice.Members[m.Name],
 				listings[slices.Index(accounts, m.Account)]); !slices.Contains(findings, finding) {
@@ -116,7 +117,7 @@ func checkModels(ctx context.Context, s settings.Settings, cfg config.Config) []
 }
 
 func checkAccount(
-	ctx context.Context, keys *relay.Keys, account config.Account,
+	ctx context.Context, s settings.Settings, keys *relay.Keys, account config.Account,
 ) (findings []Finding, listed []llm.Listing) {
 	name, other, named := strings.Cut(account.Label, "/")
 	addKey := "Run `belay provider add " + name
@@ -139,7 +140,7 @@ func checkAccount(
 			},
 		}, nil
 	}
-	listed, err = provider.Models(ctx, endpoint)
+	listed, err = s.ListAt(ctx, endpoint)
 	switch failure, _ := errors.AsType[*llm.Error](err); {
 	case err == nil && endpoint.Key != "":
 		findings = append(findings, Finding{"keys", Fine, account.Label + " has a key.", ""})
@@ -157,35 +158,6 @@ func checkAccount(
 		"providers", Fine,
 		fmt.Sprintf("%s answers at %s. Models listed: %d.", account.Label, endpoint.BaseURL, len(listed)), "",
 	}), listed
-}
-
-func checkMember(m *relay.Member, listed []llm.Listing) Finding {
-	i := slices.IndexFunc(listed, func(l llm.Listing) bool { return l.ID == m.ID })
-	switch {
-	case i < 0 && len(listed) > 0:
-		return Finding{
-			"models", Warning, m.Name + " is not in its provider's list.",
-			"Check its name against `belay provider models`.",
-		}
-	case i >= 0 && 0 < listed[i].Window && listed[i].Window < m.Window:
-		return Finding{
-			"models", Warning,
-			fmt.Sprintf("%s has a window of %d tokens, but Belay assumes %d.", m.Name, listed[i].Window, m.Window),
-			fmt.Sprintf("Run `belay model set %s --window %d`.", m.Name, listed[i].Window),
-		}
-	case m.Price == nil:
-		return Finding{
-			"models", Fine,
-			fmt.Sprintf("%s: a window of %d tokens. Its price is unknown, so its cost cannot be limited.", m.Name,
-				m.Window), "",
-		}
-	default:
-		return Finding{
-			"models", Fine,
-			fmt.Sprintf("%s: a window of %d tokens, at $%g in and $%g out for a million.", m.Name, m.Window,
-				m.Price.Input, m.Price.Output), "",
-		}
-	}
 }
 
 func checkExtensions(home config.Home) (findings []Finding) {

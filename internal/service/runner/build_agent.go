@@ -143,6 +143,7 @@ func startOutside(start event.RunStart, name string) event.RunStart {
 
 // models returns what a run of a session can ask.
 func (r *Runner) models(cfg config.Config, name string, id session.ID) (agent.Models, error) {
+	r.settings.LearnModels(cfg, name)
 	models, err := r.settings.Relays(cfg, name, id)
 	models.Summaries, models.RouterSummaries = r.summaries, r.routerSummaries
 	return models, err

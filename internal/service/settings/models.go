@@ -83,13 +83,13 @@ func (o Settings) Health(_ context.Context, q HealthQuery) (Health, error) {
 		uses = make([]config.Use, 1)
 		uses[0].Choice, err = cfg.Choose(q.Model)
 	}
-	health := Health{Choices: []ChoiceHealth{}}
+	health, known := Health{Choices: []ChoiceHealth{}}, o.Catalogue()
 	for i := 0; err == nil && i < len(uses); i++ {
 		shown := ChoiceHealth{Name: cmp.Or(uses[i].Choice.Name, uses[i].Model)}
 		if uses[i].Err != nil {
 			shown.Problem = uses[i].Err.Error()
 		}
-		shown.Members, err = o.membersHealth(relay.Choose(uses[i].Choice, ""))
+		shown.Members, err = o.membersHealth(relay.Choose(uses[i].Choice, known, ""))
 		if uses[i].Choice.Outside == nil &&
 			!slices.ContainsFunc(health.Choices, func(c ChoiceHealth) bool { return c.Name == shown.Name }) {
 			health.Choices = append(health.Choices, shown)

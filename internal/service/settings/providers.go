@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"net/url"
+	"os"
 	"slices"
 	"strings"
 
@@ -11,8 +14,6 @@ import (
 	"belay/internal/base/llm"
 	"belay/internal/base/secret"
 	"belay/internal/host/config"
-	"belay/internal/model/provider"
-	"belay/internal/model/relay"
 )
 
 // Provider is a configured server.
@@ -22,6 +23,8 @@ type Provider struct {
 	Wire     llm.Wire      `json:"wire" enum:"chat,responses,anthropic"`
 	Accounts []Account     `json:"accounts" doc:"In the order of use; there is always one."`
 	Policy   config.Policy `json:"account_policy" enum:"ordered,fixed"`
+	Headers  []string      `json:"headers,omitempty" doc:"The names of those that the user adds, never their values."`
+	Body     []string      `json:"body,omitempty" doc:"Likewise of the fields."`
 }
 
 // Account says where one of a provider's keys comes from: the first of these
@@ -39,13 +42,17 @@ func (o Settings) providers(cfg config.Config) ([]Provider, error) {
 		p := cfg.Providers[name]
 		shown := Provider{
 			Name: name, BaseURL: p.BaseURL, Wire: cmp.Or(p.Wire, llm.Chat),
-			Policy: cmp.Or(p.AccountPolicy, config.Ordered),
+			Policy:  cmp.Or(p.AccountPolicy, config.Ordered),
+			Headers: slices.Sorted(maps.Keys(p.Headers)), Body: slices.Sorted(maps.Keys(p.Body)),
 		}
 		for _, account := range p.AccountNames() {
 			a := cfg.Account(name, account)
 			place, err := o.keys.Where(a.Label)
 			if err != nil {
 				return nil, err
+			}
+			if place == "" && os.Getenv(a.UsualEnv) != "" {
+				a.Key.Env = a.UsualEnv
 			}
 			shown.Accounts = append(shown.Accounts, Account{account, a.Key.Env, a.Key.Command != "", place})
 		}
@@ -68,61 +75,28 @@ type Connection struct {
 func (c Connection) resolve(cfg config.Config) (llm.Endpoint, config.Account) {
 	saved := cfg.Account(c.Name, cmp.Or(c.Account, cfg.Providers[c.Name].AccountNames()[0]))
 	known := saved.Endpoint
-	if i := slices.IndexFunc(config.Presets, func(p config.Preset) bool { return p.Name == c.Name }); i >= 0 &&
-		known.BaseURL == "" {
-		known = llm.Endpoint{Wire: config.Presets[i].Wire, BaseURL: config.Presets[i].BaseURL}
+	if preset := config.PresetNamed(c.Name); known.BaseURL == "" {
+		known = llm.Endpoint{Wire: preset.Wire, BaseURL: preset.BaseURL}
 	}
 	address := strings.TrimRight(strings.TrimSpace(c.BaseURL), "/")
+	if parsed, err := url.Parse(address); err == nil && parsed.Path == "" && config.IsAzure(address) {
+		address = parsed.JoinPath("openai", "v1").String() // its portal shows only the host
+	}
 	if address == "" || address == strings.TrimRight(known.BaseURL, "/") { // the same one, as it is written
 		address = known.BaseURL
 	}
-	if address != known.BaseURL && saved.Endpoint.BaseURL == "" && known.Wire == llm.Responses {
+	moved := known.BaseURL != "" && address != known.BaseURL
+	if moved && saved.Endpoint.BaseURL == "" && known.Wire == llm.Responses {
 		known.Wire = llm.Chat // an imitation of OpenAI may speak no other
 	}
 	return llm.Endpoint{Wire: cmp.Or(c.Wire, known.Wire), BaseURL: address, Key: strings.TrimSpace(c.Key)}, saved
 }
 
-// ModelList is the reply of Settings.Models.
-type ModelList struct {
-	Models  []llm.Listing `json:"models"`
-	Default string        `json:"default,omitempty" doc:"The id that an outside agent picks by itself."`
-}
-
-// Models tests a connection by asking it for its models. It saves nothing.
-func (o Settings) Models(ctx context.Context, c Connection) (ModelList, error) {
-	cfg, err := o.Load()
-	if err != nil {
-		return ModelList{}, err
-	}
-	if c.Name == "" && c.BaseURL == "" && config.IsOutside(cfg.Model) {
-		c.Name = cfg.Model
-	}
-	if config.IsOutside(c.Name) {
-		return o.outsideModels(ctx, cfg, c.Name)
-	}
-	endpoint, saved := c.resolve(cfg)
-	if c.Name == "" && c.BaseURL == "" {
-		choice, err := cfg.Choose(cmp.Or(cfg.Model, "any"))
-		if err != nil {
-			return ModelList{}, err
-		}
-		endpoint, saved = choice.Members[0].Endpoint, choice.Members[0].Account
-	}
-	err = config.ValidateURL(endpoint.BaseURL)
-	if err == nil && endpoint.Key == "" && endpoint.BaseURL == saved.Endpoint.BaseURL {
-		endpoint.Key, err = (&relay.Keys{Kept: o.keys}).Get(ctx, saved)
-	}
-	if err != nil {
-		return ModelList{}, err
-	}
-	models, err := provider.Models(ctx, endpoint)
-	return ModelList{Models: append([]llm.Listing{}, models...)}, err
-}
-
 // NewProvider is the input of Settings.AddProvider.
 type NewProvider struct {
 	Connection
-	Model string `json:"model,omitempty" doc:"Becomes the default model."`
+	Model    string `json:"model,omitempty" doc:"Becomes the default model."`
+	Unlisted bool   `json:"unlisted,omitempty" doc:"Take that model even if the provider's list lacks it, which is otherwise not_found."`
 }
 
 // AddProvider saves a provider, or another account at one. Its saved keys stay
@@ -139,6 +113,12 @@ func (o Settings) AddProvider(ctx context.Context, p NewProvider) (Setup, error)
 		return Setup{}, err
 	}
 	endpoint, account := p.resolve(cfg)
+	if example := config.PresetNamed(p.Name).Example; endpoint.BaseURL == "" && example != "" {
+		return Setup{}, fault.New(fault.Invalid, "The base URL is missing. Give your own, such as %s.", example)
+	}
+	if err := o.checkListed(ctx, p, endpoint, account); err != nil {
+		return Setup{}, err
+	}
 	old := cfg.Providers[p.Name]
 	var edits []config.Edit
 	if current, err := cfg.Choose(""); err == nil && len(cfg.Providers) == 1 && current.Name != cfg.Model {

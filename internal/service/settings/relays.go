@@ -19,14 +19,14 @@ func (o Settings) Relays(cfg config.Config, name string, id session.ID) (agent.M
 		return agent.Models{Main: main}, nil
 	}
 	var failure error
-	settings := config.Follow(o.home, cfg)
+	settings, known := config.Follow(o.home, cfg), o.Catalogue()
 	open := func(what, name string) *relay.Relay {
 		choice, err := cfg.Choose(name)
 		if err != nil && failure == nil {
 			failure = fault.New(fault.Invalid, "%s%w", what, err)
 		}
 		return &relay.Relay{
-			Choice: relay.Choose(choice, string(id)), HealthStore: o.store, Keys: keys, Asked: now,
+			Choice: relay.Choose(choice, known, string(id)), HealthStore: o.store, Keys: keys, Asked: now,
 			Settings: rechoose(settings, choice, cfg.ProviderIn(choice.Name)),
 		}
 	}
@@ -65,7 +65,7 @@ func CheckCostLimit(s session.State, models agent.Models) error {
 		if name := r.Unpriced(); name != "" && g.Budget.CostLimit > 0 {
 			return fault.New(fault.Invalid,
 				"The limit on cost cannot be enforced, because the price of %s is unknown. "+
-					"Set it in Settings or with `belay model set`, or limit tokens instead.", name)
+					"Refresh the catalogue or set the price, in Settings or with `belay model`, or limit tokens instead.", name)
 		}
 	}
 	return nil

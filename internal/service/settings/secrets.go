@@ -14,7 +14,8 @@ import (
 func (o Settings) Secrets(ctx context.Context, cfg config.Config, models agent.Models) []string {
 	keys := o.commandKeys.known(ctx, models)
 	for _, account := range cfg.Accounts() {
-		keys = append(keys, os.Getenv(account.Key.Env))
+		keys = append(keys, os.Getenv(account.Key.Env), os.Getenv(account.UsualEnv))
+		keys = append(keys, account.Endpoint.Secrets()...)
 	}
 	for _, r := range models.All() {
 		for _, member := range r.Members {

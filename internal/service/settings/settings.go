@@ -48,25 +48,26 @@ func (o Settings) Trust() trust.Store { return o.trust }
 
 // Setup is the user's settings as screens show them. It never holds a key.
 type Setup struct {
-	HasProvider  bool                  `json:"has_provider" doc:"One is configured, or set in the environment, or the default is an outside agent."`
-	Model        string                `json:"model" doc:"The default model or pool; empty if there is none."`
-	Permissions  permission.Mode       `json:"permissions" enum:"read-only,ask,auto,full"`
-	Providers    []Provider            `json:"providers"`
-	Presets      []config.Preset       `json:"presets"`
-	Models       []ModelSettings       `json:"models" doc:"Those for which the user has set something."`
-	Suggestions  bool                  `json:"suggestions"`
-	Examiner     config.Examiner       `json:"examiner"`
-	Ceiling      config.DefaultCeiling `json:"ceiling"`
-	Away         config.Away           `json:"away"`
-	Agents       []OutsideAgent        `json:"agents"`
-	Pools        []NamedPool           `json:"pools"`
-	Router       config.Router         `json:"router"`
-	Rules        []RuleSet             `json:"rules" doc:"The first is for all projects."`
-	Sandbox      config.Sandbox        `json:"sandbox"`
-	SandboxFacts []string              `json:"sandbox_facts" doc:"What this system enforces, and what it does not."`
-	NoSandbox    string                `json:"no_sandbox,omitempty" doc:"Why this system cannot confine commands, if it cannot."`
-	ConfigFile   string                `json:"config_file"`
-	KeyFile      string                `json:"key_file" doc:"Where keys go when there is no keyring."`
+	HasProvider   bool                  `json:"has_provider" doc:"One is configured, or set in the environment, or the default is an outside agent."`
+	Model         string                `json:"model" doc:"The default model or pool; empty if there is none."`
+	Permissions   permission.Mode       `json:"permissions" enum:"read-only,ask,auto,full"`
+	Providers     []Provider            `json:"providers"`
+	Presets       []config.Preset       `json:"presets"`
+	Models        []ModelSettings       `json:"models" doc:"Those for which the user has set something."`
+	CatalogueDate string                `json:"catalogue_date" doc:"The day of its windows and prices, as 2030-01-31."`
+	Suggestions   bool                  `json:"suggestions"`
+	Examiner      config.Examiner       `json:"examiner"`
+	Ceiling       config.DefaultCeiling `json:"ceiling"`
+	Away          config.Away           `json:"away"`
+	Agents        []OutsideAgent        `json:"agents"`
+	Pools         []NamedPool           `json:"pools"`
+	Router        config.Router         `json:"router"`
+	Rules         []RuleSet             `json:"rules" doc:"The first is for all projects."`
+	Sandbox       config.Sandbox        `json:"sandbox"`
+	SandboxFacts  []string              `json:"sandbox_facts" doc:"What this system enforces, and what it does not."`
+	NoSandbox     string                `json:"no_sandbox,omitempty" doc:"Why this system cannot confine commands, if it cannot."`
+	ConfigFile    string                `json:"config_file"`
+	KeyFile       string                `json:"key_file" doc:"Where keys go when there is no keyring."`
 }
 
 // Get returns the settings.
@@ -78,8 +79,8 @@ func (o Settings) Get(context.Context) (Setup, error) {
 	setup := Setup{
 		HasProvider: cfg.HasProvider() || config.IsOutside(cfg.Model), Agents: outsideAgents(cfg),
 		Suggestions: cfg.Suggestions, Away: cfg.Away, Model: cfg.Model, Permissions: cfg.Permissions.Mode,
-		Presets: config.Presets,
-		Models:  []ModelSettings{}, Pools: []NamedPool{}, Router: cfg.Router, Examiner: cfg.Examiner,
+		Presets: config.Presets, CatalogueDate: o.Catalogue().Date(),
+		Models: []ModelSettings{}, Pools: []NamedPool{}, Router: cfg.Router, Examiner: cfg.Examiner,
 		ConfigFile: o.home.File(), KeyFile: o.keys.Path(),
 	}
 	setup.Ceiling = cfg.Ceiling

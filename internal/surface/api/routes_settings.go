@@ -39,6 +39,8 @@ func settingsRoutes(api huma.API, o settings.Settings) {
 
 	handle(api, "POST /models", "setModel", "Replace what is set for a model", withBody(o.SetModel))
 	handle(api, "GET /models/health", "getHealth", "Show how each member stands", withQuery(o.Health))
+	handle(api, "POST /models/refresh", "refreshCatalogue", "Download today's windows and prices",
+		withBody(o.RefreshCatalogue))
 	handle(api, "POST /models/retry", "retryModels", "End every cooldown", plain(o.Retry))
 	handle(api, "POST /pools", "setPool", "Add or replace a pool", withBody(o.SetPool))
 	handle(api, "DELETE /pools/{name}", "removePool", "Remove a pool", onName(o.RemovePool))

@@ -25,7 +25,7 @@ func (p *program) modelCommand() *cobra.Command {
 			func(ctx context.Context, e *engine.Engine, args []string) error {
 				return p.showSetup(e.Settings.SetDefaults(ctx, settings.Defaults{Model: args[0]}))
 			}),
-		p.setModelCommand(), p.poolCommand(), p.routerCommand(),
+		p.setModelCommand(), p.poolCommand(), p.routerCommand(), p.refreshCommand(),
 		command("health [NAME]", "Show how each member of a model or pool stands", cobra.MaximumNArgs(1),
 			func(ctx context.Context, e *engine.Engine, args []string) error {
 				return p.showHealth(e.Settings.Health(ctx, settings.HealthQuery{Model: strings.Join(args, "")}))
@@ -35,6 +35,22 @@ func (p *program) modelCommand() *cobra.Command {
 				return p.showHealth(e.Settings.Retry(ctx))
 			}),
 	)
+}
+
+func (p *program) refreshCommand() *cobra.Command {
+	var source settings.CatalogueSource
+	cmd := command("refresh", "Download today's windows and prices from models.dev", cobra.NoArgs,
+		func(ctx context.Context, e *engine.Engine, _ []string) error {
+			refreshed, err := e.Settings.RefreshCatalogue(ctx, source)
+			if err != nil {
+				return err
+			}
+			return p.show(refreshed, func() {
+				p.out.printf("The catalogue is from %s. Models downloaded: %d.\n", refreshed.Date, refreshed.Models)
+			})
+		})
+	cmd.Flags().StringVar(&source.URL, "url", "", "the `URL` of a copy of its api.json")
+	return cmd
 }
 
 func (p *program) setModelCommand() *cobra.Command {

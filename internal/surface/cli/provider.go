@@ -46,19 +46,29 @@ func (p *program) addProviderCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return p.showSetup(e.Settings.AddProvider(ctx, in))
+			setup, err := e.Settings.AddProvider(ctx, in)
+			if fault.CodeOf(err) == fault.NotFound {
+				return fault.New(fault.Invalid, "%w Leave out --model to see them all, or insist with --unlisted.", err)
+			}
+			if err == nil && setup.Model == "" {
+				setup, err = p.offerModels(ctx, e, in.Name, setup)
+			}
+			return p.showSetup(setup, err)
 		})
-	names := make([]string, len(config.Presets))
-	for i, preset := range config.Presets {
-		names[i] = preset.Name
+	var names []string
+	for _, preset := range config.Presets {
+		if preset.BaseURL != "" {
+			names = append(names, preset.Name)
+		}
 	}
-	cmd.Long = "Save a provider. At a terminal, Belay asks for the key.\nThese names need no --url: " +
-		strings.Join(names, ", ") + "."
+	cmd.Long = "Save a provider. At a terminal, Belay asks for the key. With no default model yet, it offers the " +
+		"provider's.\nThese names need no --url: " + strings.Join(names, ", ") + ". With azure, give your resource's."
 	cmd.Flags().StringVar(&in.BaseURL, "url", "", "the `URL` of its API, usually ending in /v1")
 	cmd.Flags().StringVar((*string)(&in.Wire), "wire", "",
 		"the `PROTOCOL` that it speaks: chat, responses or anthropic (default: the preset's, else chat)")
 	cmd.Flags().StringVar(&in.Account, "account", "", "save the key as a further account with this `NAME`")
 	cmd.Flags().StringVar(&in.Model, "model", "", "make the model with this `NAME` the default")
+	cmd.Flags().BoolVar(&in.Unlisted, "unlisted", false, "take that model even if the provider does not list it")
 	cmd.Flags().BoolVar(&keyFromInput, "key-stdin", false, "read the key from standard input")
 	return cmd
 }
@@ -68,7 +78,7 @@ func (p *program) readKey(fromInput bool) (string, error) {
 	var key []byte
 	var err error
 	if interactive() {
-		p.err.printf("API key (Enter for none, or to keep the saved one): ")
+		p.err.printf("API key (Enter for none, or to keep the present one): ")
 		key, err = term.ReadPassword(int(os.Stdin.Fd()))
 		p.err.printf("\n")
 	} else if fromInput {
@@ -141,19 +151,4 @@ func keySource(account settings.Account, setup settings.Setup) string {
 	default:
 		return "no key saved"
 	}
-}
-
-func (p *program) listModels(ctx context.Context, e *engine.Engine, args []string) error {
-	list, err := e.Settings.Models(ctx, settings.Connection{Name: strings.Join(args, "")})
-	if err != nil {
-		return err
-	}
-	return p.show(list, func() {
-		for _, model := range list.Models {
-			if model.Name != model.ID {
-				model.ID += "  " + model.Name
-			}
-			p.out.printf("%s\n", model.ID)
-		}
-	})
 }

@@ -4,16 +4,30 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
 )
 
 var chatDialect = dialect{
 	open:  func(_ *Request, b body) ([]json.RawMessage, error) { return b.Messages, nil },
 	read:  readChat,
-	check: func(*Request) error { return nil },
+	check: checkChat,
 	speak: speakChat, end: endChat,
 
 	overload:  `{"error":{"code":503,"message":"Overloaded"},"choices":[]}`,
 	staleCode: "invalid_signature", staleMessage: "Corrupted thought signature.",
+}
+
+// checkChat has the rules of Claude and of Mistral's models, at whichever host.
+func checkChat(r *Request) error {
+	if r.markers > 4 {
+		return fmt.Errorf("it has %d cache markers; the limit is 4", r.markers)
+	}
+	for i := 1; i < len(r.Messages) && strings.Contains(r.Model, "stral"); i++ {
+		if r.Messages[i].Role == "user" && r.Messages[i-1].Role == "tool" {
+			return fmt.Errorf("message %d: Unexpected role 'user' after role 'tool'", i)
+		}
+	}
+	return nil
 }
 
 func readChat(raw json.RawMessage) (entry, error) {
@@ -28,7 +42,8 @@ func readChat(raw json.RawMessage) (entry, error) {
 	}
 	m.Message.Content, m.Images = m.Content.text, m.Content.images
 	m.Reasoning += m.ReasoningContent
-	e := entry{messages: []Message{m.Message}, units: []unit{newUnit(m.Role, string(raw))}}
+	e := entry{messages: []Message{m.Message}, markers: strings.Count(string(raw), marker)}
+	e.units = []unit{newUnit(m.Role, strings.ReplaceAll(string(raw), marker, ""))}
 	for _, detail := range m.Details {
 		e.units = append(e.units, unit{role: m.Role, thought: detail.Text, signature: detail.Signature})
 	}

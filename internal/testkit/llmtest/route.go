@@ -23,7 +23,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(w, wire, http.StatusUnauthorized, "invalid_api_key", "Incorrect API key provided.")
 	case route == "GET /v1/models":
 		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprintf(w, `{"object":"list","data":[{"id":%q,"object":"model"}]}`, Model)
+		fmt.Fprintf(w, `{"object":"list","data":[%s]}`, s.listed())
 	case wire != "":
 		body, err := io.ReadAll(r.Body)
 		if err != nil {

@@ -7,11 +7,13 @@
 package llmtest
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"net"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 )
@@ -32,6 +34,7 @@ type Server struct {
 	script      []Turn
 	always      Turn
 	key         string
+	models      []string
 	requests    []*Request
 	asides      []*Request
 	asideScript []Turn
@@ -138,6 +141,19 @@ func (s *Server) RequireKey(key string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.key = key
+}
+
+// List sets the models that the server lists, each as a JSON object.
+func (s *Server) List(models ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.models = models
+}
+
+func (s *Server) listed() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return cmp.Or(strings.Join(s.models, ","), `{"id":"`+Model+`","object":"model"}`)
 }
 
 // ExpectNewPrefix excuses one request that does not extend the one before it.

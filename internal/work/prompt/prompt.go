@@ -121,6 +121,7 @@ func (p Prompt) Message(e event.Event) (llm.Message, bool) {
 		}
 		return llm.Message{
 			Role: llm.Assistant, Text: data.Text, Calls: data.Calls, Reasoning: data.Reasoning, Origin: data.Model,
+			Phase: data.Phase,
 		}, true
 	case event.ToolResult:
 		return llm.Message{Role: llm.Tool, CallID: data.CallID, Text: data.Output, Images: data.Images}, true

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { type SubmitEvent, useState } from "react";
 import { api } from "../../api/client";
-import { factsQuery, modelsQuery } from "../../api/models";
+import { factsQuery, useModels } from "../../api/models";
 import { useSettingsAction } from "../../api/queries";
 import type { ModelSettings, Setup } from "../../api/types";
 import { Dialog, SaveActions } from "../../ui/Dialog";
@@ -19,7 +19,7 @@ export function ModelDialog({ setup, saved, onClose }: { setup: Setup; saved: Mo
   const [form, setForm] = useState(formOf(saved));
   const change = (part: Partial<ModelForm>) => setForm({ ...form, ...part });
   const { data: facts } = useQuery(factsQuery(saved.name));
-  const listed = useQuery(modelsQuery(setup)).data?.find(({ id }) => id === saved.name)?.window;
+  const listed = useModels(setup).models.find(({ id }) => id === saved.name)?.window;
   const save = useSettingsAction(api.setModel);
   const submit = (event: SubmitEvent) => {
     event.preventDefault();

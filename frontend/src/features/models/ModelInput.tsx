@@ -1,9 +1,8 @@
-import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { modelsQuery } from "../../api/models";
+import { useModels } from "../../api/models";
 import type { Setup } from "../../api/types";
 import { Suggest, type SuggestProps } from "../../ui/Suggest";
-import { agentSuggestion, poolSuggestion, suggestionOf } from "./describe";
+import { agentSuggestion, poolSuggestion, suggestionOf, usualFirst } from "./describe";
 
 interface Props extends Omit<SuggestProps, "options" | "empty"> {
   setup: Setup;
@@ -15,12 +14,13 @@ interface Props extends Omit<SuggestProps, "options" | "empty"> {
 /** A model's or a pool's name. The providers are asked for their lists only once the user comes to the input. */
 export function ModelInput({ setup, noPools, withAgents, ...input }: Props) {
   const [wanted, setWanted] = useState(false);
-  const { data, error } = useQuery({ ...modelsQuery(setup), enabled: wanted });
+  const { models, pending, error } = useModels(setup, wanted);
   const options = [
     ...(noPools ? [] : setup.pools.map(poolSuggestion)),
-    ...(data ?? []).map(suggestionOf),
+    ...usualFirst(models).map(suggestionOf),
     ...(withAgents ? setup.agents.map(agentSuggestion) : []),
   ];
-  const empty = error?.message ?? (data ? "Not in the list. It will be used as typed." : "Asking for the models…");
+  const missing = models.length === 0 && error ? error.message : "Not in the list. It will be used as typed.";
+  const empty = pending ? "Asking for the models…" : missing;
   return <Suggest {...input} options={options} empty={empty} onFocus={() => setWanted(true)} />;
 }

@@ -1,4 +1,5 @@
 import { WithSettings } from "../../ui/WithSettings";
+import { CatalogueCard } from "./CatalogueCard";
 import { CeilingCard } from "./CeilingCard";
 import { DefaultModel } from "./DefaultModel";
 import { ExaminerCard } from "./ExaminerCard";
@@ -21,6 +22,7 @@ export function ModelsSection() {
             <>
               <HealthCard />
               <Pools setup={setup} />
+              <CatalogueCard setup={setup} />
               <Overrides setup={setup} />
               <CeilingCard setup={setup} />
               <ExaminerCard setup={setup} />

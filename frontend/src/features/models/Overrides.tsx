@@ -17,7 +17,7 @@ export function Overrides({ setup }: { setup: Setup }) {
   const [resetting, setResetting] = useState<string>();
   return (
     <Card title="Settings for each model">
-      <small>Belay’s catalogue knows the window and the price of common models. What you set here outranks it.</small>
+      <small>What you set here outranks the provider’s list and the catalogue.</small>
       {setup.models.map((model) => (
         <div key={model.name} className="entry">
           <div className="row">

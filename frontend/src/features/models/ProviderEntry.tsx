@@ -50,6 +50,8 @@ export function ProviderEntry({
         <small>
           {provider.base_url} · {wires[provider.wire]}
         </small>
+        {provider.headers && <small>Adds the headers {provider.headers.join(", ")}.</small>}
+        {provider.body && <small>Adds the fields {provider.body.join(", ")}.</small>}
         {accounts.length === 1 && (
           <small>
             <KeyPlace setup={setup} account={accounts[0]} />

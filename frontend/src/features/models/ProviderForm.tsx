@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, type SubmitEvent, useState } from "react";
 import { api } from "../../api/client";
+import { hasCode } from "../../api/error";
 import { useSettingsAction } from "../../api/queries";
 import type { Connection, Preset, Provider, Setup } from "../../api/types";
 import { Button } from "../../ui/Button";
@@ -8,12 +9,19 @@ import { Choices } from "../../ui/Choices";
 import { Field, literal } from "../../ui/Field";
 import { ErrorNotice, Notice } from "../../ui/Notice";
 import { Suggest } from "../../ui/Suggest";
-import { suggestionOf } from "./describe";
+import { suggestionOf, usualFirst } from "./describe";
 import { TestResult } from "./TestResult";
 import { WireField } from "./WireField";
 import "./models.css";
 
 const other: Preset = { name: "", label: "Other", base_url: "", wire: "chat", needs_key: false };
+
+/** A name that no provider has, so that a second Ollama does not replace the first. */
+function freeName(wanted: string, { providers }: Setup): string {
+  let name = wanted;
+  for (let n = 2; providers.some((provider) => provider.name === name); n++) name = `${wanted}-${n}`;
+  return name;
+}
 
 interface Props {
   setup: Setup;
@@ -27,9 +35,15 @@ interface Props {
 export function ProviderForm({ setup, saved, onSaved, actions }: Props) {
   const presets = [...setup.presets, other];
   const [preset, setPreset] = useState(saved ? other : (presets[0] ?? other));
-  const start = ({ name, base_url, wire }: Provider | Preset) => ({ name: name || "custom", base_url, wire, key: "" });
+  const start = ({ name, base_url, wire }: Provider | Preset) => ({
+    name: saved ? name : freeName(name || "custom", setup),
+    base_url,
+    wire,
+    key: "",
+  });
   const [connection, setConnection] = useState(start(saved ?? preset));
   const [model, setModel] = useState("");
+  const [named, setNamed] = useState(false);
 
   const test = useMutation({ mutationFn: api.listModels });
   const save = useSettingsAction(api.addProvider);
@@ -50,18 +64,32 @@ export function ProviderForm({ setup, saved, onSaved, actions }: Props) {
     const chosen = presets.find((candidate) => candidate.name === name) ?? other;
     setPreset(chosen);
     setModel("");
+    setNamed(false);
     change(start(chosen));
   };
+  // A second Save, after the provider's list has refused the model, insists on it.
+  const unlisted = hasCode(save.error, "not_found");
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
-    save.mutate({ ...connection, model }, { onSuccess: () => onSaved(connection.name) });
+    save.mutate({ ...connection, model, unlisted }, { onSuccess: () => onSaved(connection.name) });
   };
+  const pick = (id: string) => {
+    save.reset();
+    setModel(id);
+  };
+  const list = () => {
+    if (test.isIdle && connection.base_url) test.mutate(connection);
+  };
+  const showsName = !saved && (preset === other || named || connection.name !== preset.name);
+  const noMatch = test.data ? "Not in the provider’s list." : "No list of models. Type a name.";
 
   const savedKeyHint =
     connection.base_url === saved?.base_url
       ? "Leave it empty to keep the saved key."
       : "Saved keys are not sent to a new address, and saving forgets them. Enter the key for this one.";
-  const keyHint = preset.needs_key ? undefined : "Leave it empty if the server needs none.";
+  const usualKey = connection.base_url === preset.base_url && preset.key_env;
+  const hostedKeyHint = usualKey ? `Leave it empty to use ${usualKey}.` : undefined;
+  const keyHint = preset.needs_key ? hostedKeyHint : "Leave it empty if the server needs none.";
   return (
     <form className="stack" onSubmit={submit}>
       {!saved && (
@@ -74,10 +102,10 @@ export function ProviderForm({ setup, saved, onSaved, actions }: Props) {
       )}
       <div className="provider-address">
         <Field label="Base URL">
-          {(control) => <input {...control} {...bind("base_url")} placeholder="https://example.com/v1" />}
+          {(control) => <input {...control} {...bind("base_url")} placeholder={preset.example ?? "https://example.com/v1"} />}
         </Field>
-        {!saved && preset === other && (
-          <Field label="Name">{(control) => <input {...control} {...bind("name")} />}</Field>
+        {showsName && (
+          <Field label="Name">{(control) => <input {...control} {...bind("name")} onFocus={() => setNamed(true)} />}</Field>
         )}
       </div>
       {(preset === other || connection.base_url !== preset.base_url) && (
@@ -105,21 +133,25 @@ export function ProviderForm({ setup, saved, onSaved, actions }: Props) {
           <Suggest
             {...control}
             required={!setup.model}
-            placeholder={test.data ? "Pick a model, or type to filter" : "Test to list the models, or type a name"}
-            options={test.data?.models.map(suggestionOf) ?? []}
-            empty={test.data ? "Not in the list. It will be used as typed." : "Press Test to list the models."}
+            placeholder={preset.example ? "Your deployment’s name" : "Pick a model, or type its name"}
+            options={usualFirst(test.data?.models ?? []).map(suggestionOf)}
+            empty={test.isPending ? "Asking for the models…" : noMatch}
             value={model}
-            onChange={setModel}
+            onChange={pick}
+            onFocus={list}
           />
         )}
       </Field>
       {!saved && !save.isSuccess && setup.providers.some(({ name }) => name === connection.name) && (
         <Notice tone="need">Saving replaces the provider named {connection.name}.</Notice>
       )}
+      {saved?.headers && connection.base_url !== saved.base_url && (
+        <Notice tone="need">Its headers are not sent to a new address, and saving removes them.</Notice>
+      )}
       <ErrorNotice error={save.error} />
       {actions(
         <Button type="submit" variant="main" busy={save.isPending}>
-          Save
+          {unlisted ? "Save anyway" : "Save"}
         </Button>,
       )}
     </form>

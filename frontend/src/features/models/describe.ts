@@ -16,9 +16,21 @@ export const efforts: Record<NonNullable<ModelSettings["effort"]>, string> = {
 
 const joined = (parts: (string | number | false | undefined)[]) => parts.filter(Boolean).join(" · ");
 
-export function suggestionOf({ id, name, window }: Listing): Suggestion {
+export function suggestionOf({ id, name, window, price, deprecated, retires }: Listing): Suggestion {
   const repeats = id === name || id.endsWith(`:${name}`);
-  return { value: id, note: joined([!repeats && name, window && `${compact(window)} tokens`]) };
+  const note = joined([
+    !repeats && name,
+    window && `${compact(window)} tokens`,
+    price && `$${price.input} in, $${price.output} out`,
+    deprecated && (retires ? `shuts down ${retires}` : "deprecated"),
+  ]);
+  return { value: id, note };
+}
+
+/** Lists also hold models for speech and embeddings, so those with a price come first. */
+export function usualFirst(models: Listing[]): Listing[] {
+  const rank = ({ price, deprecated }: Listing) => (price && !deprecated ? 0 : 1);
+  return models.toSorted((a, b) => rank(a) - rank(b));
 }
 
 export function poolSuggestion({ name, models }: NamedPool): Suggestion {

@@ -1,52 +1,50 @@
-// Generate writes the catalogue's table and licence from a release of Catwalk.
+// Generate writes the built-in table from a release of pi. It needs npm.
 package main
 
 import (
-	"cmp"
+	"archive/tar"
+	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"log"
 	"maps"
 	"net/url"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+	"time"
+
+	"belay/internal/base/llm"
+	"belay/internal/model/catalogue"
+	"belay/internal/model/effort"
 )
 
-const (
-	release = "charm.land/catwalk@v0.52.1"
-	heading = "# Generated from " + release +
-		": host, id, window, output limit, prices (input, cached, written, output), images\n"
-)
+const release = "@earendil-works/pi-ai@1.11.0"
 
-// hosts has the providers whose address Catwalk leaves to a variable.
-var hosts = map[string]string{
-	"openai": "api.openai.com", "anthropic": "api.anthropic.com", "gemini": "generativelanguage.googleapis.com",
-}
-
-// dated matches the end of an Anthropic id that also answers without it.
-var dated = regexp.MustCompile(`-20\d{6}$`)
-
-type provider struct {
-	ID       string
-	Endpoint string `json:"api_endpoint"`
-	Models   []model
+// skipped are the providers that Belay cannot reach, and the flat-rate plans that
+// share a host with a metered one.
+var skipped = []string{
+	"amazon-bedrock", "github-copilot", "google-ai-ultra", "google-vertex", "openai-codex", "opencode-go", "radius",
 }
 
 type model struct {
-	ID        string
-	Window    int     `json:"context_window"`
-	MaxOutput int     `json:"default_max_tokens"`
-	Images    bool    `json:"supports_attachments"`
-	In        float64 `json:"cost_per_1m_in"`
-	Out       float64 `json:"cost_per_1m_out"`
-	InCached  float64 `json:"cost_per_1m_in_cached"`
-	OutCached float64 `json:"cost_per_1m_out_cached"`
+	ID, Type, BaseURL        string
+	ContextWindow, MaxTokens int
+	Input                    []string
+	Reasoning                bool
+	ThinkingLevelMap         map[string]*string
+	Cost                     cost
+}
+
+type cost struct {
+	Input, Output, CacheRead, CacheWrite float64
+	InputTokensAbove                     int
+	Tiers                                []cost
 }
 
 func main() {
@@ -56,78 +54,99 @@ func main() {
 }
 
 func run() error {
-	download := exec.Command("go", "mod", "download", "-json", release)
-	download.Dir = os.TempDir() // so that go.sum stays as it is
-	out, err := download.Output()
-	var module struct{ Dir string }
-	if err := errors.Join(err, json.Unmarshal(out, &module)); err != nil {
-		return fmt.Errorf("downloading %s: %w\n%s", release, err, out)
-	}
-	paths, _ := filepath.Glob(filepath.Join(module.Dir, "internal", "providers", "configs", "*.json"))
-	rows := map[string]string{}
-	// Of two plans at one host, the metered one sorts last and so wins.
-	for _, path := range paths {
-		var p provider
-		data, err := os.ReadFile(path)
-		if err := errors.Join(err, json.Unmarshal(data, &p)); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-		p.addTo(rows)
-	}
-	licence, err := os.ReadFile(filepath.Join(module.Dir, "LICENSE"))
+	files, err := download()
 	if err != nil {
 		return err
 	}
-	table := heading + strings.Join(slices.Sorted(maps.Values(rows)), "")
-	return errors.Join(os.WriteFile("models.tsv", []byte(table), 0o644),
-		os.WriteFile("LICENSE.catwalk", licence, 0o644))
+	var manifest struct{ GeneratedAt time.Time }
+	if err := json.Unmarshal(files[".manifest"], &manifest); err != nil {
+		return fmt.Errorf("the manifest: %w", err)
+	}
+	rows := catalogue.Rows{}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if name == ".manifest" || slices.Contains(skipped, name) {
+			continue
+		}
+		var byAPI map[string]map[string]model
+		if err := json.Unmarshal(files[name], &byAPI); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		for _, api := range slices.Sorted(maps.Keys(byAPI)) {
+			for _, m := range byAPI[api] {
+				if address, err := url.Parse(m.BaseURL); err == nil && m.Type == "chat" {
+					rows.Add(address.Hostname(), m.ID, m.entry())
+				}
+			}
+		}
+	}
+	return os.WriteFile("models.tsv", []byte(rows.Text(manifest.GeneratedAt.Format(time.DateOnly), release)), 0o644)
 }
 
-func (p provider) addTo(rows map[string]string) {
-	address, err := url.Parse(p.Endpoint)
+// download returns the release's data files, by their names less .json.
+func download() (map[string][]byte, error) {
+	dir, err := os.MkdirTemp("", "catalogue")
 	if err != nil {
-		return
+		return nil, err
 	}
-	host := cmp.Or(hosts[p.ID], address.Hostname())
-	if host == "" {
-		return
+	defer os.RemoveAll(dir)
+	name, err := exec.Command("npm", "pack", "--pack-destination", dir, release).Output()
+	if err != nil {
+		return nil, fmt.Errorf("downloading %s: %w", release, err)
 	}
-	for _, m := range p.Models {
-		ids := []string{m.ID}
-		if p.ID == "anthropic" {
-			ids = append(ids, dated.ReplaceAllString(m.ID, ""))
+	file, err := os.Open(filepath.Join(dir, strings.TrimSpace(string(name))))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	unzipped, err := gzip.NewReader(file)
+	if err != nil {
+		return nil, err
+	}
+	files := map[string][]byte{}
+	for archive := tar.NewReader(unzipped); ; {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return files, nil
 		}
-		for _, id := range ids {
-			key := host + "\t" + id
-			rows[key] = key + "\t" + m.cells() + "\n"
+		if err == nil && path.Dir(header.Name) == "package/dist/providers/data" {
+			files[strings.TrimSuffix(path.Base(header.Name), ".json")], err = io.ReadAll(archive)
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
 }
 
-func (m model) cells() string {
-	// Which field holds which price differs by provider, so their sizes tell:
-	// reading costs less than plain input, and writing up to twice as much.
-	var read, written float64
-	for _, price := range []float64{m.InCached, m.OutCached} {
-		switch {
-		case price > 0 && price < m.In:
-			read = min(price, cmp.Or(read, price))
-		case price > m.In && price <= 2*m.In && price != m.Out:
-			written = price
-		}
+func (m model) entry() catalogue.Entry {
+	entry := catalogue.Entry{
+		Window: m.ContextWindow, MaxOutput: m.MaxTokens, Blind: !slices.Contains(m.Input, "image"),
+		Price: new(m.Cost.price()), Efforts: m.efforts(),
 	}
-	images := "n"
-	if m.Images {
-		images = "y"
+	for _, tier := range m.Cost.Tiers {
+		entry.Price.Tiers = append(entry.Price.Tiers, llm.Tier{Above: tier.InputTokensAbove, Price: tier.price()})
 	}
-	return fmt.Sprintf("%d\t%d\t%s\t%s\t%s\t%s\t%s", m.Window, m.MaxOutput, cell(m.In), cell(read), cell(written),
-		cell(m.Out), images)
+	return entry
 }
 
-// cell leaves out a zero, which in Catwalk also means a subscription or unknown.
-func cell(price float64) string {
-	if price <= 0 {
-		return ""
+// efforts reads a map in which null refuses a level, and a usual level goes without saying.
+func (m model) efforts() []string {
+	if !m.Reasoning {
+		return []string{}
 	}
-	return strconv.FormatFloat(price, 'g', 6, 64)
+	if m.ThinkingLevelMap == nil {
+		return nil
+	}
+	var levels []string
+	for _, level := range effort.Levels {
+		sent, named := m.ThinkingLevelMap[strings.Replace(level, "none", "off", 1)]
+		usual := level != "minimal" && level != "xhigh" && level != "max"
+		if !named && usual || sent != nil && (level == "none" || strings.EqualFold(*sent, level)) {
+			levels = append(levels, level)
+		}
+	}
+	return levels
+}
+
+func (c cost) price() llm.Price {
+	return llm.Price{Input: c.Input, Cached: &c.CacheRead, Written: &c.CacheWrite, Output: c.Output}
 }
