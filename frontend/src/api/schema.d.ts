@@ -415,6 +415,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/models/refresh": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Download today's windows and prices */
+        post: operations["refreshCatalogue"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/models/retry": {
         parameters: {
             query?: never;
@@ -1683,6 +1700,10 @@ export interface components {
             id: string;
             name: string;
         };
+        CatalogueSource: {
+            /** @description A copy of https://models.dev/api.json. Default: that. */
+            url?: string;
+        };
         Ceiling: {
             /**
              * Format: double
@@ -2537,9 +2558,19 @@ export interface components {
             receipts: components["schemas"]["Receipt"][];
         };
         Listing: {
+            deprecated?: boolean;
             id: string;
+            /**
+             * Format: int64
+             * @description Likewise.
+             */
+            max_output?: number;
             /** @description The provider's display name, else the id. */
             name: string;
+            /** @description The provider's figure, else the catalogue's. */
+            price?: components["schemas"]["Price"];
+            /** @description The day on which the provider means to shut it down, as 2030-01-31. */
+            retires?: string;
             /**
              * Format: int64
              * @description In tokens, if the provider says.
@@ -2821,6 +2852,8 @@ export interface components {
             model?: string;
             /** @description Default: the provider of the default model, or the one in the environment. To list models, it can be acp:NAME. */
             name?: string;
+            /** @description Take that model even if the provider's list lacks it, which is otherwise not_found. */
+            unlisted?: boolean;
             /**
              * @description Default: likewise, else chat.
              * @enum {string}
@@ -2900,7 +2933,12 @@ export interface components {
             media_type: string;
         };
         Preset: {
+            /** @description Empty if each user has their own. */
             base_url: string;
+            /** @description What such an address looks like. */
+            example?: string;
+            /** @description The usual variable for its key, which serves if there is no other. */
+            key_env?: string;
             label: string;
             name: string;
             needs_key: boolean;
@@ -2959,6 +2997,10 @@ export interface components {
             /** @description In the order of use; there is always one. */
             accounts: components["schemas"]["Account"][];
             base_url: string;
+            /** @description Likewise of the fields. */
+            body?: string[];
+            /** @description The names of those that the user adds, never their values. */
+            headers?: string[];
             name: string;
             /** @enum {string} */
             wire: "chat" | "responses" | "anthropic";
@@ -3109,6 +3151,14 @@ export interface components {
             /** Format: date-time */
             time: string;
             tool: string;
+        };
+        Refreshed: {
+            date: string;
+            /**
+             * Format: int64
+             * @description How many were downloaded.
+             */
+            models: number;
         };
         Remark: {
             /** @enum {string} */
@@ -3694,6 +3744,8 @@ export interface components {
         Setup: {
             agents: components["schemas"]["OutsideAgent"][];
             away: components["schemas"]["Away"];
+            /** @description The day of its windows and prices, as 2030-01-31. */
+            catalogue_date: string;
             ceiling: components["schemas"]["DefaultCeiling"];
             config_file: string;
             examiner: components["schemas"]["Examiner"];
@@ -4010,6 +4062,7 @@ export type Blob = components['schemas']['Blob'];
 export type Branch = components['schemas']['Branch'];
 export type Budget = components['schemas']['Budget'];
 export type Call = components['schemas']['Call'];
+export type CatalogueSource = components['schemas']['CatalogueSource'];
 export type Ceiling = components['schemas']['Ceiling'];
 export type ChangedTest = components['schemas']['ChangedTest'];
 export type Changes = components['schemas']['Changes'];
@@ -4124,6 +4177,7 @@ export type QueueEdit = components['schemas']['QueueEdit'];
 export type Queued = components['schemas']['Queued'];
 export type Reason = components['schemas']['Reason'];
 export type Receipt = components['schemas']['Receipt'];
+export type Refreshed = components['schemas']['Refreshed'];
 export type Remark = components['schemas']['Remark'];
 export type Removal = components['schemas']['Removal'];
 export type RemovedSchedule = components['schemas']['RemovedSchedule'];
@@ -5068,6 +5122,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Health"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    refreshCatalogue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CatalogueSource"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refreshed"];
                 };
             };
             /** @description Error */

@@ -138,7 +138,8 @@ func FindListing(models []Listing, id string) (Listing, bool) {
 	at := slices.IndexFunc(models, func(m Listing) bool { return m.ID == id })
 	if at < 0 {
 		at = slices.IndexFunc(models, func(m Listing) bool {
-			return m.ID == id+":latest" || strings.HasPrefix(m.ID, id+"-20") || m.ID == plain && strings.Contains(id, "/")
+			return m.ID == id+":latest" || strings.HasPrefix(m.ID, id+"-20") ||
+				m.ID == plain && strings.Contains(id, "/")
 		})
 	}
 	if at < 0 {

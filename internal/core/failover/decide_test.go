@@ -191,7 +191,8 @@ func TestHealthFollowsTheAttemptThatBeganLastInWhateverOrderTheyEnd(t *testing.T
 	rapid.Check(t, func(t *rapid.T) {
 		s := request(big)
 		outcomes := rapid.SliceOfN(rapid.SampledFrom([]*llm.Error{nil, failing(llm.RateLimit), failing(llm.Billing)}), 1,
-			6).Draw(t, "outcomes")
+			6).
+			Draw(t, "outcomes")
 		var tickets []Ticket
 		for range outcomes {
 			tickets = append(tickets, s.Health.Begin(Decision{Action: Send, Member: big}, "", noon))

@@ -14,10 +14,16 @@ const gatewayTable = "[providers.g]\nbase_url = 'https://gateway.test/v1'\n"
 
 func TestAHeaderTakesItsValueFromAVariable(t *testing.T) {
 	t.Setenv("GATEWAY_TOKEN", "made-up-token-1")
-	c, err := config.Load(homeWith(t, gatewayTable+"[providers.g.headers]\nX-A = 'Bearer ${GATEWAY_TOKEN}'\nX-B = '$1${NONE}'"))
+	c, err := config.Load(
+		homeWith(t, gatewayTable+"[providers.g.headers]\nX-A = 'Bearer ${GATEWAY_TOKEN}'\nX-B = '$1${NONE}'"),
+	)
 	require.NoError(t, err)
 	endpoint := c.Accounts()[0].Endpoint
-	assert.Equal(t, map[string]string{"X-A": "Bearer made-up-token-1", "X-B": "$1"}, llm.DecodeFields[string](endpoint.Headers))
+	assert.Equal(
+		t,
+		map[string]string{"X-A": "Bearer made-up-token-1", "X-B": "$1"},
+		llm.DecodeFields[string](endpoint.Headers),
+	)
 	assert.Equal(t, []string{"made-up-token-1"}, endpoint.Secrets())
 	assert.Equal(t, []string{"NONE"}, c.Providers["g"].UnsetVariables())
 }

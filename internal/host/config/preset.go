@@ -49,7 +49,12 @@ var Presets = []Preset{
 
 func hosted(name, label, baseURL string, wire llm.Wire) Preset {
 	return Preset{
-		Name: name, Label: label, BaseURL: baseURL, Wire: wire, NeedsKey: true, KeyEnv: strings.ToUpper(name) + "_API_KEY",
+		Name:     name,
+		Label:    label,
+		BaseURL:  baseURL,
+		Wire:     wire,
+		NeedsKey: true,
+		KeyEnv:   strings.ToUpper(name) + "_API_KEY",
 	}
 }
 

@@ -85,7 +85,10 @@ func (c Catalogue) Download(ctx context.Context, address string) (int, error) {
 		}
 	}
 	if len(rows) == 0 {
-		return 0, fault.New(fault.Provider, "What was downloaded is no catalogue of models. The present one stays in use.")
+		return 0, fault.New(
+			fault.Provider,
+			"What was downloaded is no catalogue of models. The present one stays in use.",
+		)
 	}
 	text := rows.Text(today(), hostOf(address))
 	return len(rows), atomicfile.Update(c.downloadFile(), func([]byte) ([]byte, error) { return []byte(text), nil })
@@ -135,7 +138,10 @@ func (m sourceModel) entry() Entry {
 			accepted = append(accepted, "none")
 		}
 	}
-	levels := slices.DeleteFunc(slices.Clone(effort.Levels), func(l string) bool { return !slices.Contains(accepted, l) })
+	levels := slices.DeleteFunc(
+		slices.Clone(effort.Levels),
+		func(l string) bool { return !slices.Contains(accepted, l) },
+	)
 	if len(levels) > 0 && !slices.Equal(levels, []string{"none"}) {
 		entry.Efforts = levels
 	}

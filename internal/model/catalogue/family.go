@@ -61,7 +61,12 @@ func (c Catalogue) byFamily(host, id string) Entry {
 					continue
 				}
 				entry, _ := t.find(host, other)
-				best = Entry{Window: entry.Window, MaxOutput: entry.MaxOutput, DearAbove: entry.DearAbove, Relative: other}
+				best = Entry{
+					Window:    entry.Window,
+					MaxOutput: entry.MaxOutput,
+					DearAbove: entry.DearAbove,
+					Relative:  other,
+				}
 				bestRank = rank
 			}
 		}

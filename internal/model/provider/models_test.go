@@ -72,7 +72,10 @@ func TestEachServersNamesAndWindowsAreRead(t *testing.T) {
 		"an error": {list: `{"error":"no such route"}`},
 		"a page":   {list: `<html>`},
 	} {
-		url := documents(t, map[string]string{"/v1/models": c.list, "/props": c.props, "/api/v0/models": c.props, "/api/ps": c.props})
+		url := documents(
+			t,
+			map[string]string{"/v1/models": c.list, "/props": c.props, "/api/v0/models": c.props, "/api/ps": c.props},
+		)
 		models, err := Models(t.Context(), llm.Endpoint{BaseURL: url + "/v1"})
 		assert.Equal(t, c.want, models, name)
 		if c.want == nil {

@@ -29,7 +29,9 @@ func checkHeaders(cfg config.Config) (findings []Finding) {
 	for _, name := range cfg.ProviderNames() {
 		for _, variable := range cfg.Providers[name].UnsetVariables() {
 			findings = append(findings, Finding{
-				"keys", Problem, fmt.Sprintf("A header of %s takes its value from %s, which is not set.", name, variable),
+				"keys",
+				Problem,
+				fmt.Sprintf("A header of %s takes its value from %s, which is not set.", name, variable),
 				"Set it, or change the header in config.toml.",
 			})
 		}

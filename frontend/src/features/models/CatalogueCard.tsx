@@ -17,8 +17,8 @@ export function CatalogueCard({ setup }: { setup: Setup }) {
   return (
     <Card title="Catalogue" aside={button}>
       <small>
-        Where a provider does not list a model’s window and price, Belay goes by public data from pi and models.dev, as of{" "}
-        {setup.catalogue_date}. Refreshing downloads today’s from models.dev.
+        Where a provider does not list a model’s window and price, Belay goes by public data from pi and models.dev, as
+        of {setup.catalogue_date}. Refreshing downloads today’s from models.dev.
       </small>
       {refresh.data && <Notice tone="ok">Downloaded {plural(refresh.data.models, "model")}.</Notice>}
       <ErrorNotice error={refresh.error} />

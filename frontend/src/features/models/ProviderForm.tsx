@@ -102,10 +102,14 @@ export function ProviderForm({ setup, saved, onSaved, actions }: Props) {
       )}
       <div className="provider-address">
         <Field label="Base URL">
-          {(control) => <input {...control} {...bind("base_url")} placeholder={preset.example ?? "https://example.com/v1"} />}
+          {(control) => (
+            <input {...control} {...bind("base_url")} placeholder={preset.example ?? "https://example.com/v1"} />
+          )}
         </Field>
         {showsName && (
-          <Field label="Name">{(control) => <input {...control} {...bind("name")} onFocus={() => setNamed(true)} />}</Field>
+          <Field label="Name">
+            {(control) => <input {...control} {...bind("name")} onFocus={() => setNamed(true)} />}
+          </Field>
         )}
       </div>
       {(preset === other || connection.base_url !== preset.base_url) && (
