@@ -23,7 +23,7 @@ type sideRequest struct {
 }
 
 // ask makes the request if the budget allows it, and records its spending together
-// with what use makes of the reply. That is empty if there was none.
+// with what use makes of the reply. That is empty if there was no whole one.
 func (q sideRequest) ask(
 	ctx context.Context, log Log, budget parentBudget, use func(now session.State, reply string) []event.Payload,
 ) error {
@@ -40,6 +40,9 @@ func (q sideRequest) ask(
 		if err != nil { // its text may quote the conversation
 			slog.Warn("side request failed", "purpose", q.purpose, "code", fault.CodeOf(err))
 		}
+	}
+	if answer.Cut { // half a summary or a review would pass for the whole
+		answer.Text = ""
 	}
 	var spent []event.Payload
 	if answer.Member != "" {

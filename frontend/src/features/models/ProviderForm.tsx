@@ -23,6 +23,8 @@ function freeName(wanted: string, { providers }: Setup): string {
   return name;
 }
 
+const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: "center" });
+
 interface Props {
   setup: Setup;
   /** The provider to change; absent to add one. */
@@ -46,10 +48,14 @@ export function ProviderForm({ setup, saved, onSaved, actions }: Props) {
   const [named, setNamed] = useState(false);
 
   const test = useMutation({ mutationFn: api.listModels });
+  // Coming to the model's field asks too, but shows no notice, which would move that field away.
+  const offer = useMutation({ mutationFn: api.listModels });
+  const listed = test.data ?? offer.data;
   const save = useSettingsAction(api.addProvider);
 
   const change = (part: Connection) => {
     test.reset();
+    offer.reset();
     save.reset();
     setConnection({ ...connection, ...part });
   };
@@ -78,10 +84,10 @@ export function ProviderForm({ setup, saved, onSaved, actions }: Props) {
     setModel(id);
   };
   const list = () => {
-    if (test.isIdle && connection.base_url) test.mutate(connection);
+    if (!listed && !offer.isPending) offer.mutate(connection);
   };
   const showsName = !saved && (preset === other || named || connection.name !== preset.name);
-  const noMatch = test.data ? "Not in the provider’s list." : "No list of models. Type a name.";
+  const noMatch = listed ? "Not in the provider’s list." : (offer.error?.message ?? "Asking for the models…");
 
   const savedKeyHint =
     connection.base_url === saved?.base_url
@@ -138,8 +144,8 @@ export function ProviderForm({ setup, saved, onSaved, actions }: Props) {
             {...control}
             required={!setup.model}
             placeholder={preset.example ? "Your deployment’s name" : "Pick a model, or type its name"}
-            options={usualFirst(test.data?.models ?? []).map(suggestionOf)}
-            empty={test.isPending ? "Asking for the models…" : noMatch}
+            options={usualFirst(listed?.models ?? []).map(suggestionOf)}
+            empty={noMatch}
             value={model}
             onChange={pick}
             onFocus={list}
@@ -152,7 +158,11 @@ export function ProviderForm({ setup, saved, onSaved, actions }: Props) {
       {saved?.headers && connection.base_url !== saved.base_url && (
         <Notice tone="need">Its headers are not sent to a new address, and saving removes them.</Notice>
       )}
-      <ErrorNotice error={save.error} />
+      {save.error && (
+        <div ref={reveal}>
+          <ErrorNotice error={save.error} />
+        </div>
+      )}
       {actions(
         <Button type="submit" variant="main" busy={save.isPending}>
           {unlisted ? "Save anyway" : "Save"}
