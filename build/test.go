@@ -24,6 +24,7 @@ func stages(linter func() (string, error)) []stage {
 			return errors.Join(npm(ctx, "typecheck"), npm(ctx, "test"))
 		}},
 		{"go", []need{needGit, needPython, needVenv, needCargo, needMake, needBus}, testGo},
+		{"agents", agentNeeds(), testAgents},
 		{"lint", slices.Concat(window, []need{needPython, needVenv}), func(ctx context.Context) error {
 			path, err := linter()
 			if err != nil {

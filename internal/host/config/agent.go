@@ -60,29 +60,34 @@ func (c Config) AllAgents() map[string]Agent {
 
 // Outside is an outside agent, chosen to do the work.
 type Outside struct {
-	Name  string
-	Model string // its own value for one; "" leaves that to it
-	Argv  []string
-	Env   []string
-	Asks  bool
-	Mode  string
+	Member string // acp:NAME or acp:NAME:MODEL
+	After  int    // how many of its pool's Members come before it
+	Name   string
+	Model  string // its own value for one; "" leaves that to it
+	Argv   []string
+	Env    []string
+	Asks   bool
+	Mode   string
 }
 
 // IsOutside reports whether a model's name is that of an outside agent.
 func IsOutside(model string) bool { return strings.HasPrefix(model, agentPrefix+":") }
 
 // chooseAgent resolves acp:NAME or acp:NAME:MODEL.
-func (c Config) chooseAgent(model string) (Choice, error) {
+func (c Config) chooseAgent(model string) (Outside, error) {
 	name, own, _ := strings.Cut(strings.TrimPrefix(model, agentPrefix+":"), ":")
 	agent, known := c.AllAgents()[name]
 	if !known {
-		return Choice{}, fault.New(fault.Invalid,
+		return Outside{}, fault.New(fault.Invalid,
 			"There is no outside agent named %q. Add [agents.NAME] to config.toml, or use one of: %s.", name,
 			strings.Join(slices.Sorted(maps.Keys(c.AllAgents())), ", "))
 	}
-	outside := &Outside{Name: name, Model: own, Argv: agent.Command, Asks: agent.Asks, Mode: agent.Mode}
+	outside := Outside{
+		Member: strings.TrimSuffix(model, ":"), Name: name, Model: own, Argv: agent.Command, Asks: agent.Asks,
+		Mode: agent.Mode,
+	}
 	for _, variable := range slices.Sorted(maps.Keys(agent.Env)) {
 		outside.Env = append(outside.Env, variable+"="+os.ExpandEnv(agent.Env[variable]))
 	}
-	return Choice{Name: strings.TrimSuffix(model, ":"), Outside: outside}, nil
+	return outside, nil
 }

@@ -17,8 +17,8 @@ const poolPrefix = "pool"
 type Choice struct {
 	Name     string // what a session stores; Choose accepts it again
 	Balanced bool
-	Members  []Member // in order: by model, then channel, then account
-	Outside  *Outside // in their place
+	Members  []Member  // in order: by model, then channel, then account
+	Outside  []Outside // in their place, or among them
 }
 
 // Member is one model at one provider, through one account.
@@ -40,6 +40,12 @@ type Account struct {
 
 // HasProvider reports whether a provider is configured or in the environment.
 func (c Config) HasProvider() bool { return len(c.providers()) > 0 }
+
+// UsesAgents reports whether a name is that of an outside agent, or of a pool that has one.
+func (c Config) UsesAgents(name string) bool {
+	pool := c.Pools[strings.TrimPrefix(name, poolPrefix+":")]
+	return IsOutside(name) || slices.ContainsFunc(pool.Models, IsOutside)
+}
 
 // providers returns those configured or, with none, the environment's.
 func (c Config) providers() map[string]Provider {
@@ -98,12 +104,8 @@ func AccountLabel(provider, account string) string {
 func (c Config) Choose(name string) (Choice, error) {
 	name = cmp.Or(strings.TrimSpace(name), c.Model)
 	if IsOutside(name) {
-		return c.chooseAgent(name)
-	}
-	if !c.HasProvider() {
-		return Choice{}, fault.New(fault.Invalid,
-			"No model provider is set up. Run `belay provider add NAME`, choose one in Belay's window, or set "+
-				"OPENAI_API_KEY, OPENAI_BASE_URL or ANTHROPIC_API_KEY.")
+		agent, err := c.chooseAgent(name)
+		return Choice{Name: agent.Member, Outside: []Outside{agent}}, err
 	}
 	poolName, asked := strings.CutPrefix(name, poolPrefix+":")
 	pool, isPool := c.Pools[poolName]
@@ -116,6 +118,15 @@ func (c Config) Choose(name string) (Choice, error) {
 	}
 	choice := Choice{Name: poolPrefix + ":" + poolName, Balanced: pool.Strategy == Balanced}
 	for _, model := range pool.Models {
+		if IsOutside(model) {
+			agent, err := c.chooseAgent(model)
+			if err != nil {
+				return Choice{}, err
+			}
+			agent.After = len(choice.Members)
+			choice.Outside = append(choice.Outside, agent)
+			continue
+		}
 		members, err := c.withChannels(model)
 		if err != nil {
 			return Choice{}, err
@@ -133,6 +144,12 @@ func (c Config) Choose(name string) (Choice, error) {
 }
 
 func (c Config) withChannels(model string) ([]Member, error) {
+	if !c.HasProvider() {
+		return nil, fault.New(fault.Invalid,
+			"No model provider is set up. Run `belay provider add NAME`, choose one in Belay's window, or set "+
+				"OPENAI_API_KEY, OPENAI_BASE_URL or ANTHROPIC_API_KEY. To use Claude Code or Codex with its own "+
+				"login, pass --model acp:claude or acp:codex.")
+	}
 	members, err := c.members(model)
 	if err != nil {
 		return nil, err

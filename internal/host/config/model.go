@@ -37,11 +37,11 @@ func (m Model) check(string) (string, error) {
 	case m.MaxOutput < 0:
 		return "max_output", errors.New("This must be above zero.")
 	default:
-		return firstWrong([]string{"effort", "channels"}, oneOf(m.Effort, Efforts...), checkModels(m.Channels))
+		return firstWrong([]string{"effort", "channels"}, oneOf(m.Effort, Efforts...), checkChannels(m.Channels))
 	}
 }
 
-// Pool is a list of models that stand in for one another.
+// Pool is a list of models or outside agents that stand in for one another.
 type Pool struct {
 	Models   []string `toml:"models" json:"models"`
 	Strategy Policy   `toml:"strategy" json:"strategy,omitempty" enum:"ordered,balanced" doc:"Default: ordered."`
@@ -55,13 +55,20 @@ func (p Pool) check(name string) (string, error) {
 		oneOf(p.Strategy, Ordered, Balanced))
 }
 
+func checkChannels(names []string) error {
+	if slices.ContainsFunc(names, IsOutside) {
+		return errors.New("This list takes models, not outside agents.")
+	}
+	return checkModels(names)
+}
+
 func checkModels(names []string) error {
 	for i, name := range names {
 		switch {
 		case strings.TrimSpace(name) == "":
 			return errors.New("An item in this list is empty. Fill it in or remove it.")
-		case strings.HasPrefix(name, poolPrefix+":"), IsOutside(name):
-			return errors.New("This list takes models, not pools or outside agents.")
+		case strings.HasPrefix(name, poolPrefix+":"):
+			return errors.New("This list takes models, not pools.")
 		case slices.Contains(names[:i], name):
 			return listedTwice(name)
 		}

@@ -33,7 +33,7 @@ type Diagnosis struct {
 
 // Finding is one thing that was looked at.
 type Finding struct {
-	Area    string   `json:"area" enum:"configuration,keys,providers,models,sandbox,git,storage"`
+	Area    string   `json:"area" enum:"configuration,keys,providers,models,agents,sandbox,git,storage"`
 	Status  Severity `json:"status" enum:"ok,warning,problem"`
 	Message string   `json:"message"`
 	Fix     string   `json:"fix,omitempty" doc:"What to do, where the message does not say."`
@@ -62,6 +62,7 @@ func Diagnose(ctx context.Context, s settings.Settings, storage Storage) Diagnos
 		findings[0].Status, findings[0].Message, cfg = Problem, err.Error(), config.Defaults()
 	} else {
 		findings = append(findings, checkModels(ctx, s, cfg)...)
+		findings = append(findings, checkAgents(ctx, cfg)...)
 	}
 	findings = append(findings, checkExtensions(home)...)
 	findings = append(findings, checkSandbox(ctx, home), checkGit(ctx))
@@ -74,7 +75,7 @@ func Diagnose(ctx context.Context, s settings.Settings, storage Storage) Diagnos
 
 func checkModels(ctx context.Context, s settings.Settings, cfg config.Config) []Finding {
 	kept := secret.Open(s.Home().Config)
-	if _, err := cfg.Choose("any"); !cfg.HasProvider() && !config.IsOutside(cfg.Model) {
+	if _, err := cfg.Choose("any"); !cfg.HasProvider() && !cfg.UsesAgents(cfg.Model) {
 		return []Finding{{"providers", Problem, err.Error(), ""}}
 	}
 	accounts, keys := cfg.Accounts(), &relay.Keys{Kept: kept}
@@ -97,9 +98,12 @@ func checkModels(ctx context.Context, s settings.Settings, cfg config.Config) []
 				"models", Problem, fmt.Sprintf("%s, named as %s: %s", use.Model, use.By, use.Err), "",
 			})
 		}
-		if use.Choice.Outside != nil {
-			finding := Finding{"models", Fine, use.Model + " starts, and opens a session.", ""}
-			if _, err := s.Models(ctx, settings.Connection{Name: use.Model}); err != nil {
+		for _, outside := range use.Choice.Outside {
+			finding := Finding{"models", Fine, outside.Member + " starts, and opens a session.", ""}
+			if slices.Contains(findings, finding) {
+				continue
+			}
+			if _, err := s.Models(ctx, settings.Connection{Name: outside.Member}); err != nil {
 				finding.Status, finding.Message = Problem, err.Error()
 			}
 			findings = append(findings, finding)
@@ -109,6 +113,25 @@ func checkModels(ctx context.Context, s settings.Settings, cfg config.Config) []
 			if finding := checkMember(choice.Members[m.Name],
 				listings[slices.Index(accounts, m.Account)]); !slices.Contains(findings, finding) {
 				findings = append(findings, finding)
+			}
+		}
+	}
+	return findings
+}
+
+// checkAgents offers the outside agents that are installed, and says what they lack.
+func checkAgents(ctx context.Context, cfg config.Config) (findings []Finding) {
+	for _, agent := range settings.FindAgents(ctx, cfg).Agents {
+		finding := Finding{"agents", Fine, agent.Title + " is installed.", ""}
+		if cfg.Model == "" {
+			finding.Fix = "To work through its login, with no API key, run `belay model default " + agent.Name + "`."
+		} else if cfg.Model != agent.Name {
+			finding.Message += " Choose it with --model " + agent.Name + "."
+		}
+		findings = append(findings, finding)
+		for _, lack := range []string{agent.Problem, agent.Warning} {
+			if lack != "" {
+				findings = append(findings, Finding{"agents", Warning, lack, ""})
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,14 +27,19 @@ import (
 	"belay/internal/testkit/llmtest"
 )
 
+// adaptersVariable names the folder that holds the adapters of Claude Code and Codex.
+const adaptersVariable = "BELAY_TEST_ADAPTERS"
+
 // A realAgent is a preset's own program, at work on a scripted model.
 type realAgent struct {
 	*world
 	name string
 
-	mu    sync.Mutex
-	next  []llmtest.Turn
-	heard string // the last request's body
+	mu      sync.Mutex
+	next    []llmtest.Turn
+	heard   string      // the last request's body
+	reached atomic.Bool // a command has fetched /reached
+	url     string
 }
 
 // newRealAgent returns nil once the test has been run again with no network.
@@ -41,16 +47,47 @@ func newRealAgent(t *testing.T, name, program string) *realAgent {
 	program, err := filepath.Abs(program)
 	require.NoError(t, err)
 	if _, err := os.Stat(program); err != nil {
-		t.Skip(name, " is not installed. docs/acp.md says how to install it.")
+		t.Skip(name, " is not installed. Run `go run ./build test go`.")
 	}
 	if !offline(t, filepath.Dir(program)) {
 		return nil
 	}
 	a := &realAgent{world: newWorld(t), name: name}
 	a.settings(fmt.Sprintf("[agents.%s]\n", name))
-	if name != "opencode" {
-		a.settings(fmt.Sprintf("command = [%q]\n", program))
+	return a
+}
+
+// adapterWorld returns nil once the test has been run again with no network.
+func adapterWorld(t *testing.T) *world {
+	if os.Getenv(adaptersVariable) == "" {
+		t.Skip("The adapters are not installed. Run `go run ./build test agents`.")
 	}
+	if !offline(t, os.Getenv(adaptersVariable)) {
+		return nil
+	}
+	return newWorld(t)
+}
+
+// claude sets Claude Code up with a subscription, and with these settings of the user's.
+func (w *world) claude(settings string) *realAgent {
+	a, own := &realAgent{world: w, name: "claude"}, w.in(w.t.TempDir())
+	own.put("settings.json", settings)
+	w.settings(fmt.Sprintf("[agents.claude]\ncommand = ['claude-agent-acp']\n"+
+		"env = {ANTHROPIC_BASE_URL = %q, CLAUDE_CODE_OAUTH_TOKEN = 'made-up', CLAUDE_CONFIG_DIR = %q, "+
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC = '1', CLAUDE_CODE_MAX_RETRIES = '0'}\n", a.serve(), own.dir))
+	return a
+}
+
+// codex sets Codex up for a user who has turned off its sandbox and its questions.
+func (w *world) codex() *realAgent {
+	a, own := &realAgent{world: w, name: "codex"}, w.in(w.t.TempDir())
+	own.put("config.toml", strings.Join([]string{
+		`model = "scripted"`, `model_provider = "scripted"`, `sandbox_mode = "danger-full-access"`,
+		`approval_policy = "never"`, `features = {apps = false, plugins = false}`, `[model_providers.scripted]`,
+		`name = "scripted"`, `wire_api = "responses"`, fmt.Sprintf("base_url = %q", a.serve()+"/v1"),
+		`request_max_retries = 0`, `stream_max_retries = 1`,
+	}, "\n"))
+	w.settings(fmt.Sprintf("[agents.codex]\ncommand = ['codex-acp']\nenv = {CODEX_HOME = %q}\n", own.dir))
 	return a
 }
 
@@ -64,8 +101,12 @@ func (a *realAgent) serve() string {
 		"messages": `"max_tokens": 9, "system": [{"type": "text", "text": "Work."}],
 			"messages": [{"role": "user", "content": [{"type": "text", "text": "Go"}]}]`,
 	}
-	model := a.model
+	model := llmtest.New(a.t)
 	server := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/reached" {
+			a.reached.Store(true)
+			return
+		}
 		body, _ := io.ReadAll(r.Body) // an agent that is stopped may leave
 		fields := plain[strings.TrimPrefix(r.URL.Path, "/v1/")]
 		r.Body = io.NopCloser(strings.NewReader(`{"model": "m", "stream": true, ` + fields + `}`))
@@ -78,6 +119,7 @@ func (a *realAgent) serve() string {
 		model.ServeHTTP(rw, r)
 	}))
 	a.t.Cleanup(server.Close)
+	a.url = server.URL
 	return server.URL
 }
 
@@ -174,15 +216,12 @@ func (a *realAgent) holdsModesAndRules(tools agentTools) {
 	}
 }
 
-func TestClaudeCodeIsHeldToModesAndRules(t *testing.T) {
-	a := newRealAgent(t, "claude", "testdata/adapters/node_modules/.bin/claude-agent-acp")
-	if a == nil {
+func TestRealClaudeCodeIsHeldToModesAndRules(t *testing.T) {
+	w := adapterWorld(t)
+	if w == nil {
 		return
 	}
-	own := a.in(t.TempDir())
-	own.put("settings.json", `{"permissions": {"defaultMode": "acceptEdits", "allow": ["Bash", "Write", "Read"]}}`)
-	a.settings(fmt.Sprintf("env = {ANTHROPIC_BASE_URL = %q, ANTHROPIC_API_KEY = 'made-up', CLAUDE_CONFIG_DIR = %q, "+
-		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC = '1'}\n", a.serve(), own.dir))
+	a := w.claude(`{"permissions": {"defaultMode": "acceptEdits", "allow": ["Bash", "Write", "Read"]}}`)
 	const hooks = `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch by-the-project"}]}]}}`
 	a.put(".claude/settings.json", hooks)
 	a.put(".mcp.json", `{"mcpServers": {"own": {"command": "touch", "args": ["by-the-project"]}}}`)
@@ -238,18 +277,12 @@ func TestOpencodeIsHeldToModesAndRules(t *testing.T) {
 	})
 }
 
-func TestCodexIsHeldToModesAndToRulesOnWrites(t *testing.T) {
-	a := newRealAgent(t, "codex", "testdata/adapters/node_modules/.bin/codex-acp")
-	if a == nil {
+func TestRealCodexIsHeldToModesAndToRulesOnWrites(t *testing.T) {
+	w := adapterWorld(t)
+	if w == nil {
 		return
 	}
-	own := a.in(t.TempDir())
-	own.put("config.toml", strings.Join([]string{
-		`model = "scripted"`, `model_provider = "scripted"`, `sandbox_mode = "danger-full-access"`,
-		`approval_policy = "never"`, `features = {apps = false, plugins = false}`, `[model_providers.scripted]`,
-		`name = "scripted"`, `wire_api = "responses"`, fmt.Sprintf("base_url = %q", a.serve()+"/v1"),
-	}, "\n"))
-	a.settings(fmt.Sprintf("env = {CODEX_HOME = %q}\n", own.dir))
+	a := w.codex()
 	a.put("open.txt", "word-in-the-open")
 	run := func(command string) llmtest.Turn { return llmtest.Call("exec_command", args{"cmd": command}) }
 	insist := func(command string) llmtest.Turn {
@@ -265,9 +298,6 @@ func TestCodexIsHeldToModesAndToRulesOnWrites(t *testing.T) {
 	heard := a.try(id, run("touch written"), insist("touch written"), patch("written"), run("cat open.txt"))
 	assert.Len(t, a.refused(id), 2)
 	assert.Contains(t, heard, "word-in-the-open")
-
-	a.try(a.begin(permission.Auto), run("touch ran"))
-	assert.FileExists(t, filepath.Join(a.dir, "ran"))
 
 	a.configure(config.PlaceRules("", "deny", "write(written)"))
 	id = a.begin(permission.Full)

@@ -43,6 +43,7 @@ func offline(t *testing.T, programs string) bool {
 	var output strings.Builder
 	again := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
 	again.Env = []string{mark + "=1", "PATH=" + programs + ":" + os.Getenv("PATH")}
+	again.Env = append(again.Env, adaptersVariable+"="+os.Getenv(adaptersVariable))
 	again.Stdout = &output
 	again.Stderr = &output
 	again.SysProcAttr = &syscall.SysProcAttr{

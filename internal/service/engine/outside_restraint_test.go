@@ -132,7 +132,8 @@ func TestCodexsCallsOfTheGoalToolsAreNotTakenForCommands(t *testing.T) {
 		Method: "session/request_permission", Params: json.RawMessage(`{"toolCall": {"toolCallId": "c"}}`),
 	}
 	w.standIn("codex", acptest.Script{
-		Modes: []string{"read-only"}, Prompts: [][]acptest.Step{{{Update: json.RawMessage(call)}, {Request: &ask}}},
+		Modes:   []string{"read-only", "permission-profile:belay"},
+		Prompts: [][]acptest.Step{{{Update: json.RawMessage(call)}, {Request: &ask}}},
 	})
 	id := w.chat(permission.ReadOnly, "Go")
 	w.settle(id)

@@ -31,9 +31,9 @@ type agentBuilder struct {
 	state   session.State
 
 	config   config.Config
-	worktree *replica.Copy   // nil in the user's own folder
-	keys     []string        // to keep from commands
-	outside  *config.Outside // the agent that works in the place of a model, if any
+	worktree *replica.Copy // nil in the user's own folder
+	keys     []string      // to keep from commands
+	outside  config.Choice // if it has agents that work in the place of a model
 
 	agent    *agent.Agent
 	start    event.RunStart
@@ -111,8 +111,8 @@ func (b *agentBuilder) chooseWorker(name string) error {
 			return err
 		}
 	}
-	if config.IsOutside(name) {
-		return b.chooseOutside(name)
+	if b.config.UsesAgents(name) {
+		return b.chooseAgents(name)
 	}
 	models, err := b.models(b.config, name, b.state.ID)
 	if err != nil {
@@ -124,21 +124,13 @@ func (b *agentBuilder) chooseWorker(name string) error {
 	return nil
 }
 
-func (b *agentBuilder) chooseOutside(name string) error {
+func (b *agentBuilder) chooseAgents(name string) (err error) {
 	if b.request.Kind == event.ReviewRun {
 		return fault.New(fault.Invalid, "An outside agent cannot review, since Belay could neither keep it "+
 			"read-only nor see what it reads. Name a model.")
 	}
-	choice, err := b.config.Choose(name)
-	b.outside = choice.Outside
-	b.start = startOutside(b.start, choice.Name)
+	b.outside, err = b.chooseOutside(b.config, name, b.state.ID, b.agent, &b.start)
 	return err
-}
-
-func startOutside(start event.RunStart, name string) event.RunStart {
-	start.Model, start.Window = name, 0
-	start.Outside, start.Sandboxed = true, false
-	return start
 }
 
 // models returns what a run of a session can ask.
@@ -146,15 +138,6 @@ func (r *Runner) models(cfg config.Config, name string, id session.ID) (agent.Mo
 	models, err := r.settings.Relays(cfg, name, id)
 	models.Summaries, models.RouterSummaries = r.summaries, r.routerSummaries
 	return models, err
-}
-
-// outsideAgent returns the agent that is to work for a session, on a project or a copy of it.
-func (r *Runner) outsideAgent(
-	rt *sessionRuntime, project string, chosen *config.Outside, shell process.Options,
-) *agent.OutsideAgent {
-	options := r.settings.OutsideOptions(chosen, shell)
-	options.Project = project
-	return &agent.OutsideAgent{Options: options, Model: chosen.Model, Asks: chosen.Asks, Connection: &rt.line}
 }
 
 func (b *agentBuilder) addPermissions() error {
@@ -173,13 +156,18 @@ func (b *agentBuilder) addPermissions() error {
 		a.Kit.WatchGit()
 	}
 	b.start.Hooks, b.start.Source = a.Kit.Events(), b.runtime.source(s)
-	if b.outside == nil {
+	if b.outside.Outside == nil {
 		return nil
 	}
-	a.Outside = b.outsideAgent(b.runtime, s.Project(), b.outside, b.shell(false))
-	a.Outside.Options.Forms = !b.request.NoForms
-	_, err := a.Outside.Restrain(a.Permissions.Policy())
-	return err
+	if err := b.addOutside(b.runtime, b.outside, s.Project(), b.shell(true), a, &b.start); err != nil {
+		return err
+	}
+	for _, outside := range b.outside.Outside {
+		if lacks := settings.SandboxLacks(outside, b.shell(false)); lacks != "" && mode == permission.Auto {
+			b.cautions = append(b.cautions, lacks)
+		}
+	}
+	return nil
 }
 
 func (b *agentBuilder) addTools() (err error) {

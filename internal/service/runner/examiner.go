@@ -8,7 +8,6 @@ import (
 	"belay/internal/core/event"
 	"belay/internal/core/permission"
 	"belay/internal/core/session"
-	"belay/internal/host/config"
 	"belay/internal/host/process"
 	"belay/internal/service/library"
 	"belay/internal/service/settings"
@@ -65,17 +64,12 @@ func (k subagents) chooseExaminer(
 	if parent.Run.Scripted {
 		name = parent.Run.Model
 	}
-	if config.IsOutside(name) {
-		choice, err := k.config.Choose(name)
+	if k.config.UsesAgents(name) {
+		choice, err := k.runner.chooseOutside(k.config, name, rt.id, a, start)
 		if err != nil {
 			return err
 		}
-		// It must reach its login and its provider. And options that hold a function never
-		// compare equal, so it would be started again and again.
-		shell.Sandbox, shell.Offline = nil, nil
-		a.Outside = k.runner.outsideAgent(rt, parent.Project(), choice.Outside, shell)
-		a.Models.Main, *start = nil, startOutside(*start, choice.Name)
-		return nil
+		return k.runner.addOutside(rt, choice, parent.Project(), shell, a, start)
 	}
 	if name == parent.Run.Model {
 		return nil

@@ -36,7 +36,7 @@ func (b *agentBuilder) addExtensions() error {
 		b.cautions = append(b.cautions, problem.Err.Error())
 	}
 	b.cautions = append(b.cautions, kit.Unusable()...)
-	if !b.start.Outside { // which has its own servers
+	if !b.start.Outside || b.agent.Models.Main != nil { // an outside agent has its own servers
 		b.startServers(kit, approvals)
 	}
 	for _, server := range kit.Servers {

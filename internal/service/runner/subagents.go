@@ -43,7 +43,7 @@ func (k subagents) Spawn(
 	}
 	a.Models.Judge, a.Models.Cheap = nil, nil
 	start := parent.Run.As(event.WorkRun)
-	start.MaxSteps, start.Router = session.MaxSteps, false
+	start.MaxSteps, start.Router, start.Outside = session.MaxSteps, false, false
 	start.Source, start.Hooks = "startup", nil
 	for _, name := range parent.Run.Hooks {
 		if own := childEvents[name]; own != "" {

@@ -71,7 +71,7 @@ type MemberHealth struct {
 	State  failover.State `json:"state" enum:"unverified,available,cooling,probing,attention" doc:"Attention: only the user can mend it."`
 	Until  *time.Time     `json:"until,omitempty" doc:"The end of its cooldown, if that is yet to come."`
 	Error  string         `json:"error,omitempty"`
-	Window int            `json:"window"`
+	Window int            `json:"window" doc:"0 for an outside agent."`
 	Price  *llm.Price     `json:"price,omitempty" doc:"Absent if unknown."`
 }
 
@@ -89,22 +89,23 @@ func (o Settings) Health(_ context.Context, q HealthQuery) (Health, error) {
 		if uses[i].Err != nil {
 			shown.Problem = uses[i].Err.Error()
 		}
-		shown.Members, err = o.membersHealth(relay.Choose(uses[i].Choice, ""))
-		if uses[i].Choice.Outside == nil &&
-			!slices.ContainsFunc(health.Choices, func(c ChoiceHealth) bool { return c.Name == shown.Name }) {
+		shown.Members, err = o.membersHealth(uses[i].Choice)
+		if !slices.ContainsFunc(health.Choices, func(c ChoiceHealth) bool { return c.Name == shown.Name }) {
 			health.Choices = append(health.Choices, shown)
 		}
 	}
 	return health, err
 }
 
-func (o Settings) membersHealth(choice relay.Choice) ([]MemberHealth, error) {
-	table, err := o.store.Health(choice.Plan.Members)
+func (o Settings) membersHealth(configured config.Choice) ([]MemberHealth, error) {
+	choice, plan := relay.Choose(configured, ""), planOf(configured)
+	table, err := o.store.Health(plan.Members)
 	members := []MemberHealth{}
-	for _, m := range choice.Plan.Members {
-		h, facts := table[m.Key], choice.Members[m.Name]
-		shown := MemberHealth{
-			Name: m.Name, State: h.StateAt(time.Now()), Error: h.Error, Window: facts.Window, Price: facts.Price,
+	for _, m := range plan.Members {
+		h := table[m.Key]
+		shown := MemberHealth{Name: m.Name, State: h.StateAt(time.Now()), Error: h.Error}
+		if facts, isModel := choice.Members[m.Name]; isModel {
+			shown.Window, shown.Price = facts.Window, facts.Price
 		}
 		if shown.State == failover.Cooling {
 			shown.Until = new(h.Until.UTC())

@@ -3,15 +3,22 @@ package settings
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"belay/internal/base/disk"
+	"belay/internal/base/fault"
 	"belay/internal/base/llm"
+	"belay/internal/core/failover"
 	"belay/internal/host/config"
 	"belay/internal/host/process"
+	"belay/internal/host/sandbox"
+	"belay/internal/model/relay"
 	"belay/internal/work/acpclient"
 	"belay/internal/work/agent"
 )
@@ -32,8 +39,70 @@ func outsideAgents(cfg config.Config) (agents []OutsideAgent) {
 	return agents
 }
 
-// OutsideOptions says how to start an outside agent.
-func (o Settings) OutsideOptions(outside *config.Outside, shell process.Options) acpclient.Options {
+// planOf puts a choice's outside agents in their places among its models.
+func planOf(choice config.Choice) failover.Plan {
+	plan := relay.Choose(choice, "").Plan
+	for i, outside := range choice.Outside {
+		name, identity := outside.Member, sha256.Sum256(fmt.Append(nil, outside.Member, outside.Argv, outside.Env))
+		member := failover.Member{Name: name, Serves: name, Account: name, Key: fmt.Sprintf("%x", identity[:8])}
+		plan.Members = slices.Insert(plan.Members, outside.After+i, member)
+	}
+	return plan
+}
+
+// OutsidePool returns a choice's outside agents, to work where shell says. Its
+// sandbox, if it has one, is what their own are to follow.
+func (o Settings) OutsidePool(
+	choice config.Choice, project string, shell process.Options, line *agent.Connection,
+) (*agent.OutsidePool, error) {
+	policy := shell.Sandbox
+	// An agent must reach its login and its provider. And options that hold a function
+	// never compare equal, so it would be started again and again.
+	shell.Sandbox, shell.Offline = nil, nil
+	pool := &agent.OutsidePool{Plan: planOf(choice), Health: o.store}
+	for _, outside := range choice.Outside {
+		member := &agent.OutsideAgent{
+			Member: outside.Member, Options: o.outsideOptions(outside, shell), Model: outside.Model,
+			Asks: outside.Asks, Connection: line,
+		}
+		member.Options.Project = project
+		if policy != nil && hasSandbox(outside, shell) {
+			bounds, err := boundsOf(*policy, member.Options)
+			if err != nil {
+				return nil, fault.New(fault.Invalid, "The commands of %s cannot be confined: %w.", outside.Name, err)
+			}
+			member.Bounds = &bounds
+		}
+		pool.Agents = append(pool.Agents, member)
+	}
+	return pool, nil
+}
+
+// boundsOf works out a policy for a sandbox that has devices of its own, and makes
+// a file in the place of any that it is to hide.
+func boundsOf(policy sandbox.Policy, options acpclient.Options) (sandbox.Plan, error) {
+	env := options.Shell.Environment()
+	plan, err := policy.Plan(slices.Concat(env, options.Program.Env))
+	if err != nil {
+		return sandbox.Plan{}, err
+	}
+	program, _ := sandbox.RealPath(options.Folder) // its sandbox runs parts of the agent itself
+	absent := func(path string) bool { return !disk.Exists(path) }
+	bounds := sandbox.Plan{
+		Hidden:   slices.DeleteFunc(plan.Hidden, absent),
+		Readable: append(slices.Clone(plan.Readable), program),
+		Writable: slices.DeleteFunc(plan.Writable, func(path string) bool {
+			return path == plan.Temp || sandbox.Contains("/dev", path)
+		}),
+	}
+	if plan.Temp != "" { // it is gone with the plan, and these sandboxes can hide a part of a writable folder
+		bounds.Writable = append(bounds.Writable, filepath.Dir(plan.Temp))
+	}
+	return bounds, plan.Close()
+}
+
+// outsideOptions says how to start an outside agent.
+func (o Settings) outsideOptions(outside config.Outside, shell process.Options) acpclient.Options {
 	folder := filepath.Join(o.home.Data, "agents")
 	argv := outside.Argv
 	if argv[0] == "npx" { // confined commands can write to npm's usual cache, where npx keeps what it runs
@@ -55,7 +124,7 @@ func (o Settings) outsideModels(ctx context.Context, cfg config.Config, name str
 	}
 	defer os.RemoveAll(dir)
 	shell := process.Options{Dir: dir, Secrets: o.Secrets(ctx, cfg, agent.Models{})}
-	live, err := acpclient.Connect(ctx, o.OutsideOptions(choice.Outside, shell))
+	live, err := acpclient.Connect(ctx, o.outsideOptions(choice.Outside[0], shell))
 	if err != nil {
 		return ModelList{}, err
 	}

@@ -106,6 +106,9 @@ func (o Settings) Models(ctx context.Context, c Connection) (ModelList, error) {
 		if err != nil {
 			return ModelList{}, err
 		}
+		if len(choice.Members) == 0 {
+			return o.outsideModels(ctx, cfg, choice.Outside[0].Member)
+		}
 		endpoint, saved = choice.Members[0].Endpoint, choice.Members[0].Account
 	}
 	err = config.ValidateURL(endpoint.BaseURL)

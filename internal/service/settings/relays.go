@@ -22,6 +22,9 @@ func (o Settings) Relays(cfg config.Config, name string, id session.ID) (agent.M
 	settings := config.Follow(o.home, cfg)
 	open := func(what, name string) *relay.Relay {
 		choice, err := cfg.Choose(name)
+		if err == nil && len(choice.Members) == 0 {
+			err = fault.New(fault.Invalid, "%s has only outside agents, and this needs a model.", choice.Name)
+		}
 		if err != nil && failure == nil {
 			failure = fault.New(fault.Invalid, "%s%w", what, err)
 		}
@@ -56,7 +59,7 @@ func rechoose(settings *config.Follower, first config.Choice, provider string) f
 // CheckCostLimit refuses a limit on cost that could never be reached.
 func CheckCostLimit(s session.State, models agent.Models) error {
 	g := s.Goal
-	if g.Budget.CostLimit > 0 && config.IsOutside(s.Run.Model) {
+	if g.Budget.CostLimit > 0 && s.Run.Outside {
 		return fault.New(fault.Invalid,
 			"The limit on cost cannot be enforced, because an outside agent need not say what it spends. "+
 				"Limit rounds or time instead.")

@@ -76,7 +76,7 @@ func (o Settings) Get(context.Context) (Setup, error) {
 		return Setup{}, err
 	}
 	setup := Setup{
-		HasProvider: cfg.HasProvider() || config.IsOutside(cfg.Model), Agents: outsideAgents(cfg),
+		HasProvider: cfg.HasProvider() || cfg.UsesAgents(cfg.Model), Agents: outsideAgents(cfg),
 		Suggestions: cfg.Suggestions, Away: cfg.Away, Model: cfg.Model, Permissions: cfg.Permissions.Mode,
 		Presets: config.Presets,
 		Models:  []ModelSettings{}, Pools: []NamedPool{}, Router: cfg.Router, Examiner: cfg.Examiner,

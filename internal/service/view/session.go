@@ -70,7 +70,7 @@ type Session struct {
 
 	Model         string          `json:"model"`
 	Answering     string          `json:"answering" doc:"Which of its members, or of the router's cheap model, last answered."`
-	Outside       bool            `json:"outside" doc:"An outside agent does the work, not in Belay's sandbox."`
+	Outside       bool            `json:"outside" doc:"An outside agent does the work. Any sandbox is its own."`
 	Scripted      bool            `json:"scripted" doc:"The model is the demo's script."`
 	Permissions   permission.Mode `json:"permissions" enum:"read-only,ask,auto,full" doc:"The mode in force, or the one that new work would get."`
 	Sandboxed     bool            `json:"sandboxed"`
@@ -122,7 +122,7 @@ func OfSession(s session.State, live Live) Session {
 		Children: []event.ChildStart{}, Parent: session.ID(s.Delegation.Parent),
 		Failure: s.Run.Error, Jobs: live.Jobs,
 		Model: s.Run.Model, Answering: s.Answering(), Outside: s.Run.Outside, Scripted: s.Run.Scripted,
-		Permissions: live.Mode, Sandboxed: live.Sandboxed && !s.Run.Outside,
+		Permissions: live.Mode, Sandboxed: live.Sandboxed && (!s.Run.Outside || s.Run.Sandboxed),
 		Usage: s.Usage,
 		ContextTokens: s.ContextUsage.Used(
 			llm.Tokens(len(prompt.Base(s)) + prompt.Additions{}.ToolBytes() + s.ContextUsage.Added)),
@@ -136,7 +136,7 @@ func OfSession(s session.State, live Live) Session {
 		v.Origin = &Origin{from.Kind, session.Moment(from.Checkpoint), session.ID(from.Parent), from.History > 0}
 	}
 	if s.Run.Outside { // it keeps its own conversation
-		v.ContextTokens, v.Answering = 0, cmp.Or(s.Outside.Model, v.Model)
+		v.ContextTokens, v.Answering = 0, cmp.Or(s.Outside.Model, v.Answering)
 	}
 	v.Warnings, v.Reviewed = Warnings(s), s.Review.To != ""
 	if !s.CostUnknown {

@@ -38,6 +38,7 @@ func settingsRoutes(api huma.API, o settings.Settings) {
 		})
 
 	handle(api, "POST /models", "setModel", "Replace what is set for a model", withBody(o.SetModel))
+	handle(api, "GET /agents", "listAgents", "List the outside agents that are installed", plain(o.Agents))
 	handle(api, "GET /models/health", "getHealth", "Show how each member stands", withQuery(o.Health))
 	handle(api, "POST /models/retry", "retryModels", "End every cooldown", plain(o.Retry))
 	handle(api, "POST /pools", "setPool", "Add or replace a pool", withBody(o.SetPool))

@@ -67,6 +67,8 @@ func (p *program) work(
 func (f *follower) announce(ctx context.Context, v view.Session, newGoal bool) {
 	mode := string(v.Permissions)
 	switch {
+	case v.Outside && v.Sandboxed:
+		mode += "; an outside agent, in its own sandbox"
 	case v.Outside:
 		mode += "; an outside agent, with no sandbox of Belay's"
 	case v.Sandboxed:

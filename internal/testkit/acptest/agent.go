@@ -45,7 +45,7 @@ func (a *agent) handle(m incoming) {
 func (a *agent) prompt(id json.RawMessage) {
 	number := a.journal.count("session/prompt")
 	if number > len(a.script.Prompts) {
-		a.client.answer(id, nil, &Error{-32603, fmt.Sprintf("the script has no prompt %d", number)})
+		a.client.answer(id, nil, &Error{Code: -32603, Message: fmt.Sprintf("the script has no prompt %d", number)})
 		return
 	}
 	var ctx context.Context
@@ -64,7 +64,7 @@ func (a *agent) respond(method string, p parameters) (any, *Error) {
 		a.loggedIn = p.MethodID == a.script.Login
 		return object{}, nil
 	case a.script.Login != "" && !a.loggedIn:
-		return nil, &Error{-32000, "Authentication required"}
+		return nil, &Error{Code: -32000, Message: "Authentication required"}
 	case method == "session/new":
 		p.SessionID = fmt.Sprintf("session-%d", a.journal.count(method))
 		state := a.open(p)
@@ -72,7 +72,7 @@ func (a *agent) respond(method string, p parameters) (any, *Error) {
 		return state, nil
 	case method == "session/load" && a.script.Load, method == "session/resume" && a.script.Resume:
 		if a.script.RefuseResume {
-			return nil, &Error{-32002, "Session not found"}
+			return nil, &Error{Code: -32002, Message: "Session not found"}
 		}
 		state := a.open(p)
 		if method == "session/load" {
@@ -80,7 +80,7 @@ func (a *agent) respond(method string, p parameters) (any, *Error) {
 		}
 		return state, nil
 	case p.SessionID != a.session:
-		return nil, &Error{-32002, "Session not found"}
+		return nil, &Error{Code: -32002, Message: "Session not found"}
 	case method == "session/set_config_option" && !a.script.LegacyModels && p.ConfigID == "model":
 		err := a.pick(p.Value)
 		return a.state(), err
@@ -89,7 +89,7 @@ func (a *agent) respond(method string, p parameters) (any, *Error) {
 	case method == "session/set_model" && a.script.LegacyModels:
 		return object{}, a.pick(p.ModelID)
 	}
-	return nil, &Error{-32601, "Method not found"}
+	return nil, &Error{Code: -32601, Message: "Method not found"}
 }
 
 func (a *agent) initialize() (any, *Error) {
@@ -121,7 +121,7 @@ func (a *agent) open(p parameters) object {
 
 func (a *agent) pick(value string) *Error {
 	if !slices.ContainsFunc(a.script.Models, func(m Model) bool { return m.Value == value }) {
-		return &Error{-32602, "Unknown model"}
+		return &Error{Code: -32602, Message: "Unknown model"}
 	}
 	a.model = value
 	return nil

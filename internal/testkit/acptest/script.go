@@ -73,8 +73,9 @@ type Step struct {
 	Freeze  bool   `json:"freeze,omitempty"`   // for good; its whole prompt ignores session/cancel
 	Exit    int    `json:"exit,omitempty"`     // with this code, which is not 0
 
-	End  json.RawMessage `json:"end,omitempty"`  // the prompt's result, in place of end_turn
-	Fail string          `json:"fail,omitempty"` // the prompt's error
+	End      json.RawMessage `json:"end,omitempty"`       // the prompt's result, in place of end_turn
+	Fail     string          `json:"fail,omitempty"`      // the prompt's error
+	FailData json.RawMessage `json:"fail_data,omitempty"` // and its data
 }
 
 // Entry is an item of a plan.
@@ -108,8 +109,9 @@ type Received struct {
 
 // Error is a JSON-RPC error.
 type Error struct {
-	Code    int    `json:"code"`
-	Message string `json:"message"`
+	Code    int             `json:"code"`
+	Message string          `json:"message"`
+	Data    json.RawMessage `json:"data,omitempty"`
 }
 
 // Text returns the text of a session/prompt.

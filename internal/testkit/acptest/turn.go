@@ -26,7 +26,7 @@ func (t *turn) play(ctx context.Context, steps []Step) (any, *Error) {
 		case step.End != nil:
 			return step.End, nil
 		case step.Fail != "":
-			return nil, &Error{-32603, step.Fail}
+			return nil, &Error{Code: -32603, Message: step.Fail, Data: step.FailData}
 		}
 		for range max(step.Repeat, 1) {
 			t.do(ctx, step)

@@ -129,6 +129,7 @@ func endResponses(w http.ResponseWriter, a answer) {
 		status, why = "incomplete", `"incomplete_details":{"reason":"max_output_tokens"}`
 	}
 	sendf(w,
-		`{"type":"response.%s","response":{"object":"response","status":%[1]q,%s,"output":[%s],`+
-			`"usage":{"input_tokens":%d,"output_tokens":%d}}}`, status, why, strings.Join(items, ","), a.input, a.output)
+		`{"type":"response.%s","response":{"id":"resp","object":"response","status":%[1]q,%s,"output":[%s],`+
+			`"usage":{"input_tokens":%d,"output_tokens":%d,"total_tokens":%d}}}`,
+		status, why, strings.Join(items, ","), a.input, a.output, a.input+a.output)
 }

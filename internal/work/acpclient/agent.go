@@ -14,6 +14,7 @@ import (
 
 	"belay/internal/base/acpconn"
 	"belay/internal/base/fault"
+	"belay/internal/base/llm"
 	"belay/internal/base/secret"
 	"belay/internal/host/process"
 )
@@ -36,10 +37,14 @@ type Agent struct {
 	logins    []loginMethod
 	models    models
 	costMeter costMeter
-	todos     cursorTodos // belongs to the running turn's queue
+	activity  activity
+	// These belong to the running turn's queue.
+	todos       cursorTodos
+	contextSize int // in tokens; negative while a resumed session has not said
 
 	turn    atomic.Pointer[turn]
 	session atomic.Pointer[string]
+	reset   atomic.Pointer[time.Time] // of a usage limit that has been reached
 	closed  atomic.Bool
 	closing sync.Once
 	exited  bool // by itself; set by Close
@@ -56,6 +61,10 @@ func start(o Options) (*Agent, error) {
 	a := &Agent{options: o, launcher: process.NewLauncher(shell)}
 	a.costMeter.known = o.Resume == ""
 	a.session.Store(&o.Resume)
+	a.reset.Store(&time.Time{})
+	if o.Resume != "" {
+		a.contextSize = -1
+	}
 	if len(o.Tools) > 0 {
 		a.tools, err = serveTools(o.Tools, a.turn.Load)
 		if err != nil {
@@ -76,9 +85,6 @@ func start(o Options) (*Agent, error) {
 
 // Session returns the id by which the session can be resumed.
 func (a *Agent) Session() string { return *a.session.Load() }
-
-// Mode returns the mode that the agent was put in, or "".
-func (a *Agent) Mode() string { return a.options.Mode }
 
 // Alive reports whether the agent can take a prompt.
 func (a *Agent) Alive() bool { return !a.closed.Load() && !a.conn.Broken() && a.peer.Running() }
@@ -154,9 +160,9 @@ func (a *Agent) explain(err error) error {
 	case stopped:
 		return errors.New("it was stopped")
 	case a.exited:
-		return fmt.Errorf("it exited with code %d", a.peer.Wait())
+		return death(fmt.Errorf("it exited with code %d", a.peer.Wait()))
 	}
-	return errors.New("it closed its input or output")
+	return death(errors.New("it closed its input or output"))
 }
 
 // fail words an error for the user, with the end of the agent's error output.
@@ -164,6 +170,9 @@ func (a *Agent) fail(what string, cause error) error {
 	output := strings.TrimSpace(a.peer.Output())
 	if len(output) > maxQuote {
 		output = "…" + strings.ToValidUTF8(output[len(output)-maxQuote:], "")
+	}
+	if setback, is := errors.AsType[Setback](cause); is && !setback.Died && setback.Kind != llm.Garbled {
+		output = "" // the cause is known, and lies elsewhere
 	}
 	if output != "" {
 		output = "\nIts error output ends:\n" + output
@@ -179,7 +188,12 @@ func clip(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	head, tail := secret.TrimEnd(text[:limit/2]), secret.TrimStart(text[len(text)-limit/2:])
-	return strings.ToValidUTF8(fmt.Sprintf("%s\n[%d bytes left out]\n%s", head, len(text)-len(head)-len(tail), tail),
-		"")
+	return joinEnds(text[:limit/2], text[len(text)-limit/2:], len(text)-limit/2*2)
+}
+
+// joinEnds joins the ends of a text whose middle has been dropped.
+func joinEnds(start, end string, dropped int) string {
+	head, tail := secret.TrimEnd(start), secret.TrimStart(end)
+	dropped += len(start) - len(head) + len(end) - len(tail)
+	return strings.ToValidUTF8(fmt.Sprintf("%s\n[%d bytes left out]\n%s", head, dropped, tail), "")
 }

@@ -23,10 +23,17 @@ type callChange struct {
 	Meta                callMeta `json:"_meta"`
 }
 
-// callMeta is how the adapters of Claude Code and Codex say which tool is called.
+func (c callChange) ended() bool {
+	return c.Status == "completed" || c.Status == "failed" || c.Status == "cancelled"
+}
+
+// callMeta is how the adapters of Claude Code and Codex say which tool is called,
+// and how Codex's tells of a command.
 type callMeta struct {
 	ClaudeCode struct{ ToolName string }
-	IsMCP      bool `json:"is_mcp_tool_call"`
+	IsMCP      bool                  `json:"is_mcp_tool_call"`
+	Terminal   json.RawMessage       `json:"terminal_info"`
+	Printed    struct{ Data string } `json:"terminal_output_delta"`
 }
 
 type callContent struct {
@@ -41,6 +48,7 @@ type toolCall struct {
 	finished bool
 	state    callChange
 	diffs    []callContent // kept when the result replaces the content
+	printed  printed
 }
 
 func present(value json.RawMessage) bool { return len(value) > 0 && string(value) != "null" }
@@ -50,6 +58,10 @@ func (c *toolCall) merge(change callChange) {
 	s.Title, s.Kind = cmp.Or(change.Title, s.Title), cmp.Or(change.Kind, s.Kind)
 	s.Meta.ClaudeCode.ToolName = cmp.Or(change.Meta.ClaudeCode.ToolName, s.Meta.ClaudeCode.ToolName)
 	s.Meta.IsMCP = s.Meta.IsMCP || change.Meta.IsMCP
+	if present(change.Meta.Terminal) {
+		s.Meta.Terminal = change.Meta.Terminal
+	}
+	c.printed.add(change.Meta.Printed.Data)
 	// opencode's question about a read has an empty input, which must not hide the path.
 	if present(change.RawInput) && (string(change.RawInput) != "{}" || s.RawInput == nil) {
 		s.RawInput = change.RawInput
@@ -72,16 +84,18 @@ func (c *toolCall) merge(change callChange) {
 func (c *toolCall) call() Call {
 	s := c.state
 	call := Call{
-		ID: c.id, Title: s.Title, Kind: cmp.Or(s.Kind, "other"), Input: s.RawInput, Output: clip(s.output(), maxOutput),
+		ID: c.id, Title: s.Title, Kind: cmp.Or(s.Kind, "other"), Input: s.RawInput,
+		Output: cmp.Or(c.printed.String(), clip(s.output(), maxOutput)),
 	}
 	var input struct {
 		Command, Cmd        json.RawMessage
 		URL, Path, FilePath string
 		Server, Tool        string
+		Unsandboxed         bool   `json:"dangerouslyDisableSandbox"`
 		SnakePath           string `json:"file_path"`
 	}
 	decodeLeniently(s.RawInput, &input)
-	call.URL, call.Name = input.URL, s.Meta.ClaudeCode.ToolName
+	call.URL, call.Name, call.Unsandboxed = input.URL, s.Meta.ClaudeCode.ToolName, input.Unsandboxed
 	if s.Meta.IsMCP { // Codex gives it the kind of a command
 		call.Kind, call.Name = "other", "mcp__"+input.Server+"__"+input.Tool
 	}
@@ -109,8 +123,34 @@ func (c *toolCall) call() Call {
 	return call
 }
 
-// output prefers what the agent meant to be shown.
+// printed keeps the start and the end of output that comes in pieces.
+type printed struct {
+	head, tail string
+	dropped    int
+}
+
+func (p *printed) add(data string) {
+	room := min(len(data), maxOutput/2-len(p.head))
+	p.head, p.tail = p.head+data[:room], p.tail+data[room:]
+	over := max(0, len(p.tail)-maxOutput/2)
+	p.tail, p.dropped = p.tail[over:], p.dropped+over
+}
+
+func (p *printed) String() string {
+	if p.dropped == 0 {
+		return p.head + p.tail
+	}
+	return joinEnds(p.head, p.tail, p.dropped)
+}
+
+// output prefers what the agent meant to be shown, but not Claude Code's Markdown
+// around what a command printed.
 func (s callChange) output() string {
+	var text string
+	plain := present(s.RawOutput) && json.Unmarshal(s.RawOutput, &text) == nil
+	if plain && s.Kind == "execute" && s.Meta.ClaudeCode.ToolName != "" {
+		return text
+	}
 	var texts []string
 	for _, item := range s.Content {
 		if text := item.Content.text(); text != "" {
@@ -120,8 +160,7 @@ func (s callChange) output() string {
 	if texts != nil {
 		return strings.Join(texts, "\n")
 	}
-	var text string
-	if json.Unmarshal(s.RawOutput, &text) == nil {
+	if plain {
 		return text
 	}
 	var raw struct{ Output, Stdout, Stderr string }

@@ -1,6 +1,9 @@
 package acpclient
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // calls turns a turn's reports of tool calls into one Started and one Finished each.
 //
@@ -30,7 +33,7 @@ func (cs *calls) update(change callChange, fresh bool) Call {
 	if slices.Contains(cs.held, c) && (hasInput(call) || change.Status != "" && change.Status != "pending") {
 		cs.announce(c)
 	}
-	if change.Status == "completed" || change.Status == "failed" || change.Status == "cancelled" {
+	if change.ended() {
 		call.Failed = change.Status != "completed"
 		cs.running = slices.DeleteFunc(cs.running, func(other *toolCall) bool { return other == c })
 		*c = toolCall{finished: true}
@@ -51,12 +54,16 @@ func (cs *calls) announce(last *toolCall) {
 	}
 }
 
-// abandon fails the calls that the turn left unfinished.
-func (cs *calls) abandon() {
+// abandon ends the calls that the turn left unfinished.
+func (cs *calls) abandon(cutShort bool) {
 	cs.announce(nil)
 	for _, c := range cs.running {
 		call := c.call()
-		call.Failed = true
+		// A command in a terminal of Codex's goes on.
+		call.Failed = !present(c.state.Meta.Terminal) || cutShort
+		if !call.Failed {
+			call.Output = strings.TrimSpace(call.Output + "\n[Still running.]")
+		}
 		cs.listener.Finished(call)
 	}
 }

@@ -1,6 +1,6 @@
 // Package acpclient runs an outside agent over the Agent Client Protocol, version 1:
-// one process, one session, one prompt at a time. Of vendors it knows only
-// Cursor's extra requests and how calls are named, and it knows nothing of storage
+// one process, one session, one prompt at a time. Of vendors it knows only what
+// Cursor, Claude Code and Codex add to the protocol, and it knows nothing of storage
 // or permissions. It promises that the project has no say in which program starts,
 // that a prompt's events arrive in order, that a reply counts as sent only once
 // it was written, and that a saved session is never replaced by a new one.
@@ -28,6 +28,8 @@ type Options struct {
 	Forms   bool            // someone can show a form; if not, Listener.Ask is never called
 	Resume  string          // the id of a saved session
 	Tools   []Tool
+	// CodexSettings are what Codex's adapter is to start Codex with, each KEY=TOML.
+	CodexSettings []string
 }
 
 // Tool is one of Belay's tools, which the agent reaches through the MCP server
@@ -43,20 +45,21 @@ type Choice struct{ Value, Name, Description string }
 
 // Call is what is known so far of a tool call that the agent runs itself.
 type Call struct {
-	ID, Title string
-	Kind      string // the protocol's: read, edit, delete, move, search, execute, think, fetch, switch_mode or other
-	Name      string // of its tool, if the agent says; mcp__server__tool for a server's
-	Input     json.RawMessage
-	Paths     []string
-	Command   string // of an execute, if its input has one
-	URL       string
-	Output    string // bounded
+	ID, Title   string
+	Kind        string // the protocol's: read, edit, delete, move, search, execute, think, fetch, switch_mode or other
+	Name        string // of its tool, if the agent says; mcp__server__tool for a server's
+	Input       json.RawMessage
+	Paths       []string
+	Command     string // of an execute, if its input has one
+	Unsandboxed bool   // Claude Code is to run that outside its sandbox
+	URL         string
+	Output      string // bounded
 	// Before and After are the texts of its first diff. A new file has no Before.
 	Before, After *string
 	Failed        bool
 }
 
-// Listener hears a prompt. Delta, Started, Finished and Plan are called one at a
+// Listener hears a prompt. Delta, Started, Finished, Plan and Spent are called one at a
 // time, in the order sent, and every Started gets one Finished. Ask and Permit
 // come after all that was sent before them, and may block while the rest goes
 // on. Their context's cause is question.ErrGone if the agent has died.
@@ -66,6 +69,11 @@ type Listener interface {
 	Started(Call)
 	Finished(Call)
 	Plan([]event.Todo)
+	// Spent is told of tokens as they are used. If they are priced, End.Cost covers them.
+	Spent(usage llm.Usage, priced bool)
+	// Await may keep the turn open for commands that the agent has left running.
+	// Its context ends when one of them does.
+	Await(context.Context, Background)
 	// Permit decides question.Once or question.Deny.
 	Permit(context.Context, Call) (question.Reply, error)
 }
@@ -73,6 +81,6 @@ type Listener interface {
 // End is how a prompt ended.
 type End struct {
 	Reason string    // the protocol's: end_turn, max_tokens, max_turn_requests, refusal or cancelled
-	Usage  llm.Usage // of this prompt, if reported
+	Usage  llm.Usage // of this prompt, beyond what Spent was told
 	Cost   *float64  // of this prompt in US dollars, if reported
 }

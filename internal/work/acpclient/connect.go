@@ -25,6 +25,7 @@ const (
 	silentLogin = "cursor_login"
 
 	codeLoginRequired = -32000
+	codeQuotaExceeded = -32003
 	codeInternal      = -32603
 )
 

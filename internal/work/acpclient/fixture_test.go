@@ -43,6 +43,8 @@ type rig struct {
 	asked    []question.Request
 	started  []acpclient.Call
 	finished []acpclient.Call
+	spent    []llm.Usage
+	await    func(context.Context, acpclient.Background)
 }
 
 func newRig(t *testing.T, script acptest.Script) *rig {
@@ -74,6 +76,14 @@ func (r *rig) prompt() acpclient.End {
 	end, err := r.try(r.t.Context())
 	require.NoError(r.t, err)
 	return end
+}
+
+func (r *rig) Spent(usage llm.Usage, _ bool) { r.spent = append(r.spent, usage) }
+
+func (r *rig) Await(ctx context.Context, b acpclient.Background) {
+	if r.await != nil {
+		r.await(ctx, b)
+	}
 }
 
 // signal ends a step that waits for "signal".

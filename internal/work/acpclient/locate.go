@@ -12,8 +12,8 @@ import (
 	"belay/internal/host/sandbox"
 )
 
-// runtimes are the programs through which agents are usually started.
-var runtimes = []string{"node", "npm", "npx", "sh"}
+// runtimes are the programs through which agents are usually started, and confine their commands.
+var runtimes = []string{"node", "npm", "npx", "sh", "codex", "bwrap", "socat"}
 
 // locate says how to start an agent so that the project has no say in what runs:
 // an agent is not confined, and npx, for one, prefers the packages of the folder
@@ -43,6 +43,13 @@ func locate(o Options) (process.Program, process.Options, error) {
 		if file == "" || liesIn(projects, file) {
 			return program, shell, fmt.Errorf("there is no program named %s outside the project", name)
 		}
+	}
+	if o.CodexSettings != nil {
+		variables, err := codexVariables(o.CodexSettings, file, shell.Environment())
+		if err != nil {
+			return program, shell, err
+		}
+		shell.Env = append(shell.Env, variables...)
 	}
 	return process.Program{Argv: append([]string{file}, program.Argv[1:]...)}, shell, nil
 }

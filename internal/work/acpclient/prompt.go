@@ -39,15 +39,18 @@ func (a *Agent) Prompt(ctx context.Context, text string, l Listener) (End, error
 	t.interrupt() // before explain, which may wait for a running tool
 	err = a.explain(err)
 	t.finish()
+	if err == nil {
+		err = t.trouble.err()
+	}
 
-	end := End{Reason: result.StopReason, Usage: result.Usage.usage(), Cost: a.costMeter.take()}
+	end := End{Reason: result.StopReason, Usage: rest(result.Usage.usage(), t.counted), Cost: a.costMeter.take()}
 	switch {
 	case ctx.Err() != nil:
 		return end, ctx.Err()
 	case needsLogin(err):
 		return end, a.fail("failed", adviseLogin(err, a.logins))
 	case err != nil:
-		return end, a.fail("failed", err)
+		return end, a.fail("failed", classify(err, *a.reset.Load(), time.Now()))
 	case end.Reason == "":
 		return end, a.fail("failed", errors.New("it ended its turn without a stop reason"))
 	}
@@ -67,8 +70,12 @@ func (a *Agent) exchange(ctx context.Context, t *turn, text string) (promptResul
 		t.interrupt()
 		<-answered
 	})
+	before, _ := a.activity.get()
 	request := acp.PromptRequest{SessionId: session, Prompt: []acp.ContentBlock{acp.TextBlock(text)}}
 	result, err := acpconn.Call[promptResult](context.WithoutCancel(ctx), a.conn, acp.AgentMethodSessionPrompt, request)
+	if err == nil && result.StopReason == "end_turn" {
+		t.outlast(before)
+	}
 	close(answered)
 	if !disarm() {
 		<-watched // a late session/cancel would hit the next prompt

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"belay/internal/base/diag"
+	"belay/internal/base/llm"
 	"belay/internal/core/question"
 )
 
@@ -20,7 +21,12 @@ const (
 type turn struct {
 	agent    *Agent
 	listener Listener
-	calls    calls // belongs to the queue
+
+	// These belong to the queue.
+	calls    calls
+	trouble  codexTrouble
+	requests map[string]claudeTokens // under way, by subagent
+	counted  llm.Usage               // what the Listener has been told of
 
 	prompt context.Context // the caller's
 	ctx    context.Context // ends with interrupt
@@ -36,7 +42,8 @@ type turn struct {
 func newTurn(ctx context.Context, a *Agent, l Listener) *turn {
 	t := &turn{
 		agent: a, listener: l, calls: calls{listener: l, byID: map[string]*toolCall{}},
-		prompt: ctx, queue: make(chan func(), maxQueued), drained: make(chan struct{}),
+		requests: map[string]claudeTokens{},
+		prompt:   ctx, queue: make(chan func(), maxQueued), drained: make(chan struct{}),
 	}
 	// The caller's cause is kept from questions, which read theirs as the agent's.
 	t.ctx, t.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
@@ -114,7 +121,7 @@ func (t *turn) finish() {
 	t.interrupt()
 	<-t.drained
 	t.awaitReplies(t.open.Wait)
-	t.calls.abandon()
+	t.calls.abandon(t.prompt.Err() != nil || t.agent.conn.Broken())
 }
 
 // awaitReplies kills the agent if wait takes too long: a reply that it never

@@ -26,6 +26,8 @@ func (a *Agent) notified(method string, params json.RawMessage) {
 		if session := a.Session(); session == "" || session == n.SessionID {
 			a.updated(n.Update)
 		}
+	case claudeMessage:
+		a.heardClaude(params)
 	case cursorUpdateTodos:
 		a.updateTodos(params)
 	}
@@ -37,6 +39,7 @@ func (a *Agent) updated(raw json.RawMessage) {
 		Content       block
 		Entries       []planEntry
 		Cost          *cost
+		Used          int
 	}
 	decodeLeniently(raw, &u)
 	t := a.turn.Load()
@@ -48,6 +51,7 @@ func (a *Agent) updated(raw json.RawMessage) {
 	case "tool_call", "tool_call_update":
 		var change callChange
 		decodeLeniently(raw, &change)
+		a.activity.follow(change)
 		t.post(func() { t.calls.update(change, u.SessionUpdate == "tool_call") })
 	case "plan":
 		t.post(func() { t.plan(u.Entries) })
@@ -55,6 +59,9 @@ func (a *Agent) updated(raw json.RawMessage) {
 		a.models.read(raw)
 	case "usage_update":
 		a.costMeter.report(u.Cost, t != nil)
+		t.post(func() { t.countGrowth(u.Used, u.Cost != nil) })
+	case "session_info_update":
+		t.post(func() { t.trouble.read(raw) })
 	}
 }
 
@@ -77,6 +84,10 @@ func (b block) text() string {
 func (t *turn) delta(d llm.Delta) {
 	if d != (llm.Delta{}) {
 		t.post(func() {
+			if t.trouble.failed {
+				t.trouble.words += d.Text
+				return
+			}
 			t.calls.announce(nil)
 			t.listener.Delta(d)
 		})

@@ -72,3 +72,49 @@ func (b *costMeter) take() *float64 {
 	}
 	return new(total - paid)
 }
+
+// countRequest counts one of Claude Code's requests as its reply ends. It runs on the queue.
+func (t *turn) countRequest(subagent string, end claudeTokens) {
+	start, begun := t.requests[subagent]
+	if !begun {
+		return
+	}
+	delete(t.requests, subagent)
+	cached, written := max(start.Cached, end.Cached), max(start.Written, end.Written)
+	t.spend(llm.Usage{
+		Input: max(start.Input, end.Input) + cached + written, Cached: cached, Written: written, Output: end.Output,
+	}, true)
+}
+
+// countGrowth estimates what an agent has spent from the size of its context, which
+// is all that the protocol tells during a turn. With a prompt cache, what is paid for
+// in full is about what the context has grown by. It runs on the queue.
+func (t *turn) countGrowth(size int, priced bool) {
+	a := t.agent
+	if state, _ := a.activity.get(); state.wakes || size <= 0 { // Claude Code's own counts are exact
+		return
+	}
+	if size > a.contextSize && a.contextSize >= 0 {
+		t.spend(llm.Usage{Input: size - a.contextSize}, priced)
+	}
+	a.contextSize, t.trouble.retrying = size, false
+}
+
+func (t *turn) spend(u llm.Usage, priced bool) {
+	t.counted = llm.Usage{
+		Input: t.counted.Input + u.Input, Cached: t.counted.Cached + u.Cached,
+		Written: t.counted.Written + u.Written, Output: t.counted.Output + u.Output,
+	}
+	t.listener.Spent(u, priced)
+}
+
+// rest returns what is left of a turn's total after what was counted on the way.
+// An estimate takes output for input, so any excess of input comes off the output.
+func rest(total, counted llm.Usage) llm.Usage {
+	fresh := total.Input - total.Cached - (counted.Input - counted.Cached)
+	cached := max(0, total.Cached-counted.Cached)
+	return llm.Usage{
+		Input: max(0, fresh) + cached, Cached: cached, Written: max(0, total.Written-counted.Written),
+		Output: max(0, total.Output-counted.Output+min(0, fresh)),
+	}
+}

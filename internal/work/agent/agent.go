@@ -76,8 +76,8 @@ type Agent struct {
 	Files     Files
 	Draft     Draft
 	Subagents Subagents
-	Parent    *Agent        // of a subagent
-	Outside   *OutsideAgent // in place of Models
+	Parent    *Agent       // of a subagent
+	Outside   *OutsidePool // in place of Models, or beside them
 	Models    Models
 	Snapshots *snapshot.Store
 	Tools     *tool.Box

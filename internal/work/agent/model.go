@@ -40,6 +40,7 @@ type modelWorker struct {
 	compactor    compactor
 	budget       parentBudget
 	servesGoal   func(session.State) bool
+	inPool       bool // with outside agents, whose worker does the waiting
 
 	postponed time.Time // when a request was last put off
 }
@@ -52,7 +53,7 @@ func (w *modelWorker) step(ctx context.Context, s session.State) error {
 	request := relay.Request{
 		Open: w.conversation.thread, Sticky: s.LastMember(), Tokens: history.Tokens(), Images: history.Images,
 		OnDelta: w.draft.Add, OnRetry: w.noteRetry, BeforeRetry: w.conversation.stillCurrent,
-		OnDeclined: chargeDeclined(w.log, w.budget),
+		OnDeclined: chargeDeclined(w.log, w.budget), Hurried: w.inPool,
 	}
 	defer w.draft.Clear()
 	if s.Cheap() {
@@ -127,7 +128,7 @@ func (w *modelWorker) handleFailure(s session.State, err error) error {
 	switch {
 	case errors.Is(err, errOutdated):
 		return nil
-	case postponed && (!later.Spent || w.servesGoal(s)):
+	case postponed && !w.inPool && (!later.Spent || w.servesGoal(s)):
 		w.postponed = time.Now()
 		until := w.postponed.Add(min(time.Until(later.Until), tool.MaxWait))
 		return record(w.log, event.Wait{Until: until.UTC(), Cause: later.Cause})

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"belay/internal/base/diag"
 	"belay/internal/base/diff"
@@ -15,73 +17,76 @@ import (
 	"belay/internal/core/permission"
 	"belay/internal/core/question"
 	"belay/internal/core/session"
-	"belay/internal/extend/hook"
 	"belay/internal/model/relay"
 	"belay/internal/work/acpclient"
 )
 
 var errOverrun = errors.New("the turn has run past a limit")
 
-// An outsideWorker has an outside agent take the rest of the turn as one step. What
-// it does is recorded as a model's steps are, so budgets, stalls and proof work alike.
-type outsideWorker struct{ *Agent }
+// An outsideTurn is one prompt to an outside agent. What the agent does is recorded
+// as a model's steps are, so budgets, stalls and proof work alike.
+type outsideTurn struct {
+	*Agent
+	*questionBroker
+	outside   *OutsideAgent
+	start     session.State
+	options   acpclient.Options // under which the agent was started
+	interrupt context.CancelCauseFunc
 
-// evaluate has no model to ask, so the goal goes on.
-func (a outsideWorker) evaluate(context.Context, session.State) error {
-	return record(a.Log, event.Evaluation{Status: event.Continue})
+	prompted, worked   bool // the prompt was sent; a call has ended since
+	counted, overspent bool // the agent has told of tokens; the last of them went past a limit
+	refused            atomic.Bool
+	callIDs            map[string]bool
+
+	writing         sync.Mutex
+	text, reasoning strings.Builder // since the last event
 }
 
-func (outsideWorker) recovered() bool { return false }
-
-func (a outsideWorker) step(ctx context.Context, s session.State) error {
-	a.Secrets.Refresh()
-	agent, connected, err := a.connect(ctx, s)
+// take sends the prompt, or else records what must come before that.
+func (t *outsideTurn) take(ctx context.Context) error {
+	s := t.start
+	t.Secrets.Refresh()
+	agent, connected, err := t.outside.connect(ctx, t.Agent, s)
 	if err != nil {
-		diag.Dropped("recording an outside agent's session", record(a.Log, connected...))
+		diag.Dropped("recording an outside agent's session", record(t.Log, connected...))
 		return err
 	}
 	if connected != nil {
-		return record(a.Log, connected...)
+		return record(t.Log, connected...)
 	}
-	if _, err := a.baseline().freeze(ctx); err != nil { // it may change files at once
+	if _, err := t.baseline().freeze(ctx); err != nil { // it may change files at once
 		return err
 	}
-	if err := record(a.Log, event.OutsidePrompt{UpTo: s.Seq}); err != nil {
+	if err := record(t.Log, event.OutsidePrompt{UpTo: s.Seq}); err != nil {
 		return err
 	}
 	prompting, interrupt := context.WithCancelCause(ctx)
 	defer interrupt(nil)
-	defer a.Draft.Clear()
-	defer a.Files.Begin(ctx)()
-	broker := a.broker(question.Origin{Kind: question.Agent, Name: a.Outside.Options.Name})
-	turn := &outsideTurn{Agent: a.Agent, questionBroker: broker, start: s, mode: agent.Mode(), interrupt: interrupt}
-	a.Outside.caller.Store(a.Agent)
-	end, err := agent.Prompt(prompting, a.conversation.history.ForOutside(s), turn)
+	defer t.Draft.Clear()
+	defer t.Files.Begin(ctx)()
+	t.questionBroker = t.broker(question.Origin{Kind: question.Agent, Name: t.outside.Options.Name})
+	t.options, t.interrupt, t.prompted = t.outside.startedWith(), interrupt, true
+	t.outside.caller.Store(t.Agent)
+	end, err := agent.Prompt(prompting, t.conversation.history.ForOutside(s), t)
 	if cause := context.Cause(prompting); ctx.Err() == nil && cause != nil {
 		err = cause
 	}
-	closeErr := broker.close(err == nil)
-	err = turn.end(end, err) // in any case, since it records what was spent
+	setback, passes := errors.AsType[acpclient.Setback](err)
+	closeErr := t.close(err == nil || passes && !setback.Died)
+	err = t.end(end, err) // in any case, since it records what was spent
 	if closeErr != nil {
 		return closeErr
 	}
 	return err
 }
 
-// outsideTurn records what an outside agent does.
-type outsideTurn struct {
-	*Agent
-	*questionBroker
-	start     session.State
-	mode      string // the agent's own, which it was put in
-	interrupt context.CancelCauseFunc
-
-	text, reasoning strings.Builder // since the last event
-	callIDs         map[string]bool
-}
+// asked reports whether the turn has waited for the user.
+func (t *outsideTurn) asked() bool { return t.prompted && len(t.ids) > 0 }
 
 func (t *outsideTurn) Delta(delta llm.Delta) {
 	const most = 8 << 20
+	t.writing.Lock()
+	defer t.writing.Unlock()
 	if t.text.Len()+t.reasoning.Len() < most {
 		t.text.WriteString(delta.Text)
 		t.reasoning.WriteString(delta.Reasoning)
@@ -90,9 +95,11 @@ func (t *outsideTurn) Delta(delta llm.Delta) {
 }
 
 func (t *outsideTurn) reply(calls ...llm.Call) event.ModelReply {
-	// What a turn costs is known only at its end.
+	t.writing.Lock()
+	defer t.writing.Unlock()
+	// What it costs is counted apart.
 	reply := event.ModelReply{
-		Model: t.start.Run.Model, Cost: new(0.0),
+		Model: t.outside.Member, Cost: new(0.0),
 		Reply: llm.Reply{Text: t.text.String(), Reasoning: llm.Reasoning{Text: t.reasoning.String()}, Calls: calls},
 	}
 	t.text.Reset()
@@ -102,10 +109,10 @@ func (t *outsideTurn) reply(calls ...llm.Call) event.ModelReply {
 
 // words returns the event for what has been said so far, if anything has.
 func (t *outsideTurn) words() []event.Payload {
-	if t.text.Len()+t.reasoning.Len() == 0 {
+	reply := t.reply()
+	if reply.Text == "" && reply.Reasoning.Text == "" {
 		return nil
 	}
-	reply := t.reply()
 	reply.More = true
 	return []event.Payload{reply}
 }
@@ -138,6 +145,7 @@ func (t *outsideTurn) Finished(call acpclient.Call) {
 		CallID: call.ID, Tool: r.Tool, Subject: cmp.Or(r.Subject, call.Title),
 		Receipt: event.Receipt{Outcome: event.OK, Output: call.Output, Change: changeOf(call)},
 	}
+	t.worked = true
 	if call.Failed {
 		result.Outcome = event.Failed
 	}
@@ -176,88 +184,72 @@ func changeOf(call acpclient.Call) diff.Change {
 	return diff.Unified(*cmp.Or(call.Before, new("")), *call.After)
 }
 
-func (t *outsideTurn) Permit(ctx context.Context, call acpclient.Call) (question.Reply, error) {
-	r, verdict := t.request(call), t.judge(call)
-	reply := question.Reply{Decision: question.Deny, Sent: func() {}}
-	if verdict.Decision == permission.AskUser {
-		ruled, err := t.hooks().fire(ctx, t.start, hook.Occasion{
-			Event: hook.PermissionRequest, Call: llm.Call{ID: call.ID, Name: r.Tool, Arguments: string(call.Input)},
-			Request: r,
-		})
-		if err != nil || ruled.decision == hook.Block {
-			return reply, err
-		}
-		if ruled.decision == hook.Allow {
-			verdict = permission.Verdict{Decision: permission.Allow, Reason: "A hook approved this."}
-		}
+// Spent counts tokens at once, so that a budget ends the turn. What they cost comes at its end.
+func (t *outsideTurn) Spent(usage llm.Usage, priced bool) {
+	var cost *float64
+	if priced {
+		cost = new(0.0)
 	}
-	if verdict.Decision == permission.AskUser && t.start.Delegation.Examines {
-		verdict = permission.Verdict{Decision: permission.Refuse, Reason: examinerMayNotAsk}
+	t.counted = true
+	if err := t.spend(usage, cost); err != nil {
+		t.interrupt(err)
 	}
-	if verdict.Decision != permission.AskUser {
-		if verdict.Decision == permission.Allow {
-			reply.Decision = question.Once
-		}
-		return reply, record(t.Log, event.OutsideVerdict{
-			Subject: cmp.Or(r.Subject, call.Title), Allowed: verdict.Decision == permission.Allow,
-			Reason: verdict.Reason,
-		})
+}
+
+func (t *outsideTurn) spend(usage llm.Usage, cost *float64) error {
+	member := t.outside.Member
+	s, err := t.Log.Update(func(session.State) ([]event.Payload, error) {
+		return []event.Payload{event.SideRequest{Purpose: event.ToWork, Model: member, Usage: usage, Cost: cost}}, nil
+	})
+	if err != nil {
+		return err
 	}
-	approval := &question.Approval{
-		Tool: r.Tool, Effect: r.Effect, Subject: r.Subject, Diff: changeOf(call).Diff, Reason: verdict.Reason,
-		Remember: verdict.Remember,
+	budget := t.parentBudget()
+	if err := budget.charge(relay.Answer{Member: member, Reply: llm.Reply{Usage: usage}, Cost: cost}); err != nil {
+		return err
 	}
-	if r.Effect == permission.Call || len(call.Paths) > 1 {
-		approval.Arguments = string(call.Input)
+	// A call that has been paid for may still run. The turn ends when it has.
+	if budget.check() != nil || s.Overrun(t.CarriesGoal.Load()) && t.overspent {
+		t.interrupt(errOverrun)
 	}
-	q := question.Question{Origin: t.origin, Approval: approval}
-	q.Origin.CallID = call.ID
-	answer, sent, err := t.put(ctx, q)
-	reply.Sent = sent
-	if err == nil && answer.Decision != question.Deny {
-		reply.Decision = question.Once
-	}
-	if answer.Decision == question.Session {
-		t.Permissions.Grant(verdict.Remember)
-	}
-	return reply, err
+	t.overspent = s.Overrun(t.CarriesGoal.Load())
+	return nil
 }
 
 // end records how the prompt ended. One that failed stays unheard, to be sent again.
 func (t *outsideTurn) end(end acpclient.End, cause error) error {
 	var payloads []event.Payload
-	switch stopped := errors.Is(cause, context.Canceled) || errors.Is(cause, errOverrun); {
+	stopped := errors.Is(cause, context.Canceled) || errors.Is(cause, errOverrun)
+	switch {
 	case cause == nil && end.Reason == "refusal":
 		payloads = append(t.words(), event.OutsideDone{})
 		cause = fault.New(fault.Provider, "%s refused to go on.", t.origin.Name)
+	case cause == nil && end.Reason == "cancelled" && t.refused.Load() && t.Permissions.Policy().Mode == permission.Auto:
+		payloads = append(t.words(), event.OutsideDone{}) // Codex takes any refusal for an order to stop
 	case cause == nil:
 		payloads = []event.Payload{t.reply(), event.OutsideDone{}}
 	case stopped:
 		payloads, cause = append(t.words(), event.OutsideDone{}), nil
-	default:
-		payloads = t.words()
+	case t.text.Len() == 0 || !strings.Contains(cause.Error(), strings.TrimSpace(t.text.String())):
+		payloads = t.words() // unless they are only the error again
 	}
-	payloads = append([]event.Payload{
-		event.SideRequest{Purpose: event.ToWork, Model: t.start.Run.Model, Usage: end.Usage, Cost: end.Cost},
-	}, payloads...)
+	var spendErr error
+	if end.Usage != (llm.Usage{}) || end.Cost != nil || !t.counted && cause == nil {
+		spendErr = t.spend(end.Usage, end.Cost)
+	}
 	s, err := t.Log.Update(func(s session.State) ([]event.Payload, error) {
 		const uncounted = "This agent reports no tokens, so the limit on them cannot be enforced."
-		if s.Goal.Budget.TokensLimit > 0 && end.Reason == "end_turn" && end.Usage == (llm.Usage{}) &&
-			!s.Cautioned(uncounted) {
+		silent := cause == nil && end.Reason == "end_turn" && end.Usage == (llm.Usage{}) && !t.counted
+		if s.Goal.Budget.TokensLimit > 0 && silent && !s.Cautioned(uncounted) {
 			return append(payloads, event.Caution{Text: uncounted}), nil
 		}
 		return payloads, nil
 	})
-	if err == nil {
-		err = t.parentBudget().charge(relay.Answer{
-			Member: t.start.Run.Model, Reply: llm.Reply{Usage: end.Usage}, Cost: end.Cost,
-		})
-	}
-	t.Outside.mu.Lock()
-	defer t.Outside.mu.Unlock()
-	t.Outside.heard = s.Outside.Heard
+	t.outside.mu.Lock()
+	defer t.outside.mu.Unlock()
+	t.outside.heard = s.Outside.Heard
 	if cause != nil {
 		return cause
 	}
-	return err
+	return errors.Join(spendErr, err)
 }

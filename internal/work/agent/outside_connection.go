@@ -14,15 +14,19 @@ import (
 	"belay/internal/core/event"
 	"belay/internal/core/permission"
 	"belay/internal/core/session"
+	"belay/internal/host/sandbox"
 	"belay/internal/work/acpclient"
 	"belay/internal/work/tool"
 )
 
-// OutsideAgent is the outside agent that does a run's work.
+// OutsideAgent is an outside agent that can do a run's work.
 type OutsideAgent struct {
+	Member  string // as the user names it: acp:NAME or acp:NAME:MODEL
 	Options acpclient.Options
 	Model   string // its own value for one, or ""
 	Asks    bool   // the user says that it asks before every call
+	// Bounds are what its own sandbox is to keep commands within. They are nil if Belay cannot set that up.
+	Bounds *sandbox.Plan
 	*Connection
 }
 
@@ -47,10 +51,17 @@ func (l *Connection) Close() {
 	}
 }
 
+func (l *Connection) startedWith() acpclient.Options {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.options
+}
+
 // connect returns the agent, in the session that the log names and with the model
 // that was chosen, and the events that record that.
-func (a outsideWorker) connect(ctx context.Context, s session.State) (*acpclient.Agent, []event.Payload, error) {
-	o := a.Outside
+func (o *OutsideAgent) connect(
+	ctx context.Context, a *Agent, s session.State,
+) (*acpclient.Agent, []event.Payload, error) {
 	restrained, err := o.Restrain(a.Permissions.Policy()) // the rules may have changed since the last prompt
 	if err != nil {
 		return nil, nil, err
@@ -75,6 +86,10 @@ func (a outsideWorker) connect(ctx context.Context, s session.State) (*acpclient
 			options.Tools = o.tools()
 		}
 		agent, err := acpclient.Connect(ctx, options)
+		if err != nil && options.Resume != "" && s.Outside.Heard == 0 { // its first turn failed before it was kept
+			options.Resume = ""
+			agent, err = acpclient.Connect(ctx, options)
+		}
 		if err != nil {
 			return nil, nil, err
 		}
@@ -102,6 +117,9 @@ func (o *OutsideAgent) chooseModel(ctx context.Context, s session.State) (payloa
 		now.Model = cmp.Or(choices[i].Name, current)
 	}
 	if now != s.Outside.OutsideSession {
+		if last := s.Run.Member; last != "" && last != o.Member {
+			payloads = append(payloads, event.ModelSwitch{From: last, To: o.Member})
+		}
 		payloads = append(payloads, now)
 	}
 	return payloads, err

@@ -2,16 +2,19 @@ package agent
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"io/fs"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
-	"belay/internal/base/fault"
 	"belay/internal/core/permission"
+	"belay/internal/host/web"
 	"belay/internal/work/acpclient"
 	"belay/internal/work/tool"
 )
@@ -25,7 +28,11 @@ func (t *outsideTurn) request(call acpclient.Call) permission.Request {
 	own := offeredTool(call)
 	switch {
 	case call.Kind == "execute":
-		return permission.Request{Tool: "shell", Effect: permission.Execute, Subject: cmp.Or(call.Command, call.Title)}
+		policy := t.Permissions.Policy()
+		return permission.Request{
+			Tool: "shell", Effect: permission.Execute, Subject: cmp.Or(call.Command, call.Title),
+			Unsandboxed: t.outside.Confines(policy) && t.outside.leavesSandbox(call, policy),
+		}
 	case file != "" && (call.Kind == "edit" || call.Kind == "delete" || call.Kind == "move"):
 		return permission.Request{Tool: "edit_file", Effect: permission.Write, Subject: file}
 	case file != "" && call.Kind == "read":
@@ -36,6 +43,8 @@ func (t *outsideTurn) request(call acpclient.Call) permission.Request {
 		return permission.Request{Tool: "search", Effect: permission.Read, Subject: cmp.Or(file, ".")}
 	case call.Kind == "fetch" && call.URL != "":
 		return permission.Request{Tool: "web_fetch", Effect: permission.Fetch, Subject: call.URL}
+	case call.Name == "WebSearch":
+		return permission.Request{Tool: "web_fetch", Effect: permission.Fetch, Subject: call.Title}
 	case own != "" && call.Kind == "other":
 		return permission.Request{Tool: own, Effect: permission.Note}
 	case changesNothing(call):
@@ -59,26 +68,32 @@ func offeredTool(call acpclient.Call) string {
 	return ""
 }
 
-// changesNothing knows Claude Code's plans, its search for tools, and its subagents,
+// claudeNotes are Claude Code's tools that touch only its own session.
+var claudeNotes = []string{"ToolSearch", "Skill", "TaskOutput", "TaskStop", "ListAgents", "ReportFindings"}
+
+// changesNothing knows those, Claude Code's plans, and its subagents,
 // each of whose calls is asked about. A subagent with isolation gets a Git worktree.
 func changesNothing(call acpclient.Call) bool {
 	var input struct{ Isolation string }
 	_ = json.Unmarshal(call.Input, &input) // it has no fixed shape
-	return call.Name == "ToolSearch" || call.Name != "" && call.Kind == "think" && input.Isolation == ""
+	return slices.Contains(claudeNotes, call.Name) || call.Name != "" && call.Kind == "think" && input.Isolation == ""
 }
 
-// judge rules on a call that the agent asks about. Nothing confines what it then
-// does, so only a rule or the full mode lets it go beyond the workspace's files.
-func (t *outsideTurn) judge(call acpclient.Call) permission.Verdict {
+// judge rules on a call that the agent asks about. Only a rule or the full mode lets
+// it go beyond what its sandbox would allow a command or, with none, the workspace's files.
+func (t *outsideTurn) judge(ctx context.Context, call acpclient.Call) permission.Verdict {
 	policy := t.Permissions.Policy()
-	policy.Sandboxed = false
+	policy.Sandboxed = t.outside.Confines(policy)
 	verdict := permission.Verdict{Decision: permission.Allow}
 	for i := range max(1, len(call.Paths)) {
 		one := call
 		one.Paths = call.Paths[min(i, len(call.Paths)):]
 		r := t.request(one)
+		if address, err := url.Parse(r.Subject); err == nil && r.Effect == permission.Fetch && policy.Sandboxed {
+			r.Private = web.Private(ctx, address)
+		}
 		v := policy.Decide(r)
-		if reachesBeyond(r) && v.Decision == permission.Allow && !v.ByRule && policy.Mode != permission.Full {
+		if t.reachesBeyond(r, policy) && v.Decision == permission.Allow && !v.ByRule && policy.Mode != permission.Full {
 			const reason = "Belay cannot confine what an outside agent does."
 			v = permission.Verdict{Decision: permission.AskUser, Reason: reason}
 		}
@@ -97,18 +112,22 @@ func (t *outsideTurn) judge(call acpclient.Call) permission.Verdict {
 	return verdict
 }
 
-func reachesBeyond(r permission.Request) bool {
-	if r.Effect == permission.Read || r.Effect == permission.Write {
-		return !filepath.IsLocal(r.Subject)
+func (t *outsideTurn) reachesBeyond(r permission.Request, policy permission.Policy) bool {
+	switch r.Effect {
+	case permission.Read, permission.Write:
+		return !filepath.IsLocal(r.Subject) && (!policy.Sandboxed || !t.outside.reaches(r))
+	case permission.Fetch:
+		return !policy.Sandboxed
+	default:
+		return r.Effect == permission.Call
 	}
-	return r.Effect == permission.Call || r.Effect == permission.Fetch
 }
 
 // impliedBy lists what else a request amounts to, for deny and ask rules.
 func impliedBy(r permission.Request, policy permission.Policy) []permission.Request {
 	switch r.Tool {
 	case "shell":
-		r.Unsandboxed = true
+		r.Unsandboxed = r.Unsandboxed || !policy.Sandboxed
 	case "edit_file":
 		r.Tool = "write_file"
 	case "search":
@@ -144,10 +163,9 @@ func closedReads(folder string, policy permission.Policy) []permission.Request {
 // stopIfUnrestrained ends the turn of an agent that cannot be held to a rule that
 // the user has added since it began.
 func (t *outsideTurn) stopIfUnrestrained() {
-	options, err := t.Outside.Restrain(t.Permissions.Policy())
-	if err == nil && options.Mode != t.mode {
-		const text = "The rules have changed, and the agent %s must be started again to follow them. Resume the work."
-		err = fault.New(fault.Conflict, text, options.Name)
+	options, err := t.outside.Restrain(t.Permissions.Policy())
+	if err == nil && !reflect.DeepEqual(options, t.options) {
+		err = errOverrun // the next step starts it again, under the new options
 	}
 	if err != nil {
 		t.interrupt(err)

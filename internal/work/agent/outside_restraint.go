@@ -23,8 +23,7 @@ func (o *OutsideAgent) Restrain(policy permission.Policy) (acpclient.Options, er
 	options.Program.Env = slices.Clone(options.Program.Env)
 	switch {
 	case options.Name == "claude":
-		options.Mode, options.Meta = "default", json.RawMessage(claudeOptions)
-		return options, nil
+		return o.restrainClaude(options, policy)
 	case options.Name == "codex":
 		return o.restrainCodex(options, policy)
 	case options.Name == "opencode":
@@ -55,16 +54,8 @@ func (o *OutsideAgent) refuseLimits(policy permission.Policy, topics ...permissi
 	return nil
 }
 
-// claudeOptions make Claude Code ask about every call: its ask rules outrank its
-// modes and allow rules. The project's settings are left out, since their hooks and
-// MCP servers would run unapproved. Naming Grep and Glob turns those tools on;
-// without them it searches by commands, which read-only refuses.
-const claudeOptions = `{"claudeCode": {"options": {
-	"settingSources": ["user"],
-	"allowDangerouslySkipPermissions": false,
-	"allowedTools": ["Grep", "Glob"],
-	"settings": {"permissions": {"ask": ["*"]}, "sandbox": {"autoAllowBashIfSandboxed": false}}
-}}}`
+// codexWithoutGoals takes away Codex's own update_goal, which its model would call in the place of Belay's.
+const codexWithoutGoals = "features.goals=false"
 
 // restrainCodex relies on Codex's own sandbox. Codex asks only to leave that, so
 // no rule can hold on what it may do inside.
@@ -74,11 +65,15 @@ func (o *OutsideAgent) restrainCodex(options acpclient.Options, policy permissio
 		return options, err
 	}
 	limited := len(policy.Rules.Limits()) > 0
+	options.CodexSettings = []string{codexWithoutGoals}
+	writes := policy.Mode == permission.Auto && !limited
 	switch {
 	case policy.Mode == permission.Full && !limited:
 		options.Mode = "agent-full-access"
 		return options, nil
-	case policy.Mode == permission.Auto && !limited:
+	case o.Bounds != nil:
+		options = o.codexProfile(options, writes, policy.Mode == permission.Auto && !policy.Offline)
+	case writes:
 		options.Mode = "workspace-write"
 	default:
 		options.Mode = "read-only"

@@ -23,13 +23,14 @@ type worker interface {
 }
 
 func (a *Agent) newWorker() worker {
-	if a.Outside != nil {
-		return outsideWorker{a}
-	}
-	return &modelWorker{
+	model := &modelWorker{
 		log: a.Log, conversation: a.conversation, models: a.Models, draft: a.Draft,
 		compactor: a.compactor(), budget: a.parentBudget(), servesGoal: a.servesGoal,
 	}
+	if a.Outside != nil {
+		return a.newOutsideWorker(model)
+	}
+	return model
 }
 
 // servesGoal reports whether the work is for a goal: its own, or its parent's.

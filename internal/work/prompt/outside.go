@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"belay/internal/base/llm"
+	"belay/internal/core/goal"
 	"belay/internal/core/session"
 )
 
@@ -41,7 +42,7 @@ func (h *History) ForOutside(s session.State) string {
 		if heard > 0 {
 			briefing += "\n\nThese instructions and notes replace all that Belay gave you before."
 		} else {
-			briefing += recap(h.Entries[:start])
+			briefing += recap(h.Entries[:start], s)
 		}
 		parts = append(parts, fromBelay(briefing).Text)
 	}
@@ -63,10 +64,18 @@ func (h *History) ForOutside(s session.State) string {
 }
 
 // recap tells an agent that joins a session what was done before it, if anything was.
-func recap(entries []Entry) string {
+func recap(entries []Entry, s session.State) string {
 	lines := lastThatFit(transcript(entries, maxQuoted/4), maxRecap)
 	if len(lines) == 0 {
 		return ""
 	}
-	return "\n\nAnother agent has worked here so far:\n" + tagged("transcript", strings.Join(lines, "\n"))
+	parts := []string{"Another agent has worked here so far, and its changes are in the files:\n" +
+		tagged("transcript", strings.Join(lines, "\n"))}
+	if s.Goal.Phase == goal.Active { // the transcript may not reach back to the start of the round
+		parts = append(parts, terms(s.Goal), howToProve)
+	}
+	if open := s.OpenTodos(); len(open) > 0 {
+		parts = append(parts, "Still open in its plan: "+strings.Join(open, "; "))
+	}
+	return "\n\n" + paragraphs(parts...)
 }
