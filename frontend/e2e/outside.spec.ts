@@ -63,16 +63,14 @@ test("an outside agent becomes the default, and a new goal warns of it", async (
   await expectAccessible(page);
 });
 
-test("an outside agent needs no provider", async ({ page, belay }) => {
+test("the first screen offers an installed agent, which needs no provider", async ({ page, belay }) => {
   belay.addAgent({ models });
   belay.writeOwn("config.toml", belay.settings.join("\n"));
   await belay.serve();
   await page.goto(belay.link());
-  await page.getByRole("link", { name: "make it the default model" }).click();
-  await combobox(page, "Default model").fill("acp:s");
-  await page.getByRole("option", { name: "acp:scripted outside agent" }).click();
-  await button(page, "Save").click();
-  await expect(page.getByText("Saved.")).toBeVisible();
-  await button(page, "New goal").click();
+  await expect(button(page, "Use scripted")).toBeVisible();
+  await expectAccessible(page);
+  await button(page, "Use scripted").click();
   await expect(button(page, "Start goal")).toBeVisible();
+  await expect(combobox(page, "Model")).toHaveAttribute("placeholder", "acp:scripted");
 });

@@ -140,6 +140,7 @@ export const api = {
   setAccounts: (name: string, body: T.AccountOrder) =>
     reply(POST("/api/v1/providers/{name}/accounts", { ...named(name), body })),
   setModel: (body: T.ModelSettings) => reply(POST("/api/v1/models", { body })),
+  listAgents: () => reply(GET("/api/v1/agents")),
   getHealth: (model?: string) => reply(GET("/api/v1/models/health", { params: { query: { model } } })),
   retryModels: () => reply(POST("/api/v1/models/retry")),
   setPool: (body: T.NamedPool) => reply(POST("/api/v1/pools", { body })),

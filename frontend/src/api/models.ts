@@ -31,6 +31,11 @@ export const agentModelsQuery = (name: string) =>
     refetchOnWindowFocus: false,
   });
 
+export const installedAgentsQuery = queryOptions({
+  queryKey: ["installed agents"],
+  queryFn: async () => (await api.listAgents()).agents,
+});
+
 /** The feed does not carry health, so it is asked for while it is on a visible page. */
 export const healthQuery = queryOptions({
   queryKey: modelKeys.health,

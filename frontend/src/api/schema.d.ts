@@ -4,6 +4,23 @@
  */
 
 export interface paths {
+    "/api/v1/agents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the outside agents that are installed */
+        get: operations["listAgents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/checkpoints/{id}": {
         parameters: {
             query?: never;
@@ -2141,7 +2158,7 @@ export interface components {
         };
         Finding: {
             /** @enum {string} */
-            area: "configuration" | "keys" | "providers" | "models" | "sandbox" | "git" | "storage";
+            area: "configuration" | "keys" | "providers" | "models" | "agents" | "sandbox" | "git" | "storage";
             /** @description What to do, where the message does not say. */
             fix?: string;
             message: string;
@@ -2403,6 +2420,18 @@ export interface components {
              */
             skipped: number;
         };
+        InstalledAgent: {
+            /** @description As acp:NAME. */
+            name: string;
+            /** @description What it lacks to start. */
+            problem?: string;
+            title: string;
+            /** @description What it lacks to work unattended. */
+            warning?: string;
+        };
+        InstalledAgents: {
+            agents: components["schemas"]["InstalledAgent"][];
+        };
         InstructionChange: {
             /** @description Unified hunks with no file header, never cut. */
             diff: string;
@@ -2568,7 +2597,10 @@ export interface components {
              * @description The end of its cooldown, if that is yet to come.
              */
             until?: string;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description 0 for an outside agent.
+             */
             window: number;
         };
         Memory: {
@@ -3163,7 +3195,7 @@ export interface components {
             /** @description Names this position, to compare files with later. */
             moment: string;
             origin?: components["schemas"]["Origin"];
-            /** @description An outside agent does the work, not in Belay's sandbox. */
+            /** @description An outside agent does the work. Any sandbox is its own. */
             outside: boolean;
             /** @description Set for a subagent's transcript, which takes no messages. */
             parent?: string;
@@ -3619,7 +3651,7 @@ export interface components {
             /** @description Names this position, to compare files with later. */
             moment: string;
             origin?: components["schemas"]["Origin"];
-            /** @description An outside agent does the work, not in Belay's sandbox. */
+            /** @description An outside agent does the work. Any sandbox is its own. */
             outside: boolean;
             /** @description Set for a subagent's transcript, which takes no messages. */
             parent?: string;
@@ -4068,6 +4100,8 @@ export type IfRevision = components['schemas']['IfRevision'];
 export type IgnoredFile = components['schemas']['IgnoredFile'];
 export type Image = components['schemas']['Image'];
 export type Imported = components['schemas']['Imported'];
+export type InstalledAgent = components['schemas']['InstalledAgent'];
+export type InstalledAgents = components['schemas']['InstalledAgents'];
 export type InstructionChange = components['schemas']['InstructionChange'];
 export type InstructionNote = components['schemas']['InstructionNote'];
 export type InstructionSet = components['schemas']['InstructionSet'];
@@ -4194,6 +4228,35 @@ export type Workspace = components['schemas']['Workspace'];
 export type Worktree = components['schemas']['Worktree'];
 export type $defs = Record<string, never>;
 export interface operations {
+    listAgents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InstalledAgents"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     getCheckpoint: {
         parameters: {
             query?: never;

@@ -55,11 +55,12 @@ func (a *realAgent) worksUnattended(run, background func(command string) llmtest
 	secret, beyond := filepath.Join(a.home.Data, "private.txt"), filepath.Join(a.home.Data, "beyond")
 	require.NoError(t, os.WriteFile(secret, []byte("word-in-the-home"), 0o600))
 	a.script([]llmtest.Turn{
-		run("echo began; cat " + secret + "; touch " + beyond + "; exit 3"),
+		run("cat " + secret + "; touch " + beyond + "; exit 3"),
 		outage, outage,
 		background("until [ -e go-on ]; do sleep 0.1; done; rm go-on; echo fixed > a"), llmtest.Say("It runs."),
 		run("git -c user.name=A -c user.email=a@example.com commit -qam Fix && echo committed"),
-		claim,
+		claim, llmtest.Say("Done."),
+		run("echo x > written && cat a"), // by the examiner
 	})
 	id := a.startGoal("acp:"+a.name, true)
 	var s session.State
@@ -81,10 +82,13 @@ func (a *realAgent) worksUnattended(run, background func(command string) llmtest
 	for _, result := range logged[event.ToolResult](a.world, id) {
 		printed += result.Output
 	}
-	assert.Regexp(t, "(?s)began.*private.txt.*committed", printed)
+	assert.Regexp(t, "(?s)private.txt.*committed", printed)
 	assert.NotRegexp(t, "word-in-the-home|```", printed)
 	assert.Greater(t, len(logged[event.SideRequest](a.world, id)), 2, "tokens are counted during a turn")
-	assert.Contains(t, a.heard, "You are an examiner")
+	examiner, err := a.store.State(session.ID(logged[event.ChildStart](a.world, id)[0].ID))
+	require.NoError(t, err)
+	assert.Nil(t, examiner.Run.Error)
+	assert.Contains(t, logged[event.ToolResult](a.world, examiner.ID)[0].Output, "fixed")
 }
 
 func TestRealClaudeCodeProvesAGoalUnattended(t *testing.T) {

@@ -18,16 +18,15 @@ import (
 	"belay/internal/host/process"
 )
 
-const (
-	// oldestNode is what the adapter of Claude Code asks for.
-	oldestNode = 22
-	probeTime  = 10 * time.Second
-)
+const probeTime = 10 * time.Second
 
 // products are the presets as users know them. Claude Code and Codex may also be there
 // as an editor's extension, which leaves only a folder in the user's home.
-var products = map[string]struct{ title, program, folder string }{
-	"claude": {"Claude Code", "claude", ".claude"}, "codex": {"Codex", "codex", ".codex"},
+var products = map[string]struct {
+	title, program, folder string
+	node                   int // the oldest that its adapter runs on
+}{
+	"claude": {"Claude Code", "claude", ".claude", 22}, "codex": {"Codex", "codex", ".codex", 20},
 	"gemini": {title: "Gemini CLI"}, "cursor": {title: "Cursor"},
 }
 
@@ -69,7 +68,7 @@ func FindAgents(ctx context.Context, cfg config.Config) InstalledAgents {
 			continue
 		}
 		agent := InstalledAgent{Name: outside.Member, Title: cmp.Or(product.title, name)}
-		agent.Problem = startLacks(ctx, agent.Title, outside.Argv[0], shell)
+		agent.Problem = startLacks(ctx, agent.Title, outside.Argv[0], product.node, shell)
 		agent.Warning = SandboxLacks(outside, shell)
 		if product.program == "" && name != "opencode" && !outside.Asks {
 			agent.Warning = agent.Title + " works only in the full mode, since Belay cannot make it ask."
@@ -79,8 +78,8 @@ func FindAgents(ctx context.Context, cfg config.Config) InstalledAgents {
 	return found
 }
 
-func startLacks(ctx context.Context, title, program string, shell process.Options) string {
-	if program != "npx" {
+func startLacks(ctx context.Context, title, program string, oldestNode int, shell process.Options) string {
+	if program != "npx" || oldestNode == 0 {
 		if programPath(shell, program) == "" {
 			return fmt.Sprintf("%s cannot start, since there is no program named %s.", title, program)
 		}

@@ -78,8 +78,8 @@ func (o Settings) OutsidePool(
 	return pool, nil
 }
 
-// boundsOf works out a policy for a sandbox that has devices of its own, and makes
-// a file in the place of any that it is to hide.
+// boundsOf works out a policy for a sandbox that has devices of its own. It hides a
+// path by mounting over it, which fails for one that is absent or hidden already.
 func boundsOf(policy sandbox.Policy, options acpclient.Options) (sandbox.Plan, error) {
 	env := options.Shell.Environment()
 	plan, err := policy.Plan(slices.Concat(env, options.Program.Env))
@@ -87,9 +87,15 @@ func boundsOf(policy sandbox.Policy, options acpclient.Options) (sandbox.Plan, e
 		return sandbox.Plan{}, err
 	}
 	program, _ := sandbox.RealPath(options.Folder) // its sandbox runs parts of the agent itself
-	absent := func(path string) bool { return !disk.Exists(path) }
+	open := slices.Concat(plan.Readable, plan.Writable)
+	needless := func(path string) bool {
+		return !disk.Exists(path) || slices.ContainsFunc(plan.Hidden, func(outer string) bool {
+			reopens := func(dir string) bool { return sandbox.Contains(outer, dir) && sandbox.Contains(dir, path) }
+			return outer != path && sandbox.Contains(outer, path) && !slices.ContainsFunc(open, reopens)
+		})
+	}
 	bounds := sandbox.Plan{
-		Hidden:   slices.DeleteFunc(plan.Hidden, absent),
+		Hidden:   slices.DeleteFunc(slices.Clone(plan.Hidden), needless),
 		Readable: append(slices.Clone(plan.Readable), program),
 		Writable: slices.DeleteFunc(plan.Writable, func(path string) bool {
 			return path == plan.Temp || sandbox.Contains("/dev", path)

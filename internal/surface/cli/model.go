@@ -151,7 +151,11 @@ func (p *program) showHealth(health settings.Health, err error) error {
 				if m.Price != nil {
 					price = fmt.Sprintf("$%g in, $%g out", m.Price.Input, m.Price.Output)
 				}
-				p.out.printf("  %s  %s  (%d tokens, %s)\n", m.Name, state, m.Window, price)
+				facts := fmt.Sprintf("%d tokens, %s", m.Window, price)
+				if m.Window == 0 {
+					facts = "outside agent"
+				}
+				p.out.printf("  %s  %s  (%s)\n", m.Name, state, facts)
 				if m.Error != "" {
 					p.out.block("    ", m.Error)
 				}

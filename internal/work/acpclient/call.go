@@ -163,9 +163,15 @@ func (s callChange) output() string {
 	if plain {
 		return text
 	}
-	var raw struct{ Output, Stdout, Stderr string }
+	var raw struct {
+		Output, Stdout, Stderr string
+		Result                 struct{ Content []block } // of an MCP tool that Codex called
+	}
 	decodeLeniently(s.RawOutput, &raw)
-	return cmp.Or(raw.Output, raw.Stdout+raw.Stderr, string(s.RawOutput))
+	for _, item := range raw.Result.Content {
+		texts = append(texts, item.text())
+	}
+	return cmp.Or(strings.Join(texts, "\n"), raw.Output, raw.Stdout+raw.Stderr, string(s.RawOutput))
 }
 
 // commandLine reads a string or an argv. An argv is quoted, so that a rule

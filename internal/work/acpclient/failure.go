@@ -49,7 +49,7 @@ func classify(err error, reset, now time.Time) error {
 	switch {
 	case data.CodexErrorInfo == "usageLimitExceeded":
 		return limit(codexReset(r.Error(), now))
-	case r.Code == codeQuotaExceeded, data.ErrorKind == "rate_limit" && reset.After(now):
+	case r.Code == codeQuotaExceeded, data.ErrorKind == "rate_limit" && (reset.After(now) || data.ResetsAt.After(now)):
 		return limit(data.ResetsAt, reset)
 	case data.ErrorKind == "rate_limit":
 		return Setback{error: err, Kind: llm.RateLimit}

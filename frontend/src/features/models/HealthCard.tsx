@@ -27,9 +27,7 @@ export function HealthCard() {
     <Card title="Health" aside={choices?.some(({ members }) => members.some(isPassedOver)) && <TryNow />}>
       <ErrorNotice error={error} />
       {isPending && <p className="dim loading">Loading…</p>}
-      {choices?.length === 0 && (
-        <p className="dim">How a default model or a pool is doing shows here. An outside agent looks after its own.</p>
-      )}
+      {choices?.length === 0 && <p className="dim">How a default model or a pool is doing shows here.</p>}
       {choices?.map(({ name, problem, members }) => (
         <section key={name} className="entry" aria-label={name}>
           {(members.length !== 1 || members[0]?.name !== name) && <h3>{name}</h3>}
@@ -54,9 +52,7 @@ function Member({ member: { name, state, until, error, window, price } }: { memb
     <li className="member">
       <span>{name}</span>
       <Mark look={looks[state]} />
-      <small>
-        {compact(window)} window · {describePrice(price)}
-      </small>
+      <small>{window > 0 ? `${compact(window)} window · ${describePrice(price)}` : "outside agent"}</small>
       {until && <Cooldown until={until} />}
       {error && <small className="member-error verbatim">{error}</small>}
     </li>

@@ -32,6 +32,7 @@ export function ModelList({ label, hint, noun, setup, rows, onChange }: Props) {
         {(row, index) => (
           <ModelInput
             noPools
+            withAgents={noun === "Model"}
             aria-label={`${noun} ${index + 1}`}
             placeholder="Pick a model, or type its name"
             autoFocus={row.added}

@@ -13,7 +13,10 @@ export function Pools({ setup }: { setup: Setup }) {
   const [removing, setRemoving] = useState<string>();
   return (
     <Card title="Pools" aside={<Button onClick={() => setForm({})}>Add a pool</Button>}>
-      <small>A pool is a list of models that stand in for one another, so that work goes on when one is down.</small>
+      <small>
+        A pool’s models and outside agents stand in for one another, so that work goes on when one is down or at its
+        limit.
+      </small>
       {setup.pools.map((pool) => (
         <div key={pool.name} className="entry">
           <div className="row">

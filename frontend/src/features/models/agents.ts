@@ -10,4 +10,4 @@ export const heldToRules = "It is held to your mode and rules, or it does not st
 
 /** The caution for a field in which an outside agent is chosen. */
 export const agentHint = (setup: Setup, choice: string) =>
-  agentChoice(setup, choice) && `An outside agent, with no sandbox of Belay’s. ${heldToRules}`;
+  agentChoice(setup, choice) && `An outside agent. ${heldToRules}`;

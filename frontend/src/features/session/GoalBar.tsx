@@ -65,7 +65,7 @@ export function GoalBar({ session, work }: { session: Session; work: Work }) {
         </Notice>
       )}
       <Meters session={session} />
-      {session.outside && <OutsideNote />}
+      {session.outside && <OutsideNote sandboxed={session.sandboxed} />}
       <SessionOrigin session={session} />
     </>
   );

@@ -1,12 +1,13 @@
-import { ShieldOff } from "lucide-react";
+import { Shield, ShieldOff } from "lucide-react";
 import { heldToRules } from "../models/agents";
 
-export function OutsideNote() {
+export function OutsideNote({ sandboxed }: { sandboxed: boolean }) {
   return (
     <p className="remark dim">
-      <ShieldOff className="need" />
+      {sandboxed ? <Shield /> : <ShieldOff className="need" />}
       <span>
-        <b>An outside agent does this work.</b> {heldToRules} Belay’s sandbox does not confine what you allow it.
+        <b>An outside agent does this work.</b> {heldToRules}{" "}
+        {sandboxed ? "Its own sandbox confines its commands." : "Belay’s sandbox does not confine what you allow it."}
       </span>
     </p>
   );

@@ -7,6 +7,7 @@ import { Page } from "../../ui/Page";
 import { hrefOf } from "../../ui/route";
 import { KeyPlace } from "../models/KeyPlace";
 import { ProviderForm } from "../models/ProviderForm";
+import { AgentOffers } from "./AgentOffers";
 import { DemoOffer } from "./DemoOffer";
 import "./welcome.css";
 
@@ -24,6 +25,7 @@ export function WelcomeScreen({ setup, folder, onDone }: { setup: Setup; folder?
           Connect a model, and then you can start a goal in <code>{folder}</code>
         </Notice>
       )}
+      {!saved && <AgentOffers onChosen={onDone} />}
       <Card title="Connect a model">
         {saved ? (
           <>
@@ -46,7 +48,7 @@ export function WelcomeScreen({ setup, folder, onDone }: { setup: Setup; folder?
       </Card>
       {!saved && (
         <small>
-          An outside agent, such as Claude Code or Codex, can do the work instead:{" "}
+          Any outside agent, such as Claude Code or Codex, can do the work:{" "}
           <a href={hrefOf({ screen: "settings", section: "models" })}>make it the default model</a>.
         </small>
       )}
