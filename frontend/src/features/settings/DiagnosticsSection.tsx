@@ -20,6 +20,7 @@ const areas: Record<Finding["area"], string> = {
   keys: "Keys",
   providers: "Providers",
   models: "Models",
+  agents: "Outside agents",
   sandbox: "Sandbox",
   git: "Git",
   storage: "Storage",
