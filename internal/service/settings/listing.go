@@ -29,7 +29,7 @@ type ModelList struct {
 	Default string        `json:"default,omitempty" doc:"The id that an outside agent picks by itself."`
 }
 
-// Models tests a connection by asking it for its models. It saves nothing.
+// Models tests a connection by asking it for its models. It changes no setting.
 func (o Settings) Models(ctx context.Context, c Connection) (ModelList, error) {
 	cfg, err := o.Load()
 	if err != nil {
@@ -46,6 +46,9 @@ func (o Settings) Models(ctx context.Context, c Connection) (ModelList, error) {
 		choice, err := cfg.Choose(cmp.Or(cfg.Model, "any"))
 		if err != nil {
 			return ModelList{}, err
+		}
+		if len(choice.Members) == 0 {
+			return o.outsideModels(ctx, cfg, choice.Outside[0].Member)
 		}
 		endpoint, saved = choice.Members[0].Endpoint, choice.Members[0].Account
 	}

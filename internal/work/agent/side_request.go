@@ -41,7 +41,7 @@ func (q sideRequest) ask(
 			slog.Warn("side request failed", "purpose", q.purpose, "code", fault.CodeOf(err))
 		}
 	}
-	if answer.Cut { // half a summary or a review would pass for the whole
+	if answer.Cut { // half a summary would pass for the whole
 		answer.Text = ""
 	}
 	var spent []event.Payload
