@@ -4,6 +4,23 @@
  */
 
 export interface paths {
+    "/api/v1/agents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the outside agents that are installed */
+        get: operations["listAgents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/checkpoints/{id}": {
         parameters: {
             query?: never;
@@ -426,6 +443,23 @@ export interface paths {
         get: operations["getHealth"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/models/refresh": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Download today's windows and prices */
+        post: operations["refreshCatalogue"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1704,6 +1738,10 @@ export interface components {
             id: string;
             name: string;
         };
+        CatalogueSource: {
+            /** @description A copy of https://models.dev/api.json. Default: that. */
+            url?: string;
+        };
         Ceiling: {
             /**
              * Format: double
@@ -2164,7 +2202,7 @@ export interface components {
         };
         Finding: {
             /** @enum {string} */
-            area: "configuration" | "keys" | "providers" | "models" | "sandbox" | "git" | "storage";
+            area: "configuration" | "keys" | "providers" | "models" | "agents" | "sandbox" | "git" | "storage";
             /** @description What to do, where the message does not say. */
             fix?: string;
             message: string;
@@ -2428,6 +2466,18 @@ export interface components {
              */
             skipped: number;
         };
+        InstalledAgent: {
+            /** @description As acp:NAME. */
+            name: string;
+            /** @description What it lacks to start. */
+            problem?: string;
+            title: string;
+            /** @description What it lacks to work unattended. */
+            warning?: string;
+        };
+        InstalledAgents: {
+            agents: components["schemas"]["InstalledAgent"][];
+        };
         InstructionChange: {
             /** @description Unified hunks with no file header, never cut. */
             diff: string;
@@ -2562,9 +2612,19 @@ export interface components {
             receipts: components["schemas"]["Receipt"][];
         };
         Listing: {
+            deprecated?: boolean;
             id: string;
+            /**
+             * Format: int64
+             * @description Likewise.
+             */
+            max_output?: number;
             /** @description The provider's display name, else the id. */
             name: string;
+            /** @description The provider's figure, else the catalogue's. */
+            price?: components["schemas"]["Price"];
+            /** @description The day on which the provider means to shut it down, as 2030-01-31. */
+            retires?: string;
             /**
              * Format: int64
              * @description In tokens, if the provider says.
@@ -2593,7 +2653,10 @@ export interface components {
              * @description The end of its cooldown, if that is yet to come.
              */
             until?: string;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description 0 for an outside agent.
+             */
             window: number;
         };
         Memory: {
@@ -2850,6 +2913,8 @@ export interface components {
             model?: string;
             /** @description Default: the provider of the default model, or the one in the environment. To list models, it can be acp:NAME. */
             name?: string;
+            /** @description Take that model even if the provider's list lacks it, which is otherwise not_found. */
+            unlisted?: boolean;
             /**
              * @description Default: likewise, else chat.
              * @enum {string}
@@ -2935,7 +3000,12 @@ export interface components {
             media_type: string;
         };
         Preset: {
+            /** @description Empty if each user has their own. */
             base_url: string;
+            /** @description What such an address looks like. */
+            example?: string;
+            /** @description The usual variable for its key, which serves if there is no other. */
+            key_env?: string;
             label: string;
             name: string;
             needs_key: boolean;
@@ -2994,6 +3064,10 @@ export interface components {
             /** @description In the order of use; there is always one. */
             accounts: components["schemas"]["Account"][];
             base_url: string;
+            /** @description Likewise of the fields. */
+            body?: string[];
+            /** @description The names of those that the user adds, never their values. */
+            headers?: string[];
             name: string;
             /** @enum {string} */
             wire: "chat" | "responses" | "anthropic";
@@ -3162,6 +3236,14 @@ export interface components {
             time: string;
             tool: string;
         };
+        Refreshed: {
+            date: string;
+            /**
+             * Format: int64
+             * @description How many were downloaded.
+             */
+            models: number;
+        };
         Remark: {
             /** @enum {string} */
             origin: "user" | "model" | "belay";
@@ -3220,7 +3302,7 @@ export interface components {
             /** @description Names this position, to compare files with later. */
             moment: string;
             origin?: components["schemas"]["Origin"];
-            /** @description An outside agent does the work, not in Belay's sandbox. */
+            /** @description An outside agent does the work. Any sandbox is its own. */
             outside: boolean;
             /** @description Set for a subagent's transcript, which takes no messages. */
             parent?: string;
@@ -3691,7 +3773,7 @@ export interface components {
             /** @description Names this position, to compare files with later. */
             moment: string;
             origin?: components["schemas"]["Origin"];
-            /** @description An outside agent does the work, not in Belay's sandbox. */
+            /** @description An outside agent does the work. Any sandbox is its own. */
             outside: boolean;
             /** @description Set for a subagent's transcript, which takes no messages. */
             parent?: string;
@@ -3768,6 +3850,8 @@ export interface components {
         Setup: {
             agents: components["schemas"]["OutsideAgent"][];
             away: components["schemas"]["Away"];
+            /** @description The day of its windows and prices, as 2030-01-31. */
+            catalogue_date: string;
             ceiling: components["schemas"]["DefaultCeiling"];
             config_file: string;
             examiner: components["schemas"]["Examiner"];
@@ -4086,6 +4170,7 @@ export type Blob = components['schemas']['Blob'];
 export type Branch = components['schemas']['Branch'];
 export type Budget = components['schemas']['Budget'];
 export type Call = components['schemas']['Call'];
+export type CatalogueSource = components['schemas']['CatalogueSource'];
 export type Ceiling = components['schemas']['Ceiling'];
 export type ChangedTest = components['schemas']['ChangedTest'];
 export type Changes = components['schemas']['Changes'];
@@ -4144,6 +4229,8 @@ export type IfRevision = components['schemas']['IfRevision'];
 export type IgnoredFile = components['schemas']['IgnoredFile'];
 export type Image = components['schemas']['Image'];
 export type Imported = components['schemas']['Imported'];
+export type InstalledAgent = components['schemas']['InstalledAgent'];
+export type InstalledAgents = components['schemas']['InstalledAgents'];
 export type InstructionChange = components['schemas']['InstructionChange'];
 export type InstructionNote = components['schemas']['InstructionNote'];
 export type InstructionSet = components['schemas']['InstructionSet'];
@@ -4202,6 +4289,7 @@ export type QueueEdit = components['schemas']['QueueEdit'];
 export type Queued = components['schemas']['Queued'];
 export type Reason = components['schemas']['Reason'];
 export type Receipt = components['schemas']['Receipt'];
+export type Refreshed = components['schemas']['Refreshed'];
 export type Remark = components['schemas']['Remark'];
 export type Removal = components['schemas']['Removal'];
 export type RemovedSchedule = components['schemas']['RemovedSchedule'];
@@ -4273,6 +4361,35 @@ export type Workspace = components['schemas']['Workspace'];
 export type Worktree = components['schemas']['Worktree'];
 export type $defs = Record<string, never>;
 export interface operations {
+    listAgents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InstalledAgents"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     getCheckpoint: {
         parameters: {
             query?: never;
@@ -5180,6 +5297,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Health"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    refreshCatalogue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CatalogueSource"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Refreshed"];
                 };
             };
             /** @description Error */

@@ -17,8 +17,8 @@ const poolPrefix = "pool"
 type Choice struct {
 	Name     string // what a session stores; Choose accepts it again
 	Balanced bool
-	Members  []Member // in order: by model, then channel, then account
-	Outside  *Outside // in their place
+	Members  []Member  // in order: by model, then channel, then account
+	Outside  []Outside // in their place, or among them
 }
 
 // Member is one model at one provider, through one account.
@@ -34,12 +34,19 @@ type Member struct {
 type Account struct {
 	Endpoint llm.Endpoint // with no key
 	Key      KeySource
+	UsualEnv string // the variable to fall back on if it has no key
 	Label    string // PROVIDER or PROVIDER/ACCOUNT, under which Belay may keep a key
 	Kept     bool   // false for a provider from the environment
 }
 
 // HasProvider reports whether a provider is configured or in the environment.
 func (c Config) HasProvider() bool { return len(c.providers()) > 0 }
+
+// UsesAgents reports whether a name is that of an outside agent, or of a pool that has one.
+func (c Config) UsesAgents(name string) bool {
+	pool := c.Pools[strings.TrimPrefix(name, poolPrefix+":")]
+	return IsOutside(name) || slices.ContainsFunc(pool.Models, IsOutside)
+}
 
 // providers returns those configured or, with none, the environment's.
 func (c Config) providers() map[string]Provider {
@@ -48,15 +55,7 @@ func (c Config) providers() map[string]Provider {
 	}
 	found := map[string]Provider{}
 	for _, preset := range Presets[:2] {
-		prefix := strings.ToUpper(preset.Name)
-		p := Provider{
-			BaseURL: strings.TrimSpace(os.Getenv(prefix + "_BASE_URL")), Wire: preset.Wire, KeyEnv: prefix + "_API_KEY",
-		}
-		if p.BaseURL != "" && p.Wire == llm.Responses {
-			p.Wire = llm.Chat // the one that every imitator speaks
-		}
-		if p.BaseURL != "" || os.Getenv(p.KeyEnv) != "" {
-			p.BaseURL = cmp.Or(p.BaseURL, preset.BaseURL)
+		if p, moved := preset.fromEnvironment(); moved || os.Getenv(p.KeyEnv) != "" {
 			found[preset.Name] = p
 		}
 	}
@@ -78,11 +77,14 @@ func (c Config) Accounts() []Account {
 func (c Config) Account(provider, name string) Account {
 	p := c.providers()[provider]
 	a := Account{
-		Endpoint: llm.Endpoint{Wire: cmp.Or(p.Wire, llm.Chat), BaseURL: p.BaseURL, Patience: p.StallTimeout.Duration},
+		Endpoint: p.endpoint(),
 		Key:      p.Keys[name], Label: AccountLabel(provider, name), Kept: len(c.Providers) > 0,
 	}
 	if name == DefaultAccount {
 		a.Key = cmp.Or(a.Key, KeySource{p.KeyEnv, p.KeyCommand})
+	}
+	if name == DefaultAccount && a.Key == (KeySource{}) {
+		a.UsualEnv = UsualKeyEnv(p.BaseURL)
 	}
 	return a
 }
@@ -98,12 +100,8 @@ func AccountLabel(provider, account string) string {
 func (c Config) Choose(name string) (Choice, error) {
 	name = cmp.Or(strings.TrimSpace(name), c.Model)
 	if IsOutside(name) {
-		return c.chooseAgent(name)
-	}
-	if !c.HasProvider() {
-		return Choice{}, fault.New(fault.Invalid,
-			"No model provider is set up. Run `belay provider add NAME`, choose one in Belay's window, or set "+
-				"OPENAI_API_KEY, OPENAI_BASE_URL or ANTHROPIC_API_KEY.")
+		agent, err := c.chooseAgent(name)
+		return Choice{Name: agent.Member, Outside: []Outside{agent}}, err
 	}
 	poolName, asked := strings.CutPrefix(name, poolPrefix+":")
 	pool, isPool := c.Pools[poolName]
@@ -116,6 +114,15 @@ func (c Config) Choose(name string) (Choice, error) {
 	}
 	choice := Choice{Name: poolPrefix + ":" + poolName, Balanced: pool.Strategy == Balanced}
 	for _, model := range pool.Models {
+		if IsOutside(model) {
+			agent, err := c.chooseAgent(model)
+			if err != nil {
+				return Choice{}, err
+			}
+			agent.After = len(choice.Members)
+			choice.Outside = append(choice.Outside, agent)
+			continue
+		}
 		members, err := c.withChannels(model)
 		if err != nil {
 			return Choice{}, err
@@ -133,6 +140,12 @@ func (c Config) Choose(name string) (Choice, error) {
 }
 
 func (c Config) withChannels(model string) ([]Member, error) {
+	if !c.HasProvider() {
+		return nil, fault.New(fault.Invalid,
+			"No model provider is set up. Run `belay provider add NAME`, choose one in Belay's window, or set "+
+				"OPENAI_API_KEY, OPENAI_BASE_URL or ANTHROPIC_API_KEY. To use Claude Code or Codex with its own "+
+				"login, pass --model acp:claude or acp:codex.")
+	}
 	members, err := c.members(model)
 	if err != nil {
 		return nil, err

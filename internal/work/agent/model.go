@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"belay/internal/base/fault"
@@ -40,6 +41,7 @@ type modelWorker struct {
 	compactor    compactor
 	budget       parentBudget
 	servesGoal   func(session.State) bool
+	inPool       bool // with outside agents, whose worker does the waiting
 
 	postponed time.Time // when a request was last put off
 }
@@ -52,7 +54,7 @@ func (w *modelWorker) step(ctx context.Context, s session.State) error {
 	request := relay.Request{
 		Open: w.conversation.thread, Sticky: s.LastMember(), Tokens: history.Tokens(), Images: history.Images,
 		OnDelta: w.draft.Add, OnRetry: w.noteRetry, BeforeRetry: w.conversation.stillCurrent,
-		OnDeclined: chargeDeclined(w.log, w.budget),
+		OnDeclined: chargeDeclined(w.log, w.budget), Hurried: w.inPool,
 	}
 	defer w.draft.Clear()
 	if s.Cheap() {
@@ -91,6 +93,9 @@ func (w *modelWorker) recordReply(s session.State, answer relay.Answer) error {
 	if text := "A reply was cut off at the output limit. " + advice; answer.Cut && !s.Cautioned(text) {
 		payloads = append(payloads, event.Caution{Text: text})
 	}
+	if endsInWrittenCall(answer.Reply) && !s.Cautioned(writtenCall) {
+		payloads = append(payloads, event.Caution{Text: writtenCall})
+	}
 	if err := record(w.log, payloads...); err != nil {
 		return err
 	}
@@ -101,6 +106,14 @@ func (w *modelWorker) recordReply(s session.State, answer relay.Answer) error {
 		return fault.New(fault.Provider, "%d replies in a row were cut off at the output limit. %s", maxCuts, advice)
 	}
 	return nil
+}
+
+const writtenCall = "The model wrote a tool call as text, among other words or in a broken form, so it was not run. " +
+	"Turn on tool calling at its server, or choose another model."
+
+func endsInWrittenCall(r llm.Reply) bool {
+	text := strings.TrimSpace(r.Text)
+	return len(r.Calls) == 0 && (strings.HasSuffix(text, "</tool_call>") || strings.HasSuffix(text, "</function>"))
 }
 
 // maxCuts is how many replies in a row may end at the output limit before the work stops.
@@ -127,7 +140,7 @@ func (w *modelWorker) handleFailure(s session.State, err error) error {
 	switch {
 	case errors.Is(err, errOutdated):
 		return nil
-	case postponed && (!later.Spent || w.servesGoal(s)):
+	case postponed && !w.inPool && (!later.Spent || w.servesGoal(s)):
 		w.postponed = time.Now()
 		until := w.postponed.Add(min(time.Until(later.Until), tool.MaxWait))
 		return record(w.log, event.Wait{Until: until.UTC(), Cause: later.Cause})
