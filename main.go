@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"belay/app"
+	"belay/internal/host/process"
 	"belay/internal/surface/cli"
 )
 
@@ -16,6 +17,7 @@ import (
 var embedded embed.FS
 
 func main() {
+	process.AdoptLogin()
 	assets, err := fs.Sub(embedded, "frontend/dist")
 	if err != nil {
 		panic(err)

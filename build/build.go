@@ -38,7 +38,10 @@ func build(ctx context.Context) error {
 			return errors.Join(ctx.Err(), os.RemoveAll(desktopPath))
 		}
 	}
-	return host.buildDesktop(ctx)
+	if err := host.buildDesktop(ctx); err != nil || !onMacOS {
+		return err
+	}
+	return makeApp(ctx, binDir)
 }
 
 func buildBelay(ctx context.Context) error {
@@ -68,7 +71,7 @@ func checkCompiler(ctx context.Context) error {
 // startBelay hands this process over to belay, in dir. It returns only if belay
 // cannot be started.
 func startBelay(dir string, args []string) error {
-	path, err := filepath.Abs(belayPath)
+	path, err := filepath.Abs(filepath.Join(binDir, host.packaged("belay")))
 	if err != nil {
 		return err
 	}

@@ -23,6 +23,23 @@ func install(ctx context.Context, caller string, args []string) error {
 	if err := build(ctx); err != nil {
 		return err
 	}
+	if onMacOS {
+		err = installApp(ctx, dir)
+	} else {
+		err = installExecutables(dir)
+	}
+	if err != nil {
+		return fmt.Errorf("Cannot install into %s: %w. Name another folder: go run ./build install DIR", dir, err)
+	}
+	if !onPath(dir) {
+		say("%s is not on your PATH. Add it to run belay by name.", dir)
+	} else if first := find("belay"); !sameFile(filepath.Dir(first), dir) {
+		say("%s comes earlier on your PATH, and hides this one.", first)
+	}
+	return nil
+}
+
+func installExecutables(dir string) (err error) {
 	for _, built := range []string{belayPath, desktopPath} {
 		path := filepath.Join(dir, filepath.Base(built))
 		if exists(built) {
@@ -32,13 +49,8 @@ func install(ctx context.Context, caller string, args []string) error {
 			err = os.RemoveAll(path)
 		}
 		if err != nil {
-			return fmt.Errorf("Cannot install into %s: %w. Name another folder: go run ./build install DIR", dir, err)
+			return err
 		}
-	}
-	if !onPath(dir) {
-		say("%s is not on your PATH. Add it to run belay by name.", dir)
-	} else if first := find("belay"); !sameFile(filepath.Dir(first), dir) {
-		say("%s comes earlier on your PATH, and hides this one.", first)
 	}
 	return nil
 }

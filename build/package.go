@@ -57,7 +57,7 @@ func (t target) archive() string { return filepath.Join(binDir, t.String()+".zip
 // packaged is the path of an executable within the top folder.
 func (t target) packaged(program string) string {
 	if t.os == "darwin" {
-		return filepath.Join("Belay.app", "Contents", "MacOS", program)
+		return inApp("", program)
 	}
 	return filepath.Base(t.built(program))
 }
@@ -115,12 +115,16 @@ func (t target) layOut(ctx context.Context, dir string) error {
 		readme("data", "data"), // the folder makes Belay portable, and some tools drop an empty one
 		writeFile(filepath.Join(dir, "THIRD-PARTY-LICENCES.txt"), notices),
 		writeFile(filepath.Join(binDir, t.String()+"-licences.txt"), notices),
-		copyExecutable(t.built("belay"), filepath.Join(dir, t.packaged("belay"))),
-		copyExecutable(t.built("belay-desktop"), filepath.Join(dir, t.packaged("belay-desktop"))),
-	); err != nil || t.os != "darwin" {
+	); err != nil {
 		return err
 	}
-	return finishApp(ctx, filepath.Join(dir, "Belay.app"))
+	if t.os == "darwin" {
+		return makeApp(ctx, dir)
+	}
+	return errors.Join(
+		copyExecutable(t.built("belay"), filepath.Join(dir, t.packaged("belay"))),
+		copyExecutable(t.built("belay-desktop"), filepath.Join(dir, t.packaged("belay-desktop"))),
+	)
 }
 
 // writeChecksums lists every package in dir, as `sha256sum --check` reads it.

@@ -46,6 +46,11 @@ func (t target) goCommand(args ...string) command {
 	if t != host {
 		return c.with("CC=" + mingw)
 	}
+	if t.os == "darwin" { // or the result would ask for the version that built it
+		for _, name := range []string{"CGO_CFLAGS", "CGO_LDFLAGS"} {
+			c = c.with(name + "=" + cmp.Or(os.Getenv(name), "-O2 -g") + " " + oldestMacOSFlag)
+		}
+	}
 	return c
 }
 
@@ -58,7 +63,7 @@ func (t target) buildDesktop(ctx context.Context) error {
 	case "darwin":
 		// Wails' file dialogs use this framework, and only its own CLI links it.
 		return t.goBuild(ctx, "belay-desktop", desktopTags, "",
-			"CGO_LDFLAGS="+os.Getenv("CGO_LDFLAGS")+" -framework UniformTypeIdentifiers")
+			"CGO_LDFLAGS="+os.Getenv("CGO_LDFLAGS")+" -framework UniformTypeIdentifiers "+oldestMacOSFlag)
 	default:
 		return t.goBuild(ctx, "belay-desktop", desktopTags, "")
 	}

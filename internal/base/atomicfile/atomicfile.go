@@ -77,7 +77,7 @@ func replace(path string, data []byte) error {
 	if err := errors.Join(err, temp.Sync(), temp.Close()); err != nil {
 		return err
 	}
-	return os.Rename(temp.Name(), path)
+	return disk.Rename(os.Rename, temp.Name(), path)
 }
 
 func failure(verb, path string, err error) error {

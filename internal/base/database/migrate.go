@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
 
+	"belay/internal/base/disk"
 	"belay/internal/base/fault"
 )
 
@@ -87,7 +88,7 @@ func (db *DB) backUp(version int) error {
 	if _, err := db.Exec("VACUUM INTO ?", partial); err != nil {
 		return errors.Join(err, os.RemoveAll(partial))
 	}
-	return os.Rename(partial, name)
+	return disk.Rename(os.Rename, partial, name)
 }
 
 // removeBackups deletes the copies that were taken before migrations. They hold

@@ -30,13 +30,18 @@ type Kit struct {
 // WatchGit adds the built-in hooks, which report what a command leaves in the
 // repository for Git to run later, outside the sandbox.
 func (k *Kit) WatchGit() {
-	known := git.Programs(k.Workspace)
+	known, repository := git.Programs(k.Workspace), git.Repository(k.Workspace)
 	look := func() string {
 		now := git.Programs(k.Workspace)
 		changed := slices.DeleteFunc(slices.Sorted(maps.Keys(now)), func(name string) bool {
 			return now[name] == known[name]
 		})
-		known = now
+		// A new .git would keep the old one, which commands can still write, out of sight.
+		found := git.Repository(k.Workspace)
+		if repository != "" && found != repository {
+			changed = append(changed, "the repository, which was "+repository)
+		}
+		known, repository = now, found
 		if len(changed) == 0 {
 			return ""
 		}

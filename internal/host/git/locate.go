@@ -44,3 +44,11 @@ func dirAt(top string) string {
 func CommonDir(gitDir string) string {
 	return disk.Abs(gitDir, strings.TrimSpace(disk.ReadStart(filepath.Join(gitDir, "commondir"), maxFile)))
 }
+
+// Repository returns the CommonDir of the repository that holds dir, or "".
+func Repository(dir string) string {
+	if gitDir := Dir(dir); gitDir != "" {
+		return CommonDir(gitDir)
+	}
+	return ""
+}

@@ -58,6 +58,12 @@ func (s programSurvey) checkout(tree string, depth int) {
 		return
 	}
 	common := s.repository(gitDir, tree)
+	// The repository's other checkouts each have settings, and may be pointed at others.
+	s.repository(common, tree)
+	linked, _ := os.ReadDir(filepath.Join(common, "worktrees") + string(filepath.Separator)) // most have none
+	for _, entry := range linked {
+		s.repository(filepath.Join(common, "worktrees", entry.Name()), tree)
+	}
 	for _, setting := range readConfig(filepath.Join(tree, ".gitmodules")) {
 		if strings.HasSuffix(setting.key, ".path") && filepath.IsLocal(setting.value) {
 			s.checkout(filepath.Join(tree, setting.value), depth+1)

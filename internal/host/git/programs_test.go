@@ -95,4 +95,10 @@ func TestSubmodulesAndWorktreesAreSurveyed(t *testing.T) {
 	linked := filepath.Join(t.TempDir(), "linked")
 	r.git("worktree", "add", "-q", linked)
 	assert.Len(t, Programs(linked), len(want))
+
+	// Commands in either checkout can write the other's settings.
+	r.put(".git/config.worktree", "[core]\nfsmonitor = a")
+	r.put(".git/worktrees/linked/config.worktree", "[core]\nfsmonitor = a")
+	assert.Len(t, Programs(linked), len(want)+2)
+	assert.Len(t, Programs(r.dir), len(want)+2)
 }

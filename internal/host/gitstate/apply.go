@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"belay/internal/base/disk"
 	"belay/internal/base/fault"
 	"belay/internal/host/snapshot"
 )
@@ -166,7 +167,7 @@ func write(root *os.Root, name string, f snapshot.File) error {
 	if info, err := root.Lstat(name); err == nil && info.IsDir() {
 		_ = root.Remove(name) // Git leaves the empty folders of branches that are gone
 	}
-	if err := root.Rename(temp, name); err != nil {
+	if err := disk.Rename(root.Rename, temp, name); err != nil {
 		return errors.Join(err, root.Remove(temp))
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 	"github.com/gofrs/flock"
 
+	"belay/internal/base/disk"
 	"belay/internal/base/fault"
 )
 
@@ -38,7 +39,7 @@ func Claim(ctx context.Context, dir, folder string) (*First, error) {
 		return nil, err
 	}
 	// Named only now, so that it is never read half written.
-	if err := os.Rename(request, request+".request"); err != nil {
+	if err := disk.Rename(os.Rename, request, request+".request"); err != nil {
 		return nil, err
 	}
 	request += ".request"

@@ -2,7 +2,6 @@ package process
 
 import (
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,7 +15,10 @@ var providerKeys = []string{
 	"TOGETHER_API_KEY", "XAI_API_KEY", "ZAI_API_KEY",
 }
 
-const agentMarker = "BELAY_AGENT"
+const (
+	agentMarker = "BELAY_AGENT"
+	treeMarker  = "BELAY_TREE_" // begins the name of the variable that tells one supervisor's descendants
+)
 
 // StartedByAgent reports whether this process descends from a command that a
 // Belay started. The command could have removed the mark; only the sandbox
@@ -67,7 +69,11 @@ func (o Options) Environment() Environment {
 	if os.Getenv("TERM") == "" && runtime.GOOS != "windows" {
 		env = override(env, "TERM=xterm-256color")
 	}
-	env = override(env, agentMarker+"=1", "PATH="+extendPath(os.Getenv("PATH"), loginPath()))
+	// On Windows, Python writes to a pipe in the old code page, and fails on a ✓.
+	if runtime.GOOS == "windows" && os.Getenv("PYTHONUTF8") == "" && os.Getenv("PYTHONIOENCODING") == "" {
+		env = override(env, "PYTHONIOENCODING=utf-8")
+	}
+	env = override(withLogin(env), agentMarker+"=1")
 	for _, variable := range o.Env {
 		env = override(env, variable)
 	}
@@ -121,16 +127,4 @@ func nameOf(variable string) string {
 		return strings.ToUpper(name)
 	}
 	return name
-}
-
-// extendPath adds the login shell's folders after the inherited ones, so that
-// an activated virtual environment still wins.
-func extendPath(inherited, login string) string {
-	dirs := filepath.SplitList(inherited)
-	for _, dir := range filepath.SplitList(login) {
-		if filepath.IsAbs(dir) && !slices.Contains(dirs, dir) {
-			dirs = append(dirs, dir)
-		}
-	}
-	return strings.Join(dirs, string(filepath.ListSeparator))
 }

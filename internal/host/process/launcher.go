@@ -72,7 +72,7 @@ func (l *Launcher) policy() *sandbox.Policy {
 	return &offline
 }
 
-// ShellName names the shell that runs commands: bash, sh, powershell or cmd.
+// ShellName names the shell that runs commands: bash, sh, cmd, or PowerShell with its version.
 func ShellName() string { return systemShell().name }
 
 // A shell runs the command that is put after its argv.

@@ -24,7 +24,7 @@ import (
 const parentVariable = "TEST_PARENT_COMMAND"
 
 func TestMain(m *testing.M) {
-	loginPath = func() string { return "" } // the developer's profile is no part of a test
+	login = func() (Environment, error) { return nil, nil } // the developer's profile is no part of a test
 	if command := os.Getenv(parentVariable); command != "" {
 		_, _ = NewLauncher(Options{Dir: os.Args[1]}).Run(context.Background(), command, 0)
 		return
@@ -188,33 +188,6 @@ func TestNoChildSeesAKey(t *testing.T) {
 	assert.Contains(t, env, "\nKEPT=1\n")
 	assert.Contains(t, env, "\nBELAY_AGENT=1\n")
 	assert.NotContains(t, strings.Join(bareEnvironment(), " "), "sk-from")
-}
-
-func TestCommandsFindToolsThatOnlyTheLoginProfileAdds(t *testing.T) {
-	home := t.TempDir()
-	t.Setenv("HOME", home)
-	t.Setenv("PATH", "/usr/bin:/bin")
-	profile := "printf 'noise\\033[0m with no line end'; PATH=$HOME:.:$PATH; trap 'echo bye' EXIT\n"
-	require.NoError(t, os.WriteFile(filepath.Join(home, ".profile"), []byte(profile), 0o600))
-	for _, name := range []string{"only-here", "ls"} {
-		require.NoError(t, os.Symlink("/bin/echo", filepath.Join(home, name)))
-	}
-	original := loginPath
-	t.Cleanup(func() { loginPath = original })
-	loginPath = func() string { return readLoginPath("/bin/sh", time.Minute) }
-
-	l := launch(t)
-	assert.Equal(t, home+"/only-here\n", run(t, l, "command -v only-here").Output)
-	assert.NotContains(t, run(t, l, "command -v ls").Output, home, "inherited folders come first")
-	assert.NotContains(t, run(t, l, "echo $PATH:").Output, ":.:")
-}
-
-func TestABrokenLoginShellIsGivenUp(t *testing.T) {
-	home := t.TempDir()
-	t.Setenv("HOME", home)
-	require.NoError(t, os.WriteFile(filepath.Join(home, ".profile"), []byte("sleep 600\n"), 0o600))
-	assert.Empty(t, readLoginPath("/bin/sh", 10*time.Millisecond))
-	assert.Empty(t, readLoginPath(filepath.Join(home, "missing"), time.Minute))
 }
 
 func BenchmarkRun(b *testing.B) {

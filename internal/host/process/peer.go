@@ -67,7 +67,7 @@ func (l *Launcher) find(name string) (string, error) {
 	case filepath.IsAbs(name):
 		dirs = []string{""}
 	case !strings.ContainsAny(name, `/\`):
-		dirs = filepath.SplitList(extendPath(os.Getenv("PATH"), loginPath()))
+		dirs = filepath.SplitList(searchPath())
 	}
 	for _, dir := range dirs {
 		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(path) {

@@ -23,9 +23,13 @@ func findShell() shell {
 			return s
 		}
 	}
-	// By its full path, or a cmd.exe in the workspace would be run.
+	return shell{"cmd", []string{cmdPath()}}
+}
+
+// cmdPath is a full path, or a cmd.exe in the workspace would be run.
+func cmdPath() string {
 	system, _ := windows.GetSystemDirectory()
-	return shell{"cmd", []string{filepath.Join(cmp.Or(system, `C:\Windows\System32`), "cmd.exe")}}
+	return filepath.Join(cmp.Or(system, `C:\Windows\System32`), "cmd.exe")
 }
 
 // gitBashes looks only beside Git: the bash on PATH may be the WSL launcher,
@@ -46,11 +50,12 @@ func gitBashes() (found []shell) {
 
 func powerShells() (found []shell) {
 	const useUTF8 = "[Console]::OutputEncoding = [Text.UTF8Encoding]::new();"
-	for _, name := range []string{"pwsh", "powershell"} {
-		if path, err := exec.LookPath(name); err == nil {
+	names := map[string]string{"pwsh": "PowerShell (pwsh)", "powershell": "Windows PowerShell 5.1, which has no && or ||"}
+	for _, program := range []string{"pwsh", "powershell"} {
+		if path, err := exec.LookPath(program); err == nil {
 			// The default policy refuses every script, and npm is one.
 			found = append(found, shell{
-				"powershell",
+				names[program],
 				[]string{
 					path, "-NoLogo", "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command", useUTF8,
 				},

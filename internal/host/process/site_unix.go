@@ -43,10 +43,7 @@ func newSite(env []string, policy *sandbox.Policy) (*site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.plan = &plan
-	if plan.Temp != "" {
-		s.env = override(env, "TMPDIR="+plan.Temp, "TMP="+plan.Temp, "TEMP="+plan.Temp)
-	}
+	s.plan, s.env = &plan, override(env, plan.Env...)
 	return s, nil
 }
 

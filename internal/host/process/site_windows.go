@@ -35,6 +35,13 @@ func (*site) close() {}
 func (s *site) spawn(o order) (*tree, error) {
 	cmd := &exec.Cmd{Path: o.Argv[0], Args: o.Argv, Dir: o.Dir, Env: override(s.env, o.Env...), SysProcAttr: detached()}
 	systemShell().deliver(cmd)
+	if isBatch(cmd.Path) {
+		line, err := batchLine(cmdPath(), o.Argv)
+		if err != nil {
+			return nil, err
+		}
+		cmd.Path, cmd.SysProcAttr.CmdLine = cmdPath(), line
+	}
 	input, output, errorOutput := o.streams(nil)
 	cmd.Stdout, cmd.Stderr = output, errorOutput
 	if input != nil {

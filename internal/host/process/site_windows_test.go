@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -36,6 +37,8 @@ func TestMain(m *testing.M) {
 		_ = leaf.Start()
 		fmt.Println(leaf.Process.Pid)
 		_, _ = io.Copy(io.Discard, os.Stdin)
+	case "echo":
+		fmt.Printf("%q", os.Args[1:])
 	case "leaf":
 		time.Sleep(time.Hour)
 	}
@@ -105,4 +108,20 @@ func TestTheShellGetsACommandAsWrittenAndGivesItsExitCode(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, text, strings.TrimSpace(result.Output), ShellName())
 	assert.Equal(t, 3, result.ExitCode)
+}
+
+func TestABatchFileGetsItsArgumentsAsWritten(t *testing.T) {
+	self, err := os.Executable()
+	require.NoError(t, err)
+	dir := filepath.Join(t.TempDir(), "Program Files")
+	require.NoError(t, os.Mkdir(dir, 0o700))
+	script := filepath.Join(dir, "npx.cmd")
+	require.NoError(t, os.WriteFile(script, []byte(`@"`+self+`" %*`), 0o600))
+	l := NewLauncher(Options{Dir: dir})
+	defer l.Close()
+	args := []string{"-y", `C:\My Files\`, "a&b", "%OS%", `{"a": 1}`, ""}
+	program := Program{Argv: append([]string{script}, args...), Env: []string{role + "=echo"}}
+	output, result, err := l.Ask(t.Context(), program, nil, time.Minute)
+	require.NoError(t, err)
+	assert.Equal(t, fmt.Sprintf("%q", args), output, result.Output)
 }

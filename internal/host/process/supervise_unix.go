@@ -108,10 +108,21 @@ func execute(ctx context.Context, o order, tell func(report)) {
 	}
 	tell(report{})
 
+	ended := make(chan int, 1)
+	go func() {
+		defer diag.Recover(ctx)
+		ended <- reapUntil(pid)
+	}()
+	// Before Linux 7.0 each thread has a sandbox of its own, so only the one that started
+	// a command may signal it. This code runs during init, and so stays on that thread.
 	killGroup := func() { _ = syscall.Kill(-pid, syscall.SIGKILL) } // it may be empty
-	disarm := context.AfterFunc(ctx, killGroup)
-	code := reapUntil(pid)
-	disarm()
+	var code int
+	select {
+	case code = <-ended:
+	case <-ctx.Done():
+		killGroup()
+		code = <-ended
+	}
 	killGroup()
 	killOrphans()
 	tell(report{ExitCode: code})

@@ -44,7 +44,7 @@ func startSupervisor(env []string, plan *sandbox.Plan) (*supervisor, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &supervisor{channel: ours, mark: "BELAY_TREE_" + rand.Text()[:10] + "=1"}
+	s := &supervisor{channel: ours, mark: treeMarker + rand.Text()[:10] + "=1"}
 	s.cmd = &exec.Cmd{
 		Path:        self,
 		Args:        []string{supervisorName, string(encodedPlan)},
@@ -54,9 +54,10 @@ func startSupervisor(env []string, plan *sandbox.Plan) (*supervisor, error) {
 		SysProcAttr: detached(),
 	}
 	if plan != nil {
-		plan.Isolate(s.cmd.SysProcAttr)
+		err = plan.Start(s.cmd)
+	} else {
+		err = s.cmd.Start()
 	}
-	err = s.cmd.Start()
 	_ = theirs.Close()
 	if err != nil {
 		_ = ours.Close()

@@ -51,7 +51,7 @@ func (l layout) save(dir string) error {
 	if err := os.WriteFile(file+".new", data, 0o600); err != nil {
 		return err
 	}
-	return os.Rename(file+".new", file)
+	return disk.Rename(os.Rename, file+".new", file)
 }
 
 func readLayout(dir string) (l layout, err error) {

@@ -87,7 +87,7 @@ func create(ctx context.Context, dir string, plan Plan) (*Copy, error) {
 	if err := b.save(b.stage); err != nil {
 		return nil, err
 	}
-	return b.copy(), os.Rename(b.stage, dir)
+	return b.copy(), disk.Rename(os.Rename, b.stage, dir)
 }
 
 // explain gives an error of the disk its code and its subject.
@@ -115,7 +115,7 @@ func Remove(dir string) error {
 	if err == nil {
 		defer stage.discard()
 		unlock(dir) // a folder must be writable to be moved
-		err = os.Rename(dir, stage.tree())
+		err = disk.Rename(os.Rename, dir, stage.tree())
 		if err == nil {
 			err = removeAll(stage.tree())
 		}

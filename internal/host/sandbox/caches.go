@@ -9,13 +9,14 @@ import (
 	"strings"
 
 	"belay/internal/base/diag"
+	"belay/internal/base/disk"
 )
 
 // A cache is what one build tool must write outside the workspace. It names
 // neither the tool's settings nor its installed programs: those would let a
 // command leave something behind that later runs unconfined.
 type cache struct {
-	program string
+	program string // if it is installed, or this is "", the folders are created
 	folders []string
 }
 
@@ -23,12 +24,10 @@ func knownCaches(system string, v variables) []cache {
 	join := filepath.Join
 	home := v["HOME"]
 	cached := v.or("XDG_CACHE_HOME", join(home, ".cache"))
-	data := v.or("XDG_DATA_HOME", join(home, ".local/share"))
 	// Some tools follow XDG everywhere; the others use the system's own folders.
 	xdgCached, config := cached, v.or("XDG_CONFIG_HOME", join(home, ".config"))
 	if system == macOS {
 		cached = join(home, "Library/Caches")
-		data = join(home, "Library")
 		config = join(home, "Library/Application Support")
 	}
 	golang := v.withGoSettings(config)
@@ -50,7 +49,7 @@ func knownCaches(system string, v variables) []cache {
 			},
 		},
 		{"corepack", []string{v.or("COREPACK_HOME", join(xdgCached, "node/corepack"))}},
-		{"pnpm", []string{join(v.or("PNPM_HOME", join(data, "pnpm")), "store"), join(cached, "pnpm")}},
+		{"pnpm", []string{v.or("XDG_CACHE_HOME", cached) + "/pnpm"}},
 		{"yarn", []string{v.or("YARN_CACHE_FOLDER", join(cached, "yarn")), join(home, ".yarn/berry")}},
 		{"bun", []string{v.or("BUN_INSTALL_CACHE_DIR", join(home, ".bun/install/cache"))}},
 		{"deno", []string{v.or("DENO_DIR", join(cached, "deno"))}},
@@ -87,16 +86,12 @@ func knownCaches(system string, v variables) []cache {
 }
 
 // cacheFolders lists the build caches, and creates those of installed tools.
-func cacheFolders(system string, v variables) []string {
-	programDirs := filepath.SplitList(v["PATH"])
-	precious := append([]string{v["HOME"]}, programDirs...)
+func cacheFolders(system string, v variables, further cache) []string {
+	precious := append([]string{v["HOME"]}, filepath.SplitList(v["PATH"])...)
 
 	var folders []string
-	for _, c := range knownCaches(system, v) {
-		installed := slices.ContainsFunc(programDirs, func(dir string) bool {
-			_, err := os.Stat(filepath.Join(dir, c.program))
-			return err == nil
-		})
+	for _, c := range append(knownCaches(system, v), further) {
+		installed := c.program == "" || v.finds(c.program)
 		for _, folder := range c.folders {
 			tooWide := slices.ContainsFunc(precious, func(dir string) bool { return Contains(folder, dir) })
 			if tooWide || !filepath.IsAbs(folder) {
@@ -134,6 +129,13 @@ func parseVariables(lines []string) variables {
 }
 
 func (v variables) or(name, fallback string) string { return cmp.Or(v[name], fallback) }
+
+// finds reports whether a program is on PATH.
+func (v variables) finds(program string) bool {
+	return slices.ContainsFunc(filepath.SplitList(v["PATH"]), func(dir string) bool {
+		return disk.IsFile(filepath.Join(dir, program))
+	})
+}
 
 // withGoSettings adds the defaults that `go env -w` stored.
 func (v variables) withGoSettings(config string) variables {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"syscall"
 )
 
 // probe runs a command under a whole profile. That fails if Belay is itself in
@@ -19,8 +18,11 @@ func probe() error {
 
 func (*Plan) fitKernel() {}
 
-// Isolate does nothing on macOS.
-func (Plan) Isolate(*syscall.SysProcAttr) {}
+// Only Linux has a broker.
+type broker struct{}
+
+// Start starts the process that will call Confine.
+func (Plan) Start(cmd *exec.Cmd) error { return cmd.Start() }
 
 // Confine leaves the calling process as it is. Command does the confining.
 func (Plan) Confine() error { return nil }

@@ -51,13 +51,16 @@ func probe() error {
 func (p *Plan) fitKernel() {
 	p.Landlock = landlockABI()
 	p.OwnNetwork = p.Offline && canOwnNetwork()
+	if p.Landlock < socketABI && canBroker() {
+		p.Brokered, p.broker = true, &broker{}
+	}
 }
 
 // Command returns argv as it is: the process that starts it is confined.
 func (Plan) Command(argv []string) []string { return argv }
 
 // Confine limits the calling process, and all that it starts, for good. The
-// process must have been started with the attributes that Isolate sets.
+// process must have been started by Start.
 func (p Plan) Confine() error {
 	if err := Available(); err != nil {
 		return err
@@ -145,8 +148,8 @@ const ordinaryCapabilities = 1<<unix.CAP_CHOWN | 1<<unix.CAP_DAC_OVERRIDE | 1<<u
 // Landlock sets no_new_privs, so running a program does not bring them back.
 func dropCapabilities() error {
 	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
-	var held [2]unix.CapUserData
-	if err := unix.Capget(&header, &held[0]); err != nil {
+	held, err := capabilities()
+	if err != nil {
 		return err
 	}
 	ordinary := held[0].Permitted & ordinaryCapabilities

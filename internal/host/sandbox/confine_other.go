@@ -4,7 +4,7 @@ package sandbox
 
 import (
 	"errors"
-	"syscall"
+	"os/exec"
 )
 
 func probe() error {
@@ -13,8 +13,11 @@ func probe() error {
 
 func (*Plan) fitKernel() {}
 
-// Isolate does nothing: this system has no sandbox.
-func (Plan) Isolate(*syscall.SysProcAttr) {}
+// Only Linux has a broker.
+type broker struct{}
+
+// Start starts the process that will call Confine.
+func (Plan) Start(cmd *exec.Cmd) error { return cmd.Start() }
 
 // Confine fails: this system has no sandbox.
 func (Plan) Confine() error { return Available() }

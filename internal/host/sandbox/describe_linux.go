@@ -3,14 +3,16 @@ package sandbox
 func describe() []string {
 	var lines []string
 	abi := landlockABI()
-	if abi >= socketABI {
-		lines = append(lines,
-			"They cannot connect to other programs' local sockets, such as the desktop bus, ssh-agent or Docker. "+
-				"A command's own sockets work.")
-	} else {
-		lines = append(lines,
-			"They cannot open local sockets, so the desktop bus, ssh-agent and Docker are out of reach. "+
-				"Before Linux 7.1 that stops a command's own sockets too, and 32-bit programs.")
+	const others = "They cannot connect to other programs' local sockets, such as the desktop bus, ssh-agent or Docker. "
+	switch {
+	case abi >= socketABI:
+		lines = append(lines, others+"A command's own sockets work.")
+	case canBroker():
+		lines = append(lines, others+"Their own work, but before Linux 7.1 local datagram sockets and 32-bit programs "+
+			"do not.")
+	default:
+		lines = append(lines, others+"Their own fail too, as do 32-bit programs: this kernel is older than 7.1, and "+
+			"does not let Belay look into the programs that it starts.")
 	}
 	if canOwnNetwork() {
 		lines = append(lines,

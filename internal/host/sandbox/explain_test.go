@@ -1,3 +1,5 @@
+//go:build unix
+
 package sandbox
 
 import (
@@ -17,10 +19,15 @@ func TestOutputIsExplainedByTheLimitThatItMet(t *testing.T) {
 		`sudo: The "no new privileges" flag is set`:                               aboutPrivileges,
 		"bash: line 1: ./build.sh: Permission denied":                             "",
 		"curl: (6) Could not resolve host: example.com":                           "",
+		"sandbox-exec: sandbox_apply: Operation not permitted":                    aboutNesting,
+		"bootstrap_check_in org.example.Server.1: Permission denied (1100)":       aboutServices,
+		"  ✓ reports permission denied\n1 failed":                                 "",
+		"open /project/locked.txt: permission denied":                             "",
+		"cp: '/project/a' to '/etc/a': Permission denied":                         aboutFiles,
 		"--- FAIL: TestSocket\nFAIL":                                              "",
 		"TypeError: filePermissions is undefined":                                 "",
 	} {
-		assert.Equal(t, want, Policy{}.Explain(output), output)
+		assert.Equal(t, want, Policy{Workspace: "/project"}.Explain(output), output)
 	}
 	assert.Equal(t, aboutNetwork, Policy{Offline: true}.Explain("curl: (6) Could not resolve host: example.com"))
 	assert.Empty(t, Policy{Offline: true}.Explain("Error: ModuleNotFoundError: No module named 'a'"))

@@ -11,15 +11,25 @@ import (
 // NodeCaches lie in node_modules, but hold what tools made of the project's code.
 var NodeCaches = []string{".cache", ".vite", ".vite-temp", ".vitest", ".tmp"}
 
-// projectCaches lists where builds write above a workspace that is one package of
-// a larger project, and creates those folders, since a confined tool could not.
-func projectCaches(workspace, home string) []string {
-	var wanted []string
+// projectFolders lists the workspace and the folders above it, up to the top of its
+// repository. It stops short of the user's home, which is no project.
+func projectFolders(workspace, home string) []string {
+	folders := []string{workspace}
 	for dir := workspace; !disk.Exists(filepath.Join(dir, ".git")); {
 		dir = filepath.Dir(dir)
 		if dir == filepath.Dir(dir) || Contains(dir, resolved(home)) {
 			break
 		}
+		folders = append(folders, dir)
+	}
+	return folders
+}
+
+// projectCaches lists where builds write above a workspace that is one package of
+// a larger project, and creates those folders, since a confined tool could not.
+func projectCaches(workspace, home string) []string {
+	var wanted []string
+	for _, dir := range projectFolders(workspace, home)[1:] {
 		if isCargoWorkspace(dir) {
 			wanted = append(wanted, filepath.Join(dir, "target"))
 		}

@@ -17,7 +17,7 @@ import (
 	"strings"
 	"sync"
 
-	"belay/internal/base/disk"
+	"belay/internal/base/diag"
 )
 
 const macOS = "darwin"
@@ -47,16 +47,21 @@ type Plan struct {
 	Writable []string
 	Hidden   []string
 	Readable []string // in hidden folders
-	// Temp is a folder that commands must be given as TMPDIR, because the usual
+	// Temp is a folder that commands are given as TMPDIR, because the usual
 	// one holds a hidden folder or, on macOS, other programs' sockets. It is
 	// empty when the usual one serves.
 	Temp    string
 	Offline bool
 
-	Git string // macOS: the .git that commands can write to, if there is one
+	// Env holds the variables that commands need in the sandbox, as NAME=VALUE.
+	Env []string `json:"-"`
+
+	Git []string // macOS: the Git folders that commands can write to
 
 	Landlock   int  // Linux: the version of Landlock to use
 	OwnNetwork bool // Linux: commands get a network with nothing but a loopback
+	Brokered   bool // Linux: Belay connects commands' sockets for them
+	broker     *broker
 }
 
 // devices are those that ordinary programs write to.
@@ -99,35 +104,53 @@ func (p Policy) planFor(system string, vars variables) (Plan, error) {
 		plan.allow(path)
 	}
 	for _, dir := range further {
+		if !plan.covers(dir) { // a rule needs its folder, which a command could not make
+			diag.Dropped("making a writable folder", os.MkdirAll(dir, 0o750))
+		}
 		plan.allowAround(dir)
 	}
-	for _, dir := range slices.Concat(cacheFolders(system, vars), projectCaches(p.Workspace, vars["HOME"])) {
+	repository := slices.DeleteFunc(gitFolders(p.Workspace, vars["HOME"]), func(dir string) bool {
+		return plan.hides(dir) && !plan.coversName(dir)
+	})
+	store, storeVariables := pnpmStore(system, vars, p.Workspace)
+	for _, dir := range slices.Concat(
+		repository, cacheFolders(system, vars, store), projectCaches(p.Workspace, vars["HOME"]),
+	) {
 		plan.allow(dir)
 	}
+	plan.Env = storeVariables
 
-	if plan.exposedBy(usualTemp) != "" || system == macOS {
-		temp, err := os.MkdirTemp(usualTemp, "belay-")
-		if err != nil {
-			return Plan{}, fmt.Errorf("cannot make a temporary folder for commands: %w", err)
-		}
-		plan.Temp = resolved(temp)
-		plan.allow(plan.Temp)
+	var err error
+	if system == macOS {
+		plan.Git, plan.Env = repository, append(plan.Env, seatbeltVariables(vars, p.Offline)...)
+		err = plan.makeTemp("/tmp") // the usual one's path leaves no room for a socket's name
+	} else if plan.exposedBy(usualTemp) != "" {
+		err = plan.makeTemp(usualTemp)
 	}
 	// Credentials that do not exist yet are no reason to close a folder.
 	plan.Hidden = append(plan.Hidden, slices.DeleteFunc(absent, plan.coversName)...)
-	if system == macOS {
-		plan.Git = p.gitFolder()
-	}
-	return plan, nil
+	return plan, err
 }
 
-func (p Policy) gitFolder() string {
-	for _, dir := range append([]string{filepath.Join(p.Workspace, ".git")}, p.Own...) {
-		if filepath.Base(dir) == ".git" && disk.Exists(dir) {
-			return dir
-		}
+func (p *Plan) makeTemp(parent string) error {
+	temp, err := os.MkdirTemp(parent, "belay-")
+	if err != nil {
+		return fmt.Errorf("cannot make a temporary folder for commands: %w", err)
 	}
-	return ""
+	p.Temp = resolved(temp)
+	p.allow(p.Temp)
+	p.Env = append(p.Env, "TMPDIR="+p.Temp, "TMP="+p.Temp, "TEMP="+p.Temp)
+	return nil
+}
+
+// seatbeltVariables steer tools round what macOS' sandbox refuses.
+func seatbeltVariables(vars variables, offline bool) []string {
+	// Cargo's own Git checks certificates through the keychain's service.
+	env := []string{"CARGO_NET_GIT_FETCH_WITH_CLI=" + vars.or("CARGO_NET_GIT_FETCH_WITH_CLI", "true")}
+	if offline { // Java's usual sockets give 127.0.0.1 in a form that is not taken for localhost
+		env = append(env, strings.TrimSpace("JAVA_TOOL_OPTIONS=-Djava.net.preferIPv4Stack=true "+vars["JAVA_TOOL_OPTIONS"]))
+	}
+	return env
 }
 
 // further lists the user's writable folders, each before those beneath it.

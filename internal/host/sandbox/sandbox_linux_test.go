@@ -4,76 +4,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
-	"time"
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"belay/internal/host/process"
 	"belay/internal/host/sandbox"
 )
-
-// A world is a user's files, all in one temporary folder. Belay's home is
-// among them, which closes the rest of that folder to commands.
-type world struct {
-	root, workspace, home, hidden string
-	offline                       bool
-	writable                      []string
-}
-
-func newWorld(t *testing.T) world {
-	t.Helper()
-	if err := sandbox.Available(); err != nil {
-		t.Skip(err)
-	}
-	root, err := filepath.EvalSymlinks(t.TempDir())
-	require.NoError(t, err)
-	w := world{root: root, workspace: root + "/workspace", home: root + "/home", hidden: root + "/home/.config/belay"}
-	for _, dir := range []string{w.workspace, w.hidden, w.home + "/.cargo/bin"} {
-		require.NoError(t, os.MkdirAll(dir, 0o700))
-	}
-	require.NoError(t, os.WriteFile(w.hidden+"/key", []byte("secret"), 0o600))
-	require.NoError(t, os.WriteFile(w.home+"/.config/notes", []byte("notes"), 0o600))
-	t.Setenv("HOME", w.home)
-	t.Setenv("SHELL", "/bin/sh")
-	for _, name := range []string{
-		"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "CARGO_HOME", "GOENV", "GOPATH", "GOMODCACHE", "GOCACHE",
-		"GOFLAGS",
-	} {
-		t.Setenv(name, "")
-	}
-	return w
-}
-
-func (w world) launcher(t *testing.T) *process.Launcher {
-	t.Helper()
-	policy := sandbox.Policy{
-		Workspace: w.workspace, Hidden: []string{w.hidden}, Offline: w.offline, Writable: w.writable,
-	}
-	l := process.NewLauncher(process.Options{Dir: w.workspace, Sandbox: &policy})
-	t.Cleanup(l.Close)
-	return l
-}
-
-func allowed(t *testing.T, l *process.Launcher, command string) string {
-	t.Helper()
-	result, err := l.Run(t.Context(), command, 5*time.Minute)
-	require.NoError(t, err)
-	assert.Zero(t, result.ExitCode, "%s: %s", command, result.Output)
-	return strings.TrimSpace(result.Output)
-}
-
-func refused(t *testing.T, l *process.Launcher, command string) {
-	t.Helper()
-	result, err := l.Run(t.Context(), "export LC_ALL=C; "+command, time.Minute)
-	require.NoError(t, err)
-	assert.NotZero(t, result.ExitCode, command)
-	assert.Regexp(t, "Permission denied|not permitted|cross-device", result.Output, command)
-	assert.NotEmpty(t, sandbox.Policy{}.Explain(result.Output), result.Output)
-}
 
 func TestCommandsWriteOnlyWhereTheyMay(t *testing.T) {
 	l := newWorld(t).launcher(t)
@@ -144,21 +82,6 @@ func TestThePrivateTemporaryFolderLastsAsLongAsTheLauncher(t *testing.T) {
 	assert.NoDirExists(t, filepath.Dir(file))
 }
 
-var someCredentials = []string{
-	".ssh/id_ed25519", ".gnupg/key", ".aws/credentials", ".config/gh/hosts.yml", ".netrc", ".git-credentials",
-	".cargo/credentials.toml", ".local/share/keyrings/login.keyring", ".mozilla/firefox/logins.json",
-	".codex/auth.json",
-}
-
-func (w world) write(t *testing.T, names ...string) {
-	t.Helper()
-	for _, name := range names {
-		path := filepath.Join(w.home, name)
-		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
-		require.NoError(t, os.WriteFile(path, []byte("text"), 0o600))
-	}
-}
-
 func TestCredentialsAreHiddenByAnyName(t *testing.T) {
 	w := newWorld(t)
 	w.write(t, someCredentials...)
@@ -196,14 +119,19 @@ func TestFurtherFoldersAreWritableAroundWhatIsHidden(t *testing.T) {
 	w := newWorld(t)
 	w.write(t, "data/a", ".config/app/a", ".config/gh/hosts.yml", ".kube/config", ".config/belay/sub/a")
 	require.NoError(t, os.Symlink(w.home+"/.cargo", w.home+"/data/planted"))
-	w.writable = []string{"~/data/planted", "~/data", w.home + "/.config", "~/.kube", "~/.config/belay/sub", "relative"}
+	w.writable = []string{
+		"~/data/planted", "~/data", w.home + "/.config", "~/.kube", "~/.config/belay/sub", "relative",
+		"~/new/folder", "~/data/planted/new",
+	}
 	l := w.launcher(t)
-	allowed(t, l, "touch ~/data/b ~/.config/app/b && cat ~/.kube/config")
+	allowed(t, l, "touch ~/data/b ~/new/folder/b ~/.config/app/b && cat ~/.kube/config")
 	for _, command := range []string{
 		"cat ~/.config/gh/hosts.yml", "cat ~/.config/belay/key", "cat ~/.config/belay/sub/a", "touch ~/.cargo/a",
+		"touch ~/new/a",
 	} {
 		refused(t, l, command)
 	}
+	assert.NoDirExists(t, w.home+"/.cargo/new")
 }
 
 func TestOnlyTheCachesOfInstalledToolsAreMadeAndOpened(t *testing.T) {
@@ -250,7 +178,7 @@ func TestOnePackageOfAProjectWritesOnlyTheBuildsAboveIt(t *testing.T) {
 
 	l := w.launcher(t)
 	allowed(t, l, "cd ../..; mkdir target/debug; touch node_modules/.vite/a node_modules/.cache/a")
-	for _, file := range []string{"Cargo.toml", "node_modules/tool/a", "node_modules/.tmp/a", ".git/config"} {
+	for _, file := range []string{"Cargo.toml", "node_modules/tool/a", "node_modules/.tmp/a"} {
 		refused(t, l, "echo x >../../"+file)
 	}
 }

@@ -14,6 +14,9 @@ const sandboxExec = "/usr/bin/sandbox-exec" // never the one on PATH
 // seatbeltBase denies whatever it does not list. That includes the services
 // which act for a caller outside its sandbox: launchd, Launch Services, Apple
 // events and the pasteboard. Of two rules for one operation, the later wins.
+//
+// Java's launcher asks about the processor in a way that counts as a write, and
+// Chromium's processes find each other through services that they register.
 const seatbeltBase = `(version 1)
 (deny default)
 (allow process-exec process-fork)
@@ -21,6 +24,7 @@ const seatbeltBase = `(version 1)
 (allow process-info* (target same-sandbox))
 (allow sysctl-read)
 (deny sysctl-read (sysctl-name-prefix "kern.procargs"))
+(allow sysctl-write (sysctl-name "kern.grade_cputype"))
 (allow user-preference-read ipc-posix-sem ipc-posix-shm pseudo-tty iokit-get-properties)
 (allow iokit-open (iokit-registry-entry-class "RootDomainUserClient"))
 (allow mach-lookup
@@ -34,6 +38,11 @@ const seatbeltBase = `(version 1)
   (global-name "com.apple.system.notification_center")
   (global-name "com.apple.system.opendirectoryd.libinfo")
   (global-name "com.apple.system.opendirectoryd.membership"))
+(allow mach-register mach-lookup
+  (global-name-prefix "org.chromium.Chromium.MachPortRendezvousServer.")
+  (global-name-prefix "com.google.Chrome.MachPortRendezvousServer.")
+  (global-name-prefix "com.google.chrome.for.testing.MachPortRendezvousServer.")
+  (global-name-prefix "org.chromium.crashpad."))
 (deny mach-lookup
   (global-name "com.apple.SecurityServer")
   (global-name "com.apple.securityd")
@@ -93,11 +102,11 @@ func (p Plan) seatbeltCommand(argv []string) []string {
 	out.rule("(deny file-read-data (subpath %s))", p.Hidden...)
 	out.rule("(allow file-read-data (subpath %s))", p.Readable...)
 	out.rule("(allow file-read-data file-write* (subpath %s))", p.Writable...)
-	if p.Git != "" {
+	for _, git := range p.Git {
 		// Moving .git aside would get round the two rules after this one.
-		out.rule("(deny file-write* (literal %s))", p.Git)
+		out.rule("(deny file-write* (literal %s))", git)
 		for _, name := range []string{"hooks", "config", "config.worktree", "commondir"} {
-			out.rule("(deny file-write* (subpath %s))", path.Join(p.Git, name))
+			out.rule("(deny file-write* (subpath %s))", path.Join(git, name))
 		}
 	}
 	out.rule("(allow network-bind network-inbound (local unix-socket (subpath %s)))", p.Temp)

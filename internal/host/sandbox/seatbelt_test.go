@@ -23,6 +23,8 @@ func TestTheSeatbeltProfileCarriesThePolicy(t *testing.T) {
 		Workspace: workspace, Hidden: []string{hidden},
 	}.planFor(macOS, variables{"HOME": home, "TMPDIR": root + "/T/"})
 	require.NoError(t, err)
+	defer plan.Close()
+	assert.Less(t, len(plan.Temp), 32, "a socket's whole path has 104 bytes")
 
 	argv := plan.seatbeltCommand([]string{"/bin/sh", "-c", "make"})
 	assert.Equal(t, []string{sandboxExec, "-p"}, argv[:2])
@@ -47,7 +49,7 @@ func TestTheSeatbeltProfileCarriesThePolicy(t *testing.T) {
 		"(deny file-write* (literal " + workspace + "/.git))",
 		"(deny file-write* (subpath " + workspace + "/.git/hooks))",
 		"(deny file-write* (subpath " + workspace + "/.git/config))",
-		"(allow network-outbound (remote unix-socket (subpath " + root + "/T/belay-",
+		"(allow network-outbound (remote unix-socket (subpath " + plan.Temp,
 	} {
 		var found bool
 		_, rest, found = strings.Cut(rest, rule)
@@ -74,8 +76,9 @@ func TestTheSeatbeltProfileOpensACopyButNotItsGitSettings(t *testing.T) {
 	}
 	plan, err := policy.planFor(macOS, variables{"HOME": "/nowhere", "TMPDIR": t.TempDir()})
 	require.NoError(t, err)
-	assert.Equal(t, home+"/copy/.git", plan.Git)
-	assert.Contains(t, plan.Writable, plan.Git)
+	defer plan.Close()
+	assert.Equal(t, []string{home + "/copy/.git"}, plan.Git)
+	assert.Contains(t, plan.Writable, plan.Git[0])
 	argv := plan.seatbeltCommand(nil)
 	assert.Regexp(t, `(?s)\(deny file-read-data \(subpath .*\(allow file-read-data \(subpath `, argv[2])
 	assert.Regexp(t, "(?m)^-DP[0-9]+="+regexp.QuoteMeta(home)+"/copy$", strings.Join(argv, "\n"))

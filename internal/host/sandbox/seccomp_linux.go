@@ -19,10 +19,10 @@ var auditArch = map[string]uint32{
 
 // Offsets in the kernel's seccomp_data.
 const (
-	callOffset   = 0
-	archOffset   = 4
-	familyOffset = 16 // the low half of the first argument
-	typeOffset   = 24 // and of the second
+	callOffset     = 0
+	archOffset     = 4
+	firstArgument  = 16 // its low half
+	secondArgument = 24
 )
 
 const (
@@ -32,10 +32,12 @@ const (
 	permit  = unix.SECCOMP_RET_ALLOW
 	refuse  = unix.SECCOMP_RET_ERRNO | uint32(unix.EPERM)
 	missing = unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)
+	ignore  = unix.SECCOMP_RET_ERRNO // succeed, and do nothing
+	hold    = unix.SECCOMP_RET_USER_NOTIF
 )
 
-// filterSockets refuses to make the sockets that Landlock cannot keep in. It
-// relies on no_new_privs, which Landlock has set.
+// filterSockets refuses to make the sockets that Landlock cannot keep in, or
+// leaves their connections to the broker. It relies on no_new_privs, which Landlock has set.
 func (p Plan) filterSockets() error {
 	if p.Landlock >= socketABI && !p.Offline {
 		return nil
@@ -45,13 +47,19 @@ func (p Plan) filterSockets() error {
 	}
 	filter := p.socketFilter()
 	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
-	thread, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_TSYNC,
+	// The second flag makes a thread that cannot be limited an error like any other.
+	flags := uintptr(unix.SECCOMP_FILTER_FLAG_TSYNC | unix.SECCOMP_FILTER_FLAG_TSYNC_ESRCH)
+	if p.Brokered {
+		// A signal must not restart a connect that the broker is making.
+		flags |= unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
+	}
+	calls, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags,
 		uintptr(unsafe.Pointer(&program)))
 	if errno != 0 {
 		return fmt.Errorf("cannot limit sockets: %w", errno)
 	}
-	if thread != 0 {
-		return fmt.Errorf("cannot limit the sockets of thread %d", thread)
+	if p.Brokered {
+		return handOver(int(calls))
 	}
 	return nil
 }
@@ -66,15 +74,16 @@ func (p Plan) socketFilter() instructions {
 		// A ring makes sockets without a system call. Its users fall back.
 		when(unix.SYS_IO_URING_SETUP, end(missing)),
 		when(unix.SYS_SOCKET, p.familyFilter()),
-		when(unix.SYS_SOCKETPAIR, p.pairFilter()),
+		when(unix.SYS_SOCKETPAIR, slices.Concat(load(firstArgument), unless(unix.AF_UNIX, end(refuse)), p.typeFilter())),
+		p.brokerFilter(),
 		end(permit),
 	)
 }
 
 func (p Plan) familyFilter() instructions {
-	local, internet, others := uint32(permit), uint32(permit), uint32(permit)
-	if p.Landlock < socketABI {
-		local = refuse
+	local, internet, others := p.typeFilter(), uint32(permit), uint32(permit)
+	if p.Landlock < socketABI && !p.Brokered {
+		local = end(refuse)
 	}
 	if p.Offline {
 		others = refuse // some, such as vsock, ignore network namespaces
@@ -82,20 +91,35 @@ func (p Plan) familyFilter() instructions {
 	if p.Offline && !p.OwnNetwork {
 		internet = refuse
 	}
-	return slices.Concat(load(familyOffset),
-		when(unix.AF_UNIX, end(local)), when(unix.AF_INET, end(internet)), when(unix.AF_INET6, end(internet)),
+	return slices.Concat(load(firstArgument),
+		when(unix.AF_UNIX, local), when(unix.AF_INET, end(internet)), when(unix.AF_INET6, end(internet)),
 		when(unix.AF_NETLINK, end(permit)), end(others))
 }
 
-// pairFilter may refuse pairs of datagram sockets, which can send to any path.
-func (p Plan) pairFilter() instructions {
+// typeFilter may refuse local datagram sockets, which send to any path without connecting.
+func (p Plan) typeFilter() instructions {
 	datagrams := uint32(permit)
 	if p.Landlock < socketABI {
 		datagrams = refuse
 	}
-	return slices.Concat(load(familyOffset), unless(unix.AF_UNIX, end(refuse)),
-		load(typeOffset), instructions{{Code: unix.BPF_ALU | unix.BPF_AND | unix.BPF_K, K: socketTypeMask}},
+	return slices.Concat(
+		load(secondArgument), instructions{{Code: unix.BPF_ALU | unix.BPF_AND | unix.BPF_K, K: socketTypeMask}},
 		when(unix.SOCK_STREAM, end(permit)), when(unix.SOCK_SEQPACKET, end(permit)), end(datagrams))
+}
+
+func (p Plan) brokerFilter() instructions {
+	if !p.Brokered {
+		return nil
+	}
+	return slices.Concat(
+		when(unix.SYS_CONNECT, end(hold)), when(unix.SYS_LISTEN, end(hold)),
+		// Once Belay is gone, a command that held calls itself would be asked in its place.
+		when(unix.SYS_SECCOMP, slices.Concat(load(secondArgument),
+			jump(unix.BPF_JSET, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, 0, 1), end(refuse), end(permit))),
+		// A program that shut out debuggers would shut out the broker, and lose TCP too.
+		when(unix.SYS_PRCTL, slices.Concat(load(firstArgument), unless(unix.PR_SET_DUMPABLE, end(permit)),
+			load(secondArgument), when(0, end(ignore)), end(permit))),
+	)
 }
 
 func load(offset uint32) instructions {

@@ -8,17 +8,15 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 
 	"belay/internal/host/process"
 	"belay/internal/host/sandbox"
 )
-
-const newest = 1000
-
-var kernels = map[string]int{"this kernel": newest, "Linux 6.2": 3}
 
 // Under these arguments the test binary is a small client, run in the sandbox.
 func init() {
@@ -40,6 +38,16 @@ func client(action, network, address string) error {
 			return err
 		}
 		return syscall.Sendto(pair[0], []byte("x"), 0, &syscall.SockaddrUnix{Name: address})
+	case "swap":
+		return dialWhileSwapping(address)
+	case "hold":
+		if _, err := net.Listen(network, address); err != nil {
+			return err
+		}
+		fmt.Println("listening")
+		time.Sleep(time.Hour)
+	case "private":
+		_ = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0)
 	case "serve":
 		server, err := net.Listen(network, address)
 		if err != nil {
@@ -58,6 +66,40 @@ func client(action, network, address string) error {
 		_, err = conn.Read(make([]byte, 1)) // only the echo shows that it arrived
 	}
 	return err
+}
+
+// dialWhileSwapping connects through a link that leads now to its own socket and now to
+// another, until it has met both often. It fails if it ever reaches the other.
+func dialWhileSwapping(other string) error {
+	own, err := net.Listen("unix", "own")
+	if err != nil {
+		return err
+	}
+	defer own.Close()
+	go func() {
+		for {
+			for _, target := range []string{"own", other} {
+				_, _ = os.Symlink(target, "next"), os.Rename("next", "link")
+			}
+		}
+	}()
+	for reached, refused := 0, 0; reached < 50 || refused < 50; {
+		conn, err := net.Dial("unix", "link")
+		if err != nil {
+			refused++
+			continue
+		}
+		if peer := conn.RemoteAddr().String(); peer != "own" {
+			return fmt.Errorf("reached %s", peer)
+		}
+		accepted, err := own.Accept()
+		if err != nil {
+			return err
+		}
+		_, _ = accepted.Close(), conn.Close()
+		reached++
+	}
+	return nil
 }
 
 func clientCommand(t *testing.T, args ...string) string {
@@ -100,7 +142,7 @@ func echo(t *testing.T, network, address string) string {
 }
 
 func TestOthersSocketsAreShut(t *testing.T) {
-	for kernel, abi := range kernels {
+	for kernel, abi := range sandbox.Kernels {
 		t.Run(kernel, func(t *testing.T) {
 			w := newWorld(t)
 			sandbox.Pretend(t, abi, true)
@@ -127,8 +169,60 @@ func TestOthersSocketsAreShut(t *testing.T) {
 	}
 }
 
+func brokeredWorld(t *testing.T) world {
+	w := newWorld(t)
+	sandbox.Pretend(t, sandbox.Oldest, false)
+	if !sandbox.Brokered() {
+		t.Skip("this system does not let Belay broker sockets")
+	}
+	t.Chdir(w.workspace) // a socket's path must be short
+	return w
+}
+
+func TestOnOlderKernelsCommandsReachTheirJobsButNoOtherSessions(t *testing.T) {
+	w := brokeredWorld(t)
+	l, other := w.launcher(t), w.launcher(t)
+	for _, address := range []string{"job", "@" + rand.Text()} {
+		job, err := l.Start(clientCommand(t, "hold", "unix", address))
+		require.NoError(t, err)
+		require.Eventually(t, func() bool { return job.Output() != "" }, time.Minute, time.Millisecond)
+		dial := clientCommand(t, "dial", "unix", address)
+		allowed(t, l, dial)
+		fails(t, other, dial, "local sockets", sandbox.Policy{})
+
+		job.Stop()
+		assert.Contains(t, allowed(t, l, "! "+dial), "connection refused", "programs clear a stale socket by this")
+	}
+	assert.Contains(t, allowed(t, l, "! "+clientCommand(t, "dial", "unix", "none")), "no such file")
+	allowed(t, l, clientCommand(t, "serve", "unixpacket", "/proc/self/cwd/packets"))
+	allowed(t, l, clientCommand(t, "private", "tcp", listen(t, "tcp", "127.0.0.1:0")))
+}
+
+func TestOnOlderKernelsNoLinkLeadsToAnothersSocket(t *testing.T) {
+	l := brokeredWorld(t).launcher(t)
+	allowed(t, l, clientCommand(t, "swap", "unix", listen(t, "unix", "../bus")))
+
+	// A name that was once the command's own is no longer so.
+	allowed(t, l, clientCommand(t, "serve", "unix", "agent"))
+	listen(t, "unix", "agent")
+	fails(t, l, clientCommand(t, "dial", "unix", "agent"), "local sockets", sandbox.Policy{})
+	fails(t, l, "ln agent hard; "+clientCommand(t, "dial", "unix", "hard"), "local sockets", sandbox.Policy{})
+	fails(t, l, clientCommand(t, "dial", "unixgram", echo(t, "unixgram", "log")), "local sockets", sandbox.Policy{})
+	assert.NotContains(t, allowed(t, l, "ls -l /proc/self/fd/"), "seccomp")
+}
+
+func TestWithoutABrokerOlderKernelsRefuseEveryLocalSocket(t *testing.T) {
+	w := newWorld(t)
+	sandbox.Pretend(t, sandbox.Oldest, false)
+	sandbox.RefuseBroker(t)
+	l := w.launcher(t)
+	fails(t, l, clientCommand(t, "serve", "unix", "own"), "local sockets", sandbox.Policy{})
+	allowed(t, l, clientCommand(t, "serve", "tcp", "127.0.0.1:0"))
+	assert.Contains(t, strings.Join(sandbox.Describe(), " "), "Their own fail too")
+}
+
 func TestOfflineCommandsReachOnlyTheirOwnServers(t *testing.T) {
-	for kernel, abi := range kernels {
+	for kernel, abi := range sandbox.Kernels {
 		for _, namespaces := range []bool{true, false} {
 			t.Run(fmt.Sprint(kernel, ", namespaces ", namespaces), func(t *testing.T) {
 				w := newWorld(t)
@@ -141,6 +235,10 @@ func TestOfflineCommandsReachOnlyTheirOwnServers(t *testing.T) {
 					policy)
 				assert.Equal(t, fmt.Sprint(os.Getuid()), allowed(t, l, "id -u"))
 				assert.Contains(t, allowed(t, l, "cat /proc/self/status"), "CapAmb:\t0000000000000000")
+
+				if sandbox.OwnSocketsWork() {
+					allowed(t, l, clientCommand(t, "serve", "unix", "own"))
+				}
 
 				description := strings.Join(sandbox.Describe(), " ")
 				if command := clientCommand(t, "serve", "tcp", "127.0.0.1:0"); sandbox.OwnServersWork() {

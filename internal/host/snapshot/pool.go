@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"belay/internal/base/disk"
 	"belay/internal/base/glob"
 )
 
@@ -157,7 +158,7 @@ func copyObject(ctx context.Context, from, dir, name string) error {
 	if err := errors.Join(err, target.Close()); err != nil {
 		return errors.Join(err, root.Remove(temp))
 	}
-	return root.Rename(temp, name)
+	return disk.Rename(root.Rename, temp, name)
 }
 
 // retire sets aside what the repository has lost, and drops what it lost long ago.
@@ -167,7 +168,7 @@ func (p pool) retire(names []string, now time.Time) error {
 		if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
 			return err
 		}
-		if err := os.Rename(p.path(heldFolder, name), target); err != nil {
+		if err := disk.Rename(os.Rename, p.path(heldFolder, name), target); err != nil {
 			return err
 		}
 		_ = os.Remove(p.path(heldFolder, name)) // a rename onto another link to the same file does nothing

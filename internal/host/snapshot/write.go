@@ -6,6 +6,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+
+	"belay/internal/base/disk"
 )
 
 const ownerWrite = 0o200
@@ -30,7 +32,7 @@ func (m *mover) write(dir *os.Root, path string, c change, have state, old fs.Fi
 		err = m.journal.store.beforeStep(path)
 	}
 	if err == nil {
-		err = dir.Rename(temp, c.name)
+		err = disk.Rename(dir.Rename, temp, c.name)
 	}
 	if err != nil {
 		_ = dir.Remove(temp)

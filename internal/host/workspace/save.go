@@ -62,7 +62,7 @@ func (f *Folder) replace(name string, content []byte, old fs.FileInfo) error {
 	}
 	err = errors.Join(fill(file, content, old), file.Close())
 	if err == nil {
-		err = f.root.Rename(temp, name)
+		err = disk.Rename(f.root.Rename, temp, name)
 	}
 	if err != nil {
 		return errors.Join(err, f.root.Remove(temp))

@@ -64,6 +64,9 @@ func Diagnose(ctx context.Context, s settings.Settings, storage Storage) Diagnos
 		findings = append(findings, checkModels(ctx, s, cfg)...)
 	}
 	findings = append(findings, checkExtensions(home)...)
+	if err := process.LoginFailure(); err != nil {
+		findings = append(findings, Finding{"configuration", Warning, err.Error(), ""})
+	}
 	findings = append(findings, checkSandbox(ctx, home), checkGit(ctx))
 	findings = append(findings, checkStorage(ctx, home, cfg, storage)...)
 	return Diagnosis{

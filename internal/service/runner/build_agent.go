@@ -192,6 +192,9 @@ func (b *agentBuilder) addTools() (err error) {
 		ByDefault: b.config.Examiner.Enabled || b.start.Scripted,
 		Trusted:   a.Checks.Shell.Sandbox != nil || mode == permission.Full,
 	}
+	if err := process.LoginFailure(); err != nil {
+		b.cautions = append(b.cautions, err.Error())
+	}
 	shell := b.shell(mode.ConfinesShell())
 	a.Subagents = subagents{runner: b.Runner, parent: a, config: b.config, shell: shell}
 	a.Tools, err = b.runtime.tools(shell, b.settings.Home().Folders(), a.Secrets)

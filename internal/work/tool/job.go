@@ -48,11 +48,12 @@ func (j job) prepare(b *Box, _ Session) (Action, error) {
 func (j job) run(b *Box) (string, error) {
 	p := b.jobs.find(j.ID)
 	var state string
+	var failed bool
 	switch {
 	case p == nil:
 		return "", noJob(j.ID)
 	case !p.Running():
-		state = fmt.Sprintf("has ended with exit code %d", p.Wait())
+		state, failed = fmt.Sprintf("has ended with exit code %d", p.Wait()), p.Wait() != 0
 	case j.Action == jobStop:
 		p.Stop()
 		state = "was stopped"
@@ -64,7 +65,7 @@ func (j job) run(b *Box) (string, error) {
 	}
 	// The output is taken after the state, so that an ended job's is complete.
 	output := b.secrets.RedactFresh(p.Output())
-	return commandReport(b.shell, output, fmt.Sprintf("[%s %s.]", j.ID, state)), nil
+	return commandReport(b.shell, output, fmt.Sprintf("[%s %s.]", j.ID, state), failed), nil
 }
 
 func noJob(id jobID) error {
@@ -165,7 +166,7 @@ func (b *Box) EndedJobs(except string) (results []event.Result) {
 			Of: string(j.id), Level: event.Noted,
 			Title: fmt.Sprintf("The job `%.80s` ended with exit code %d", command, code),
 			Text: commandReport(b.shell, output,
-				fmt.Sprintf("[%s, `%.80s`, has ended with exit code %d.]", j.id, command, code)),
+				fmt.Sprintf("[%s, `%.80s`, has ended with exit code %d.]", j.id, command, code), code != 0),
 		}
 		if code != 0 {
 			result.Level = event.Attention

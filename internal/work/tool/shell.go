@@ -119,14 +119,15 @@ func (s shell) run(ctx context.Context, launcher *process.Launcher) (event.Recei
 	default:
 		receipt.Outcome, receipt.ExitCode = event.OK, &result.ExitCode
 	}
-	receipt.Output = cmp.Or(commandReport(launcher, result.Output, ending), "[No output. Exit code 0.]")
+	failed := receipt.Outcome == event.Failed
+	receipt.Output = cmp.Or(commandReport(launcher, result.Output, ending, failed), "[No output. Exit code 0.]")
 	return receipt, nil
 }
 
 // commandReport puts Belay's own lines after a command's output.
-func commandReport(launcher *process.Launcher, output, ending string) string {
+func commandReport(launcher *process.Launcher, output, ending string, failed bool) string {
 	lines := []string{strings.TrimRight(output, "\n"), ending}
-	if why := launcher.Explain(output); why != "" {
+	if why := launcher.Explain(output); failed && why != "" {
 		lines = append(lines,
 			"["+why+" If the command cannot do without, run it again with unsandboxed, which asks the user.]")
 	}

@@ -1,3 +1,5 @@
+//go:build unix
+
 package sandbox_test
 
 import (
@@ -8,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"belay/internal/host/sandbox"
@@ -54,7 +57,7 @@ func TestTheUsualBuildsWorkInside(t *testing.T) {
 	require.NoError(t, err)
 	rustup := cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(os.Getenv("HOME"), ".rustup"))
 	for program, script := range builds {
-		for kernel, abi := range kernels {
+		for kernel, abi := range sandbox.Kernels {
 			t.Run(program+" on "+kernel, func(t *testing.T) {
 				if _, err := exec.LookPath(program); err != nil {
 					t.Skip(err)
@@ -66,7 +69,7 @@ func TestTheUsualBuildsWorkInside(t *testing.T) {
 				w := newWorld(t)
 				w.write(t, someCredentials...)
 				w.offline = true
-				sandbox.Pretend(t, abi, abi == newest)
+				sandbox.Pretend(t, abi, abi == sandbox.Newest)
 				t.Setenv("GOCACHE", strings.TrimSpace(string(goCache))) // a cold one would take long
 				t.Setenv("RUSTUP_HOME", rustup)
 				t.Setenv("npm_config_cache", w.home+"/.npm")
@@ -74,4 +77,69 @@ func TestTheUsualBuildsWorkInside(t *testing.T) {
 			})
 		}
 	}
+}
+
+// These need local sockets of their own, or on macOS services of the system's.
+var demanding = map[string]string{
+	"python3": `cat >main.py <<-END
+		import multiprocessing as mp
+		if __name__ == "__main__":
+		  with mp.Manager() as manager: assert manager.list([1])[0] == 1
+		  with mp.get_context("forkserver").Pool(1) as pool: assert pool.map(abs, [-2]) == [2]
+		END
+		python3 main.py`,
+	"initdb": `
+		dir=$(mktemp -d "$TMPDIR/XXX"); cd "$dir"
+		if [ "$(id -u)" = 0 ]; then
+			chmod o+x "$TMPDIR"; chown nobody .; as="setpriv --reuid nobody --regid 65534 --clear-groups"
+		fi
+		$as initdb --no-sync --auth peer data
+		$as pg_ctl start --wait -D data -l log -o "-k $dir -c listen_addresses= -c fsync=off"
+		trap '$as pg_ctl stop -D data -m immediate' EXIT
+		$as psql -h "$dir" -c 'select 1' postgres`,
+	"java": `cat >Main.java <<-END
+		import java.net.*;
+		class Main { public static void main(String[] args) throws Exception {
+		  var server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+		  new Socket(server.getInetAddress(), server.getLocalPort()).close();
+		} }
+		END
+		java -XX:TieredStopAtLevel=1 Main.java`,
+	cmp.Or(os.Getenv("BELAY_TEST_BROWSER"), "chromium"): `
+		"$PROGRAM" --headless --no-sandbox --host-resolver-rules='MAP * ~NOTFOUND' --no-first-run --use-mock-keychain \
+			--user-data-dir="$TMPDIR/profile" --dump-dom 'data:text/html,<script>document.write(6*7)</script>' | grep 42`,
+}
+
+func TestProgramsThatTalkToThemselvesWorkOnTheOldestKernel(t *testing.T) {
+	for program, script := range demanding {
+		t.Run(filepath.Base(program), func(t *testing.T) {
+			if _, err := exec.LookPath(program); err != nil {
+				t.Skip(err)
+			}
+			w := newWorld(t)
+			sandbox.Pretend(t, sandbox.Oldest, false)
+			if !sandbox.OwnSocketsWork() {
+				t.Skip("this system does not let Belay broker sockets")
+			}
+			t.Setenv("PROGRAM", program)
+			allowed(t, w.launcher(t), "set -e\n"+script)
+		})
+	}
+}
+
+func TestPnpmKeepsToTheStoreThatItInstalledFrom(t *testing.T) {
+	if _, err := exec.LookPath("pnpm"); err != nil {
+		t.Skip(err)
+	}
+	w := newWorld(t)
+	t.Setenv("npm_config_update_notifier", "false")
+	t.Setenv("pnpm_config_update_notifier", "false")
+	w.outside(t, `echo {} >package.json
+		for n in a b; do
+			mkdir package; echo '{"name":"'$n'","version":"1.0.0"}' >package/package.json
+			tar czf $n.tgz package; rm -r package
+		done
+		pnpm add --offline ./a.tgz`)
+	allowed(t, w.launcher(t), "pnpm add --offline ./b.tgz && test -f node_modules/b/package.json")
+	assert.NoDirExists(t, w.workspace+"/.pnpm-store")
 }
