@@ -2,6 +2,8 @@ package sandbox
 
 import (
 	"cmp"
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -41,6 +43,11 @@ func pnpmStore(system string, v variables, workspace string) (store cache, env [
 	dir := cmp.Or(chosen, storeOfDisk(workspace, project), filepath.Join(home, "store"))
 	// The second holds the versions of pnpm that projects ask for.
 	store.folders = []string{dir, filepath.Join(home, ".tools")}
+	// pnpm 12 keeps its locks here whatever TMPDIR says, and /tmp may be closed.
+	locks := fmt.Sprint("/tmp/pnpm-store-operation-locks-", os.Getuid())
+	if os.Mkdir(locks, 0o700) == nil || disk.IsFolder(locks) { // and no link, which a command could have made
+		store.folders = append(store.folders, locks)
+	}
 
 	// A project's choice holds, but opens no folder: a command could have written it.
 	projectChooses := slices.ContainsFunc(project, func(dir string) bool {

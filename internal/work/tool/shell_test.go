@@ -50,6 +50,8 @@ func TestARefusalInTheSandboxIsExplained(t *testing.T) {
 	})
 	assert.Contains(t, b.call("shell", args{"command": "LC_ALL=C touch " + hidden + "/file"}).Output,
 		"run it again with unsandboxed")
+	assert.NotContains(t, b.call("shell", args{"command": "LC_ALL=C touch " + hidden + "/file; true"}).Output,
+		"unsandboxed", "a command that succeeded needs no hint")
 }
 
 func (b *bench) startJob(command string) string {
