@@ -1,6 +1,6 @@
-// Package process starts every child of Belay. A command gets the login
-// shell's PATH, no provider keys, no terminal and no input. Its output is
-// capped, and all that it started ends when it does, or when Belay does, even
+// Package process starts every child of Belay. A command gets the environment of
+// the user's terminal, but no provider keys, no terminal and no input. Its output
+// is capped, and all that it started ends when it does, or when Belay does, even
 // after kill -9.
 //
 // On Unix a command runs under a supervisor, which is a second copy of Belay's

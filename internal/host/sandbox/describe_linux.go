@@ -30,6 +30,6 @@ func describe() []string {
 		lines = append(lines, "They can empty any file that you may write. Preventing that needs Linux 6.2.")
 	}
 	return append(lines,
-		"They can change Git's hooks and settings in the workspace.",
+		"They can change the hooks and settings of the workspace's Git repository.",
 		"They can list the names of hidden files, and change the modes and times of any of your files.")
 }

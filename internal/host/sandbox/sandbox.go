@@ -1,7 +1,7 @@
 // Package sandbox confines commands. A confined command writes only to the
-// workspace, temporary folders and build caches. It can neither read nor write
-// Belay's home or the user's credentials, nor connect to other programs' local
-// sockets, and may be kept off the network.
+// workspace, its repository, temporary folders and build caches. It can neither
+// read nor write Belay's home or the user's credentials, nor connect to other
+// programs' local sockets, and may be kept off the network.
 //
 // Belay makes a Plan from a Policy. On Linux a child process then confines
 // itself to that plan, and on macOS each command is started under it.
