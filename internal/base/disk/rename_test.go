@@ -12,7 +12,8 @@ func TestARenameWaitsOnlyForAHeldFileAndNotForEver(t *testing.T) {
 	held := &os.LinkError{Op: "rename", Err: sharingViolation}
 	rename := func(failure error, times int) (waited time.Duration, err error) {
 		err = whileHeld(func() error {
-			if times--; times < 0 {
+			times--
+			if times < 0 {
 				return nil
 			}
 			return failure

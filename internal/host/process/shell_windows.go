@@ -50,7 +50,10 @@ func gitBashes() (found []shell) {
 
 func powerShells() (found []shell) {
 	const useUTF8 = "[Console]::OutputEncoding = [Text.UTF8Encoding]::new();"
-	names := map[string]string{"pwsh": "PowerShell (pwsh)", "powershell": "Windows PowerShell 5.1, which has no && or ||"}
+	names := map[string]string{
+		"pwsh":       "PowerShell (pwsh)",
+		"powershell": "Windows PowerShell 5.1, which has no && or ||",
+	}
 	for _, program := range []string{"pwsh", "powershell"} {
 		if path, err := exec.LookPath(program); err == nil {
 			// The default policy refuses every script, and npm is one.

@@ -39,7 +39,12 @@ func TestRealToolchainsRunThroughTheShellAndAsPrograms(t *testing.T) {
 			require.NoError(t, err)
 			assert.Contains(t, result.Output, c.want)
 			if program == "npm" {
-				output, _, err := l.Ask(t.Context(), Program{Argv: []string{"npm", "test", "--", "a b"}}, nil, time.Minute)
+				output, _, err := l.Ask(
+					t.Context(),
+					Program{Argv: []string{"npm", "test", "--", "a b"}},
+					nil,
+					time.Minute,
+				)
 				require.NoError(t, err)
 				assert.Contains(t, output, `given ["a b"]`)
 			}

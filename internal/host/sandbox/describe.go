@@ -12,7 +12,7 @@ func Describe() []string {
 	}
 	return slices.Concat([]string{
 		"Commands write only to the workspace, its Git repository, temporary folders, build caches and the folders " +
-"that you add.",
+			"that you add.",
 		"They cannot read Belay's home or the usual credentials, such as ~/.ssh, ~/.aws, keyrings and browser " +
 			"profiles.",
 	}, describe(), []string{

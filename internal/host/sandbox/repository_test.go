@@ -63,3 +63,11 @@ func TestADotGitOpensNoRepositoryThatDoesNotNameIt(t *testing.T) {
 		require.NoError(t, plan.Close())
 	}
 }
+
+func TestACopyInBelaysHomeOpensNoRepositoryAroundThat(t *testing.T) {
+	w := newWorld(t)
+	w.outside(t, "git init -q; mkdir -p data/copy")
+	settings := w.workspace + "/.git/description"
+	w.hidden, w.workspace = w.workspace+"/data", w.workspace+"/data/copy"
+	refused(t, w.launcher(t), "echo x >"+settings)
+}

@@ -110,7 +110,8 @@ func (p Policy) planFor(system string, vars variables) (Plan, error) {
 		plan.allowAround(dir)
 	}
 	repository := slices.DeleteFunc(gitFolders(p.Workspace, vars["HOME"]), func(dir string) bool {
-		return plan.hides(dir) && !plan.coversName(dir)
+		// A repository around Belay's home is not that of a copy inside it.
+		return (plan.hides(dir) || plan.hides(p.Workspace)) && !plan.coversName(dir)
 	})
 	store, storeVariables := pnpmStore(system, vars, p.Workspace)
 	for _, dir := range slices.Concat(
@@ -148,7 +149,10 @@ func seatbeltVariables(vars variables, offline bool) []string {
 	// Cargo's own Git checks certificates through the keychain's service.
 	env := []string{"CARGO_NET_GIT_FETCH_WITH_CLI=" + vars.or("CARGO_NET_GIT_FETCH_WITH_CLI", "true")}
 	if offline { // Java's usual sockets give 127.0.0.1 in a form that is not taken for localhost
-		env = append(env, strings.TrimSpace("JAVA_TOOL_OPTIONS=-Djava.net.preferIPv4Stack=true "+vars["JAVA_TOOL_OPTIONS"]))
+		env = append(
+			env,
+			strings.TrimSpace("JAVA_TOOL_OPTIONS=-Djava.net.preferIPv4Stack=true "+vars["JAVA_TOOL_OPTIONS"]),
+		)
 	}
 	return env
 }

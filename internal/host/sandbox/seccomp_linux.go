@@ -69,12 +69,18 @@ type instructions = []unix.SockFilter
 func (p Plan) socketFilter() instructions {
 	return slices.Concat(
 		// Another ABI has other numbers for the same calls.
-		load(archOffset), unless(auditArch[runtime.GOARCH], end(unix.SECCOMP_RET_KILL_PROCESS)),
-		load(callOffset), jump(unix.BPF_JGE, x32Calls, 0, 1), end(missing),
+		load(archOffset),
+		unless(auditArch[runtime.GOARCH], end(unix.SECCOMP_RET_KILL_PROCESS)),
+		load(callOffset),
+		jump(unix.BPF_JGE, x32Calls, 0, 1),
+		end(missing),
 		// A ring makes sockets without a system call. Its users fall back.
 		when(unix.SYS_IO_URING_SETUP, end(missing)),
 		when(unix.SYS_SOCKET, p.familyFilter()),
-		when(unix.SYS_SOCKETPAIR, slices.Concat(load(firstArgument), unless(unix.AF_UNIX, end(refuse)), p.typeFilter())),
+		when(
+			unix.SYS_SOCKETPAIR,
+			slices.Concat(load(firstArgument), unless(unix.AF_UNIX, end(refuse)), p.typeFilter()),
+		),
 		p.brokerFilter(),
 		end(permit),
 	)
