@@ -1,6 +1,7 @@
 package extension
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -30,15 +31,16 @@ type Kit struct {
 // WatchGit adds the built-in hooks, which report what a command leaves in the
 // repository for Git to run later, outside the sandbox.
 func (k *Kit) WatchGit() {
-	known, repository := git.Programs(k.Workspace), git.Repository(k.Workspace)
+	top := cmp.Or(git.Top(k.Workspace), k.Workspace)
+	known, repository := git.Programs(k.Workspace), git.Repository(top)
 	look := func() string {
 		now := git.Programs(k.Workspace)
 		changed := slices.DeleteFunc(slices.Sorted(maps.Keys(now)), func(name string) bool {
 			return now[name] == known[name]
 		})
-		// A new .git would keep the old one, which commands can still write, out of sight.
-		found := git.Repository(k.Workspace)
-		if repository != "" && found != repository {
+		// Pointing .git elsewhere would put the old one, which commands can still write, out of sight.
+		found := git.Repository(top)
+		if found != repository {
 			changed = append(changed, "the repository, which was "+repository)
 		}
 		known, repository = now, found

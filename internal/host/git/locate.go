@@ -45,10 +45,5 @@ func CommonDir(gitDir string) string {
 	return disk.Abs(gitDir, strings.TrimSpace(disk.ReadStart(filepath.Join(gitDir, "commondir"), maxFile)))
 }
 
-// Repository returns the CommonDir of the repository that holds dir, or "".
-func Repository(dir string) string {
-	if gitDir := Dir(dir); gitDir != "" {
-		return CommonDir(gitDir)
-	}
-	return ""
-}
+// Repository returns the CommonDir of the checkout at top, which is a result of Top.
+func Repository(top string) string { return CommonDir(dirAt(top)) }

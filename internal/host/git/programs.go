@@ -16,14 +16,18 @@ import (
 // maxNesting is Git's own limit for includes.
 const maxNesting = 10
 
-// Programs lists what Git would run for the repository that holds dir, and
-// for its submodules: hooks, and settings that name a program or include a
+// Programs lists what Git would run for the repositories that hold dir, and
+// for their submodules: hooks, and settings that name a program or include a
 // file. Each short description maps to a hash of the content. It starts no
 // process, and returns nothing if there is no repository.
 func Programs(dir string) map[string]string {
 	s := programSurvey{root: Top(dir), found: map[string]string{}, seen: map[string]bool{}}
-	if s.root != "" {
-		s.checkout(s.root, 0)
+	// Or a new .git in dir would put the repository around it out of sight.
+	for top := s.root; top != ""; top = Top(filepath.Dir(top)) {
+		s.checkout(top, 0)
+		if top == filepath.Dir(top) {
+			break
+		}
 	}
 	return s.found
 }

@@ -16,10 +16,9 @@ func probe() error {
 	return nil
 }
 
-func (*Plan) fitKernel() {}
+type kernelPlan struct{}
 
-// Only Linux has a broker.
-type broker struct{}
+func (*kernelPlan) fit(bool) {}
 
 // Start starts the process that will call Confine.
 func (Plan) Start(cmd *exec.Cmd) error { return cmd.Start() }

@@ -48,9 +48,17 @@ func probe() error {
 	return nil
 }
 
-func (p *Plan) fitKernel() {
+// kernelPlan is the part of a Plan that depends on what the kernel offers.
+type kernelPlan struct {
+	Landlock   int  // the version of Landlock to use
+	OwnNetwork bool // commands get a network with nothing but a loopback
+	Brokered   bool // Belay connects commands' sockets for them
+	broker     *broker
+}
+
+func (p *kernelPlan) fit(offline bool) {
 	p.Landlock = landlockABI()
-	p.OwnNetwork = p.Offline && canOwnNetwork()
+	p.OwnNetwork = offline && canOwnNetwork()
 	if p.Landlock < socketABI && canBroker() {
 		p.Brokered, p.broker = true, &broker{}
 	}

@@ -11,10 +11,9 @@ func probe() error {
 	return errors.New("commands can be confined only on Linux and macOS")
 }
 
-func (*Plan) fitKernel() {}
+type kernelPlan struct{}
 
-// Only Linux has a broker.
-type broker struct{}
+func (*kernelPlan) fit(bool) {}
 
 // Start starts the process that will call Confine.
 func (Plan) Start(cmd *exec.Cmd) error { return cmd.Start() }

@@ -37,6 +37,7 @@ func pnpmStore(system string, v variables, workspace string) (store cache, env [
 	chosen := cmp.Or(
 		v["pnpm_config_store_dir"], v["PNPM_CONFIG_STORE_DIR"], v["npm_config_store_dir"], v["NPM_CONFIG_STORE_DIR"],
 		storeNamedIn(v["HOME"], ".npmrc"), storeNamedIn(config, "config.yaml", "rc"))
+	chosen = os.Expand(chosen, func(name string) string { return v[name] })
 	if rest, ok := strings.CutPrefix(chosen, "~/"); ok {
 		chosen = filepath.Join(v["HOME"], rest)
 	}
@@ -63,7 +64,7 @@ func pnpmStore(system string, v variables, workspace string) (store cache, env [
 	return store, env
 }
 
-var storeSetting = text.LazyRegexp(`(?m)^\s*"?store(?:-dir|Dir)"?\s*[=:]\s*["']?(.*?)["']?,?\s*$`)
+var storeSetting = text.LazyRegexp(`(?m)^\s*"?store(?:-dir|Dir)"?\s*[=:]\s*["']?(.*?)["']?,?(?:[ \t]+[#;].*)?\s*$`)
 
 // storeNamedIn returns the store that the first of these files names, or "".
 func storeNamedIn(dir string, files ...string) string {

@@ -20,7 +20,8 @@ func TestPnpmIsToldItsStoreUnlessSomeoneHasChosen(t *testing.T) {
 	}{
 		{"home/.npmrc", "; store-dir=/old", usual, true},
 		{"home/.npmrc", "fund=false\r\nstore-dir = ~/mine\r\n", "home/mine", false},
-		{"home/.config/pnpm/config.yaml", "storeDir: 'ROOT/mine'", "mine", false},
+		{"home/.config/pnpm/config.yaml", "storeDir: 'ROOT/mine' # a faster disk", "mine", false},
+		{"home/.npmrc", "\ufeffstore-dir=${HOME}/mine", "home/mine", false},
 		{"disk/app/.npmrc", "store-dir=ROOT/home/.config", usual, false},
 		{modules, "storeDir: ROOT/disk/.pnpm-store/v3", "disk/.pnpm-store", true},
 		{modules, "{\n  \"storeDir\": \"ROOT/disk/.pnpm-store/v10\",\n}", "disk/.pnpm-store", true},

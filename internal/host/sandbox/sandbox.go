@@ -58,10 +58,7 @@ type Plan struct {
 
 	Git []string // macOS: the Git folders that commands can write to
 
-	Landlock   int  // Linux: the version of Landlock to use
-	OwnNetwork bool // Linux: commands get a network with nothing but a loopback
-	Brokered   bool // Linux: Belay connects commands' sockets for them
-	broker     *broker
+	kernelPlan
 }
 
 // devices are those that ordinary programs write to.
@@ -76,7 +73,7 @@ var devices = []string{
 func (p Policy) Plan(env []string) (Plan, error) {
 	plan, err := p.planFor(runtime.GOOS, parseVariables(env))
 	if err == nil {
-		plan.fitKernel()
+		plan.fit(p.Offline)
 	}
 	return plan, err
 }

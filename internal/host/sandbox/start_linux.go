@@ -12,7 +12,7 @@ import (
 )
 
 // Start starts the process that will call Confine. It may be given one extra file.
-func (p Plan) Start(cmd *exec.Cmd) error {
+func (p kernelPlan) Start(cmd *exec.Cmd) error {
 	if p.OwnNetwork {
 		isolate(cmd.SysProcAttr)
 	}
@@ -57,14 +57,14 @@ func init() {
 	}
 }
 
-func (p Plan) passes(trial string) bool {
+func (p kernelPlan) passes(trial string) bool {
 	cmd := &exec.Cmd{Path: "/proc/self/exe", Args: []string{trial}, Dir: "/", SysProcAttr: &syscall.SysProcAttr{}}
 	return p.Start(cmd) == nil && cmd.Wait() == nil
 }
 
 // canOwnNetwork is false in containers, which refuse the namespace, and where AppArmor
 // grants it but refuses the loopback.
-var canOwnNetwork = sync.OnceValue(func() bool { return Plan{OwnNetwork: true}.passes(networkTrial) })
+var canOwnNetwork = sync.OnceValue(func() bool { return kernelPlan{OwnNetwork: true}.passes(networkTrial) })
 
 // canBroker is false where Belay may not look into its descendants, as in most containers
 // and with Yama's ptrace_scope above 1, and where another program holds calls already.
@@ -74,7 +74,7 @@ var canBroker = sync.OnceValue(func() bool {
 	if err != nil || os.Geteuid() == 0 && held[0].Effective&(1<<unix.CAP_SYS_PTRACE) == 0 {
 		return false
 	}
-	return Plan{Brokered: true, broker: &broker{}}.passes(brokerTrial)
+	return kernelPlan{Brokered: true, broker: &broker{}}.passes(brokerTrial)
 })
 
 func raiseLoopback() error {
@@ -95,7 +95,7 @@ func connectToSelf() error {
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return err
 	}
-	if err := (Plan{Brokered: true}).filterSockets(); err != nil {
+	if err := (Plan{kernelPlan: kernelPlan{Brokered: true}}).filterSockets(); err != nil {
 		return err
 	}
 	server, serverErr := unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM, 0)
