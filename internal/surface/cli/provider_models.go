@@ -1,16 +1,13 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 
-	"belay/internal/base/diag"
 	"belay/internal/base/llm"
 	"belay/internal/service/engine"
 	"belay/internal/service/settings"
@@ -85,10 +82,10 @@ func (p *program) showOffer(models []llm.Listing) []llm.Listing {
 
 // pickModel returns "" if the user picks none.
 func (p *program) pickModel(ctx context.Context, models []llm.Listing) string {
-	input := bufio.NewScanner(os.Stdin)
 	for shown := p.showOffer(models); ; {
 		p.err.printf("Default model (a number, part of a name to search, or Enter for none): ")
-		typed := nextLine(ctx, input)
+		line, _ := nextLine(ctx) // with none, no model is picked
+		typed := strings.TrimSpace(line)
 		if n, err := strconv.Atoi(typed); err == nil && 1 <= n && n <= len(shown) {
 			return shown[n-1].ID
 		}
@@ -103,21 +100,5 @@ func (p *program) pickModel(ctx context.Context, models []llm.Listing) string {
 		} else {
 			shown = p.showOffer(matches)
 		}
-	}
-}
-
-// nextLine returns "" at the end of the input, or on Ctrl-C.
-func nextLine(ctx context.Context, input *bufio.Scanner) string {
-	line := make(chan string, 1)
-	go func() {
-		defer diag.Recover(ctx)
-		input.Scan()
-		line <- strings.TrimSpace(input.Text())
-	}()
-	select {
-	case typed := <-line:
-		return typed
-	case <-ctx.Done():
-		return ""
 	}
 }
