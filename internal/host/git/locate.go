@@ -44,3 +44,6 @@ func dirAt(top string) string {
 func CommonDir(gitDir string) string {
 	return disk.Abs(gitDir, strings.TrimSpace(disk.ReadStart(filepath.Join(gitDir, "commondir"), maxFile)))
 }
+
+// Repository returns the CommonDir of the checkout at top, which is a result of Top.
+func Repository(top string) string { return CommonDir(dirAt(top)) }

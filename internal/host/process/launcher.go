@@ -1,6 +1,6 @@
-// Package process starts every child of Belay. A command gets the login
-// shell's PATH, no provider keys, no terminal and no input. Its output is
-// capped, and all that it started ends when it does, or when Belay does, even
+// Package process starts every child of Belay. A command gets the environment of
+// the user's terminal, but no provider keys, no terminal and no input. Its output
+// is capped, and all that it started ends when it does, or when Belay does, even
 // after kill -9.
 //
 // On Unix a command runs under a supervisor, which is a second copy of Belay's
@@ -72,7 +72,7 @@ func (l *Launcher) policy() *sandbox.Policy {
 	return &offline
 }
 
-// ShellName names the shell that runs commands: bash, sh, powershell or cmd.
+// ShellName names the shell that runs commands: bash, sh, cmd, or PowerShell with its version.
 func ShellName() string { return systemShell().name }
 
 // A shell runs the command that is put after its argv.

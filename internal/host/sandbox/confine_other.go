@@ -4,17 +4,19 @@ package sandbox
 
 import (
 	"errors"
-	"syscall"
+	"os/exec"
 )
 
 func probe() error {
 	return errors.New("commands can be confined only on Linux and macOS")
 }
 
-func (*Plan) fitKernel() {}
+type kernelPlan struct{}
 
-// Isolate does nothing: this system has no sandbox.
-func (Plan) Isolate(*syscall.SysProcAttr) {}
+func (*kernelPlan) fit(bool) {}
+
+// Start starts the process that will call Confine.
+func (Plan) Start(cmd *exec.Cmd) error { return cmd.Start() }
 
 // Confine fails: this system has no sandbox.
 func (Plan) Confine() error { return Available() }

@@ -19,7 +19,6 @@ import (
 	"belay/internal/host/git"
 	"belay/internal/host/process"
 	"belay/internal/host/sandbox"
-	"belay/internal/model/provider"
 	"belay/internal/model/relay"
 	"belay/internal/service/settings"
 )
@@ -33,7 +32,7 @@ type Diagnosis struct {
 
 // Finding is one thing that was looked at.
 type Finding struct {
-	Area    string   `json:"area" enum:"configuration,keys,providers,models,sandbox,git,storage"`
+	Area    string   `json:"area" enum:"configuration,keys,providers,models,agents,sandbox,git,storage"`
 	Status  Severity `json:"status" enum:"ok,warning,problem"`
 	Message string   `json:"message"`
 	Fix     string   `json:"fix,omitempty" doc:"What to do, where the message does not say."`
@@ -62,8 +61,12 @@ func Diagnose(ctx context.Context, s settings.Settings, storage Storage) Diagnos
 		findings[0].Status, findings[0].Message, cfg = Problem, err.Error(), config.Defaults()
 	} else {
 		findings = append(findings, checkModels(ctx, s, cfg)...)
+		findings = append(findings, checkAgents(ctx, cfg)...)
 	}
 	findings = append(findings, checkExtensions(home)...)
+	if err := process.LoginFailure(); err != nil {
+		findings = append(findings, Finding{"configuration", Warning, err.Error(), ""})
+	}
 	findings = append(findings, checkSandbox(ctx, home), checkGit(ctx))
 	findings = append(findings, checkStorage(ctx, home, cfg, storage)...)
 	return Diagnosis{
@@ -74,17 +77,19 @@ func Diagnose(ctx context.Context, s settings.Settings, storage Storage) Diagnos
 
 func checkModels(ctx context.Context, s settings.Settings, cfg config.Config) []Finding {
 	kept := secret.Open(s.Home().Config)
-	if _, err := cfg.Choose("any"); !cfg.HasProvider() && !config.IsOutside(cfg.Model) {
+	if _, err := cfg.Choose("any"); !cfg.HasProvider() && !cfg.UsesAgents(cfg.Model) {
 		return []Finding{{"providers", Problem, err.Error(), ""}}
 	}
 	accounts, keys := cfg.Accounts(), &relay.Keys{Kept: kept}
 	found, listings := make([][]Finding, len(accounts)), make([][]llm.Listing, len(accounts))
 	var all sync.WaitGroup
 	for i, account := range accounts {
-		all.Go(func() { found[i], listings[i] = checkAccount(ctx, keys, account) })
+		all.Go(func() { found[i], listings[i] = checkAccount(ctx, s, keys, account) })
 	}
 	all.Wait()
-	findings := slices.Concat(found...)
+	known := s.Catalogue()
+	findings := append(slices.Concat(found...), checkCatalogue(known.Date()))
+	findings = append(findings, checkHeaders(cfg)...)
 	if cfg.Model == "" {
 		findings = append(findings, Finding{
 			"models", Warning, "There is no default model.",
@@ -97,14 +102,17 @@ func checkModels(ctx context.Context, s settings.Settings, cfg config.Config) []
 				"models", Problem, fmt.Sprintf("%s, named as %s: %s", use.Model, use.By, use.Err), "",
 			})
 		}
-		if use.Choice.Outside != nil {
-			finding := Finding{"models", Fine, use.Model + " starts, and opens a session.", ""}
-			if _, err := s.Models(ctx, settings.Connection{Name: use.Model}); err != nil {
+		for _, outside := range use.Choice.Outside {
+			finding := Finding{"models", Fine, outside.Member + " starts, and opens a session.", ""}
+			if slices.Contains(findings, finding) {
+				continue
+			}
+			if _, err := s.Models(ctx, settings.Connection{Name: outside.Member}); err != nil {
 				finding.Status, finding.Message = Problem, err.Error()
 			}
 			findings = append(findings, finding)
 		}
-		choice := relay.Choose(use.Choice, "")
+		choice := relay.Choose(use.Choice, known, "")
 		for _, m := range use.Choice.Members {
 			if finding := checkMember(choice.Members[m.Name],
 				listings[slices.Index(accounts, m.Account)]); !slices.Contains(findings, finding) {
@@ -115,8 +123,27 @@ func checkModels(ctx context.Context, s settings.Settings, cfg config.Config) []
 	return findings
 }
 
+// checkAgents offers the outside agents that are installed, and says what they lack.
+func checkAgents(ctx context.Context, cfg config.Config) (findings []Finding) {
+	for _, agent := range settings.FindAgents(ctx, cfg).Agents {
+		finding := Finding{"agents", Fine, agent.Title + " is installed.", ""}
+		if cfg.Model == "" {
+			finding.Fix = "To work through its login, with no API key, run `belay model default " + agent.Name + "`."
+		} else if cfg.Model != agent.Name {
+			finding.Message += " Choose it with --model " + agent.Name + "."
+		}
+		findings = append(findings, finding)
+		for _, lack := range []string{agent.Problem, agent.Warning} {
+			if lack != "" {
+				findings = append(findings, Finding{"agents", Warning, lack, ""})
+			}
+		}
+	}
+	return findings
+}
+
 func checkAccount(
-	ctx context.Context, keys *relay.Keys, account config.Account,
+	ctx context.Context, s settings.Settings, keys *relay.Keys, account config.Account,
 ) (findings []Finding, listed []llm.Listing) {
 	name, other, named := strings.Cut(account.Label, "/")
 	addKey := "Run `belay provider add " + name
@@ -139,7 +166,7 @@ func checkAccount(
 			},
 		}, nil
 	}
-	listed, err = provider.Models(ctx, endpoint)
+	listed, err = s.ListAt(ctx, endpoint)
 	switch failure, _ := errors.AsType[*llm.Error](err); {
 	case err == nil && endpoint.Key != "":
 		findings = append(findings, Finding{"keys", Fine, account.Label + " has a key.", ""})
@@ -157,35 +184,6 @@ func checkAccount(
 		"providers", Fine,
 		fmt.Sprintf("%s answers at %s. Models listed: %d.", account.Label, endpoint.BaseURL, len(listed)), "",
 	}), listed
-}
-
-func checkMember(m *relay.Member, listed []llm.Listing) Finding {
-	i := slices.IndexFunc(listed, func(l llm.Listing) bool { return l.ID == m.ID })
-	switch {
-	case i < 0 && len(listed) > 0:
-		return Finding{
-			"models", Warning, m.Name + " is not in its provider's list.",
-			"Check its name against `belay provider models`.",
-		}
-	case i >= 0 && 0 < listed[i].Window && listed[i].Window < m.Window:
-		return Finding{
-			"models", Warning,
-			fmt.Sprintf("%s has a window of %d tokens, but Belay assumes %d.", m.Name, listed[i].Window, m.Window),
-			fmt.Sprintf("Run `belay model set %s --window %d`.", m.Name, listed[i].Window),
-		}
-	case m.Price == nil:
-		return Finding{
-			"models", Fine,
-			fmt.Sprintf("%s: a window of %d tokens. Its price is unknown, so its cost cannot be limited.", m.Name,
-				m.Window), "",
-		}
-	default:
-		return Finding{
-			"models", Fine,
-			fmt.Sprintf("%s: a window of %d tokens, at $%g in and $%g out for a million.", m.Name, m.Window,
-				m.Price.Input, m.Price.Output), "",
-		}
-	}
 }
 
 func checkExtensions(home config.Home) (findings []Finding) {
