@@ -37,7 +37,7 @@ type Writer struct {
 	temp    string
 	user    git.User
 	options []string // for every run of Git
-	env     []string
+	gitDir  string
 	sign    bool
 	tree    string // of Head
 }
@@ -63,7 +63,7 @@ func Begin(ctx context.Context, dir, parent string, o Options) (_ *Writer, err e
 		return nil, err
 	}
 	w.user = git.AsUser(w.temp)
-	w.env = []string{"GIT_DIR=" + git.Dir(dir), "GIT_INDEX_FILE=" + filepath.Join(w.temp, "index")}
+	w.gitDir = git.Dir(dir)
 	signs := git.Setting(ctx, dir, "--type=bool", "commit.gpgSign") == "true"
 	w.sign, w.Reduced = signs && !o.Unattended && !o.Distrust, signs && (o.Unattended || o.Distrust)
 	if _, unknown := w.git(ctx, git.Command{Argv: []string{"var", "GIT_COMMITTER_IDENT"}}); unknown != nil {
@@ -91,9 +91,15 @@ func (w *Writer) Close() {
 	_ = os.RemoveAll(w.temp) // what is left is in the system's temporary folder
 }
 
+// git is for the commands that need no files.
 func (w *Writer) git(ctx context.Context, c git.Command) (string, error) {
-	c.Argv = slices.Concat([]string{"git"}, ownIndex, w.options, c.Argv)
-	c.Env = slices.Concat(w.env, []string{"GIT_WORK_TREE=" + w.temp}, c.Env)
+	return w.gitIn(ctx, w.gitDir, w.temp, c)
+}
+
+func (w *Writer) gitIn(ctx context.Context, gitDir, files string, c git.Command) (string, error) {
+	c.Argv = slices.Concat([]string{"git", "-C", files}, ownIndex, w.options, c.Argv)
+	c.Env = append(slices.Clone(c.Env), "GIT_DIR="+gitDir, "GIT_WORK_TREE="+files,
+		"GIT_INDEX_FILE="+filepath.Join(w.temp, "index"))
 	out, _, err := w.user.Run(ctx, c)
 	return out, err
 }
@@ -125,10 +131,8 @@ func (w *Writer) Stage(ctx context.Context, files map[string]snapshot.File) erro
 		if paths == "" {
 			return nil
 		}
-		_, err := w.git(ctx, git.Command{
-			Argv:  slices.Concat([]string{"-C", dir, "update-index"}, options, []string{"-z", "--stdin"}),
-			Env:   []string{"GIT_WORK_TREE=" + dir},
-			Input: paths,
+		_, err := w.gitIn(ctx, w.gitDir, dir, git.Command{
+			Argv: slices.Concat([]string{"update-index"}, options, []string{"-z", "--stdin"}), Input: paths,
 		})
 		return err
 	}
@@ -197,9 +201,8 @@ func (w *Writer) CommitWithHooks(ctx context.Context, copyTop, message string, h
 		return false, err
 	}
 	inCopy := func(input string, args ...string) (string, error) {
-		return w.git(ctx, git.Command{
-			Argv: append([]string{"-C", copyTop, "-c", "core.hooksPath=" + hooks.Dir}, args...), Input: input,
-			Env: []string{"GIT_DIR=" + own, "GIT_WORK_TREE=" + copyTop},
+		return w.gitIn(ctx, own, copyTop, git.Command{
+			Argv: append([]string{"-c", "core.hooksPath=" + hooks.Dir}, args...), Input: input,
 		})
 	}
 	if _, err := inCopy(message, "commit", "--quiet", "--cleanup=whitespace", "--file=-"); err != nil {

@@ -22,7 +22,7 @@ type Project struct {
 // userOnly are the tables that a project cannot set.
 var userOnly = []string{
 	"permissions", "projects", "providers", "models", "pools", "agents", "router", "examiner", "instructions",
-	"snapshots", "sandbox", "ceiling", "max_steps", "suggestions", "away",
+	"snapshots", "sandbox", "ceiling", "max_steps", "suggestions", "away", "editor",
 }
 
 // ParseProject reads the decoded text of a project's settings; path names the

@@ -269,7 +269,7 @@ func TestAWorktreesWorkIsAppliedWithConflictsShown(t *testing.T) {
 	assert.False(t, w.instructions(id).Stale)
 
 	w.put("b", "user")
-	applied, err := w.Checkpoints.Apply(t.Context(), id, files.Consent{Confirm: true})
+	applied, err := w.Checkpoints.Apply(t.Context(), id, files.ApplyOrder{Consent: files.Consent{Confirm: true}})
 	require.NoError(t, err)
 	assert.Equal(t, "b", applied.Conflicts[0].Path)
 	assert.Equal(t, []string{"draft, set up\n", "user", head}, []string{
@@ -280,7 +280,7 @@ func TestAWorktreesWorkIsAppliedWithConflictsShown(t *testing.T) {
 
 	_, err = w.Sessions.Delete(t.Context(), id)
 	assert.ErrorContains(t, err, "has a worktree")
-	assert.Empty(t, w.ok(w.Checkpoints.RemoveWorktree(t.Context(), id, files.RemovalOrder{Force: true})).Controls)
+	assert.Equal(t, []view.Control{view.Ship}, w.ok(w.Checkpoints.RemoveWorktree(t.Context(), id, files.RemovalOrder{Force: true})).Controls)
 	assert.NoDirExists(t, v.Workspace.Path)
 	tree, err := w.Checkpoints.Tree(t.Context(), id)
 	require.NoError(t, err)

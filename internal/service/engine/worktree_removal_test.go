@@ -112,7 +112,7 @@ func TestWhatTheUserHasFetchedOrCopiedIsNoLongerALoss(t *testing.T) {
 func TestAnApplyCanBeUndoneAfterARefusedRemovalAndAfterAForcedOne(t *testing.T) {
 	w, _, id := afterWorkApart(t, commitA)
 	for _, force := range []bool{false, true} {
-		applied, err := w.Checkpoints.Apply(t.Context(), id, files.Consent{Confirm: true})
+		applied, err := w.Checkpoints.Apply(t.Context(), id, files.ApplyOrder{Consent: files.Consent{Confirm: true}})
 		require.NoError(t, err)
 		require.Equal(t, "new\n", w.file("a"))
 		_, err = w.Checkpoints.RemoveWorktree(t.Context(), id, files.RemovalOrder{Force: force})

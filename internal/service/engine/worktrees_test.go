@@ -74,7 +74,7 @@ func TestAWorktreeOfOnePackageHasTheProjectAroundItAndAppliesOnlyItsWork(t *test
 
 	id := w.checkApart("grep ABC a")
 	assert.Equal(t, goal.Complete, w.settle(id).Goal.Phase)
-	applied, err := w.Checkpoints.Apply(t.Context(), id, files.Consent{Confirm: true})
+	applied, err := w.Checkpoints.Apply(t.Context(), id, files.ApplyOrder{Consent: files.Consent{Confirm: true}})
 	require.NoError(t, err)
 	assert.Empty(t, applied.Conflicts)
 	assert.Equal(t, "?? packages/app/a", project.git("status", "--short"))

@@ -1,6 +1,6 @@
 // Package runner owns all that this process has for sessions and never stores:
 // their runs, commands, permission modes and grants. Other services reach it only
-// through its verbs: Start, Steer, Stop, Done, Release and View.
+// through its verbs: Start, Steer, Stop, Done, Await, Release and View.
 package runner
 
 import (
