@@ -21,6 +21,160 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/attempts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start one goal several times apart */
+        post: operations["startAttempts"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/backlog": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show a project's backlog */
+        get: operations["getBacklog"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/backlog/items": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add goals */
+        post: operations["addToBacklog"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/backlog/items/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove or discard a goal */
+        delete: operations["removeBacklogItem"];
+        options?: never;
+        head?: never;
+        /** Change or move a goal */
+        patch: operations["editBacklogItem"];
+        trace?: never;
+    };
+    "/api/v1/backlog/items/{id}/send-back": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Put a goal back in line, with a note */
+        post: operations["sendBack"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/backlog/run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Work through a backlog */
+        post: operations["runBacklog"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/backlog/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Pause a backlog's goals, and end its run */
+        post: operations["stopBacklog"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/backlog/tidy": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Remove the goals that have landed */
+        post: operations["tidyBacklog"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/backlogs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the projects that have a backlog */
+        get: operations["listBacklogs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/checkpoints/{id}": {
         parameters: {
             query?: never;
@@ -896,6 +1050,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/attempts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show attempts side by side */
+        get: operations["getAttempts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/attempts/compare": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run the attempts' tests on each other's code; returns when that is done */
+        post: operations["compareAttempts"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/attempts/take": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take this attempt */
+        post: operations["takeAttempt"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/changes": {
         parameters: {
             query?: never;
@@ -1254,6 +1459,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/open": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Open a session's folder or file in the user's editor */
+        post: operations["openInEditor"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/queue/{message}": {
         parameters: {
             query?: never;
@@ -1306,6 +1528,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/resolve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give a conflict to the agent as a goal */
+        post: operations["resolveConflict"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/revert": {
         parameters: {
             query?: never;
@@ -1352,6 +1591,24 @@ export interface paths {
         put?: never;
         /** Make a goal of findings */
         post: operations["fixFindings"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions/{id}/ship": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show what shipping would do */
+        get: operations["previewShip"];
+        put?: never;
+        /** Put the work on a branch; returns when that is done */
+        post: operations["ship"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1547,6 +1804,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/worktrees": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the worktrees */
+        get: operations["listWorktrees"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1587,6 +1861,9 @@ export interface components {
              * @description The last position covered.
              */
             last: number;
+        };
+        AddedItems: {
+            items: components["schemas"]["BacklogItem"][];
         };
         AdoptPlanInput: {
             /** @description Allow rules for this session, until this process ends. */
@@ -1641,6 +1918,23 @@ export interface components {
             /** Format: int64 */
             tokens?: number;
         };
+        ApplyOrder: {
+            /** @description For files that conflict, by path: mine, theirs or markers. */
+            choices?: {
+                [key: string]: string;
+            };
+            /** @description Without it, nothing is changed. */
+            confirm?: boolean;
+            /** @description The preview's current_snapshot. If a file that would be touched has changed since, nothing is done. */
+            expected_snapshot?: string;
+            /** @description Where the user's folder is now, if it has been moved. */
+            moved_to?: string;
+            /**
+             * @description For any other. Default: it stays as the user has it, and conflicts again next time.
+             * @enum {string}
+             */
+            otherwise?: "mine" | "theirs" | "markers";
+        };
         Asked: {
             /** @enum {string} */
             showing: "shown" | "failing" | "not_shown" | "not_testable";
@@ -1655,6 +1949,152 @@ export interface components {
             data: string;
             name: string;
         };
+        AttemptPlace: {
+            /** Format: int64 */
+            number: number;
+            /** Format: int64 */
+            of: number;
+            taken: boolean;
+        };
+        AttemptRow: {
+            /**
+             * Format: int64
+             * @description Lines.
+             */
+            added: number;
+            /**
+             * Format: int64
+             * @description Files.
+             */
+            changed: number;
+            /** Format: double */
+            cost?: number;
+            detail: string;
+            /**
+             * Format: int64
+             * @description How many tests fail on the old code and pass on its.
+             */
+            fixed: number;
+            model: string;
+            /** Format: int64 */
+            number: number;
+            /**
+             * Format: int64
+             * @description How many of all attempts' new tests its code passes.
+             */
+            passes: number;
+            recommended: boolean;
+            /** Format: int64 */
+            removed: number;
+            session_id: string;
+            /** @enum {string} */
+            status: "idle" | "running" | "waiting" | "needs_you" | "interrupted" | "paused" | "blocked" | "complete";
+            /** @description The model's account. */
+            summary?: string;
+            taken: boolean;
+            /**
+             * Format: int64
+             * @description How many there are; 0 until they are compared.
+             */
+            tests: number;
+            verdict: ("proven" | "unproven") | null;
+        };
+        AttemptSet: {
+            /** @description Which of its members, or of the router's cheap model, last answered. */
+            answering: string;
+            archived?: boolean;
+            attempt?: components["schemas"]["AttemptPlace"];
+            attempts: components["schemas"]["AttemptRow"][];
+            check_results: components["schemas"]["CheckRow"][];
+            /** Format: date-time */
+            checked_at?: string;
+            compared: boolean;
+            /** Format: int64 */
+            context_tokens: number;
+            /** Format: int64 */
+            context_window: number;
+            /** @description The operations that make sense now. */
+            controls: ("pause" | "resume" | "stop" | "continue" | "accept" | "verify" | "plan" | "ship")[];
+            /**
+             * Format: double
+             * @description In US dollars; absent if any request had no price.
+             */
+            cost?: number;
+            /** @description What is going on this moment. */
+            doing?: components["schemas"]["Doing"];
+            /** @description What ended the latest work, if it failed. */
+            failure?: components["schemas"]["Detail"];
+            files: components["schemas"]["Files"];
+            goal: components["schemas"]["CurrentGoal"] | null;
+            /**
+             * Format: int64
+             * @description Background commands that this process is running for the session.
+             */
+            jobs: number;
+            /**
+             * @description The mode of its latest work. Only the user can give it again.
+             * @enum {string}
+             */
+            last_permissions?: "read-only" | "ask" | "auto" | "full";
+            model: string;
+            /** @description Names this position, to compare files with later. */
+            moment: string;
+            origin?: components["schemas"]["Origin"];
+            /** @description An outside agent does the work. Any sandbox is its own. */
+            outside: boolean;
+            /** @description Set for a subagent's transcript, which takes no messages. */
+            parent?: string;
+            /**
+             * @description The mode in force, or the one that new work would get.
+             * @enum {string}
+             */
+            permissions: "read-only" | "ask" | "auto" | "full";
+            plan: components["schemas"]["Todo"][];
+            /** @description The folder whose memory it is told. */
+            project: string;
+            proof: components["schemas"]["Proof"];
+            /** @description The calls that needed approval while the goal went on without them. */
+            put_off: components["schemas"]["PutOff"][];
+            /** @description Those that are unanswered. */
+            questions: components["schemas"]["Question"][];
+            /** @description The messages that the model has yet to be given. */
+            queue: components["schemas"]["Queued"][];
+            /** @description What resuming adds to the goal's budget, in words. */
+            resume_adds?: string;
+            retry?: components["schemas"]["ModelRetry"];
+            /** @description It has a review to get. */
+            reviewed: boolean;
+            rounds: components["schemas"]["Round"][];
+            /** @description A live process is working on the session, or waiting for an answer in it. */
+            running: boolean;
+            sandboxed: boolean;
+            /** @description The model is the demo's script. */
+            scripted: boolean;
+            /**
+             * Format: int64
+             * @description The position in the log that this reflects.
+             */
+            seq: number;
+            session_id: string;
+            shipment?: components["schemas"]["Shipment"];
+            /** @enum {string} */
+            status: "idle" | "running" | "waiting" | "needs_you" | "interrupted" | "paused" | "blocked" | "complete";
+            /** @description Those at work. */
+            subagents: components["schemas"]["ChildStart"][];
+            /** @description The model's account, once every check passes. */
+            summary?: string;
+            /** @description The model's last words in the latest turn. */
+            text: string;
+            title: string;
+            usage: components["schemas"]["Usage"];
+            wait?: components["schemas"]["Wait"];
+            /** @description What the user should look at before using the workspace. */
+            warnings: string[];
+            /** Format: int64 */
+            worked_seconds: number;
+            workspace: components["schemas"]["Workspace"];
+            worktree?: components["schemas"]["Worktree"];
+        };
         Away: {
             /** @description A shell command that gets a line of JSON when a goal ends or needs the user. */
             command: string;
@@ -1665,7 +2105,127 @@ export interface components {
             /** @description Interrupted goals go on when the window or the server starts, in the default permission mode. */
             resume_goals: boolean;
         };
+        Backlog: {
+            /**
+             * Format: date-time
+             * @description Of the latest run.
+             */
+            began?: string;
+            /** @description It is finding out which branches work together. */
+            checking: boolean;
+            /**
+             * Format: double
+             * @description Of all its goals, as far as prices are known.
+             */
+            cost: number;
+            /** Format: date-time */
+            ended?: string;
+            items: components["schemas"]["BacklogItem"][];
+            /**
+             * Format: double
+             * @description What the latest run's goals could spend together.
+             */
+            max_cost?: number;
+            /** @description Why the latest run ended before the list did. */
+            problem?: string;
+            /** @description Only as a run begins. */
+            remark?: string;
+            running: boolean;
+            /** @description Absent if a branch or the base has changed since. A run finds it out anew. */
+            together?: components["schemas"]["BacklogTogether"];
+            /** @description Its branch is the one that the goals are meant for. */
+            workspace: components["schemas"]["Workspace"];
+        };
+        BacklogClash: {
+            item: string;
+            why: string;
+            /** @description Absent if it fails on the base by itself. */
+            with?: string;
+        };
+        BacklogItem: {
+            actions: ("edit" | "review" | "ship" | "send_back" | "remove" | "discard")[];
+            /**
+             * Format: int64
+             * @description Lines, once it has a branch.
+             */
+            added: number;
+            after?: string;
+            /** @description Empty unless it is in the repository now. */
+            branch: string;
+            /**
+             * Format: int64
+             * @description Files.
+             */
+            changed: number;
+            /** @description The branch's. */
+            commit?: string;
+            /**
+             * Format: double
+             * @description Absent if a request had no price.
+             */
+            cost?: number;
+            /** @description A few words on where it stands. */
+            detail: string;
+            /**
+             * Format: int64
+             * @description How many tests fail on the old code and pass now.
+             */
+            fixed: number;
+            id: string;
+            /** @description The base has its branch. */
+            landed: boolean;
+            /** @description Whether it can land together with the others. Absent if that is not known. */
+            lands?: boolean;
+            /** @description What it needs from the user, in a sentence or two. */
+            needs?: string;
+            /** @description With which it was sent back. The agent has yet to get it. */
+            note?: string;
+            objective: string;
+            reason?: string;
+            /** Format: int64 */
+            removed: number;
+            /** @description Empty until it has begun. */
+            session_id: string;
+            /** @enum {string} */
+            status: "queued" | "held" | "idle" | "running" | "waiting" | "needs_you" | "interrupted" | "paused" | "blocked" | "complete";
+            terms: components["schemas"]["Terms"];
+            title: string;
+            /** @description Of its pull request. */
+            url?: string;
+            verdict: ("proven" | "unproven") | null;
+        };
+        BacklogList: {
+            backlogs: components["schemas"]["BacklogSummary"][];
+        };
+        BacklogSummary: {
+            /** Format: int64 */
+            begun: number;
+            /** Format: int64 */
+            goals: number;
+            /**
+             * Format: date-time
+             * @description When its latest run ended or, if that has not, began.
+             */
+            last_run?: string;
+            running: boolean;
+            workspace: components["schemas"]["Workspace"];
+        };
+        BacklogTogether: {
+            /** @description The commit that they were merged into. */
+            base: string;
+            clashes: components["schemas"]["BacklogClash"][];
+            /** @description Of each branch that was tried. */
+            commits: {
+                [key: string]: string;
+            };
+            /** @description These can land together, in this order. */
+            landing: string[];
+            /** @description Why nothing could be found out. */
+            problem?: string;
+        };
         Batch: {
+            /** @description Some backlog has changed. A goal's row also follows its session. */
+            backlogs?: boolean;
             first?: boolean;
             /** @description Workspaces whose instructions have changed on disk, of those whose sessions' instructions were lately fetched. */
             instructions?: string[];
@@ -1849,6 +2409,22 @@ export interface components {
             /** @description Why the name stands for no model. */
             problem?: string;
         };
+        Clash: {
+            /**
+             * Format: int64
+             * @description In the user's file.
+             */
+            line: number;
+            mine: string;
+            theirs: string;
+        };
+        CompareOrder: {
+            /**
+             * @description Checks are sandboxed in every mode but full.
+             * @enum {string}
+             */
+            permissions?: "read-only" | "ask" | "auto" | "full";
+        };
         Comparison: {
             /** @description Absent if the files of either are not kept. */
             files?: components["schemas"]["Changes"];
@@ -1860,6 +2436,17 @@ export interface components {
             check_timeout: string;
             model: string;
             read_only: boolean;
+        };
+        Conflict: {
+            /** @description Those that can settle it. */
+            choices: ("mine" | "theirs" | "markers")[];
+            /** @description The first few places, if it is text. */
+            clashes: components["schemas"]["Clash"][];
+            path: string;
+            /** @enum {string} */
+            reason: "both_changed" | "changed_and_removed" | "not_captured";
+            /** @enum {string} */
+            removed_by?: "mine" | "theirs";
         };
         Connection: {
             /** @description Default: the provider's first. */
@@ -1875,12 +2462,6 @@ export interface components {
              * @enum {string}
              */
             wire?: "chat" | "responses" | "anthropic";
-        };
-        Consent: {
-            /** @description Without it, nothing is changed. */
-            confirm?: boolean;
-            /** @description The preview's current_snapshot. If a file that would be touched has changed since, nothing is done. */
-            expected_snapshot?: string;
         };
         Context: {
             /** Format: int64 */
@@ -2608,8 +3189,66 @@ export interface components {
             time: string;
             tool?: components["schemas"]["ToolResult"];
         };
+        ItemEdit: {
+            /** @description Empty for none. */
+            after?: string;
+            /** @description Replaces the checks, and drops any that the model proposed. */
+            checks?: string[];
+            /**
+             * @description Sets the round limit to 10, 20 or 40. Default: judged from the objective.
+             * @enum {string}
+             */
+            class?: "simple" | "write" | "research";
+            examiner?: boolean;
+            /** @description Each is a test's whole name or its end. It covers the test's cases too. */
+            known_failures?: string[];
+            /**
+             * Format: double
+             * @description In US dollars. For this and the next two, 0 is no limit.
+             */
+            max_cost?: number;
+            /**
+             * Format: double
+             * @description Of working time.
+             */
+            max_seconds?: number;
+            /** Format: int64 */
+            max_tokens?: number;
+            /** @description Lifts the ceiling on a goal with no cost or token limit. */
+            no_ceiling?: boolean;
+            objective?: string;
+            /**
+             * Format: int64
+             * @description Its new place, counted from 0.
+             */
+            position?: number;
+            protect?: string[];
+            /**
+             * Format: int64
+             * @description The round limit. It overrides the class.
+             */
+            rounds?: number;
+            tests_may_change?: boolean;
+        };
         Ledger: {
             receipts: components["schemas"]["Receipt"][];
+        };
+        ListedWorktree: {
+            /** @description Some of its work has been applied. */
+            applied: boolean;
+            /** @description To which its work was shipped. */
+            branch?: string;
+            /**
+             * Format: int64
+             * @description How many files its session has changed.
+             */
+            changed: number;
+            path: string;
+            project: string;
+            session_id: string;
+            /** @enum {string} */
+            status: "idle" | "running" | "waiting" | "needs_you" | "interrupted" | "paused" | "blocked" | "complete";
+            title: string;
         };
         Listing: {
             deprecated?: boolean;
@@ -2813,6 +3452,56 @@ export interface components {
             name: string;
             note?: string;
         };
+        NewAttempts: {
+            /** @description Allow rules for this session, until this process ends. */
+            allow?: string[];
+            /**
+             * Format: int64
+             * @description From 2 to 8. They share the limits on cost and tokens. A pool's members take turns.
+             */
+            attempts: number;
+            /** @description Replaces the checks, and drops any that the model proposed. */
+            checks?: string[];
+            /**
+             * @description Sets the round limit to 10, 20 or 40. Default: judged from the objective.
+             * @enum {string}
+             */
+            class?: "simple" | "write" | "research";
+            examiner?: boolean;
+            /** @description Each is a test's whole name or its end. It covers the test's cases too. */
+            known_failures?: string[];
+            /**
+             * Format: double
+             * @description In US dollars. For this and the next two, 0 is no limit.
+             */
+            max_cost?: number;
+            /**
+             * Format: double
+             * @description Of working time.
+             */
+            max_seconds?: number;
+            /** Format: int64 */
+            max_tokens?: number;
+            /** @description Default: the session's last model, else the one in the settings. */
+            model?: string;
+            /** @description Lifts the ceiling on a goal with no cost or token limit. */
+            no_ceiling?: boolean;
+            objective?: string;
+            /**
+             * @description Default: the mode that this process last gave the session, else the one in the settings. A read-only session stays so.
+             * @enum {string}
+             */
+            permissions?: "read-only" | "ask" | "auto" | "full";
+            protect?: string[];
+            /**
+             * Format: int64
+             * @description The round limit. It overrides the class.
+             */
+            rounds?: number;
+            tests_may_change?: boolean;
+            /** @description Needed for a new session. */
+            workspace?: string;
+        };
         NewCheckpoint: {
             /** @description An earlier moment of the session, such as a node of its tree or the end of a round. Default: now. */
             at?: string;
@@ -2866,6 +3555,47 @@ export interface components {
             workspace?: string;
             /** @description Work in a private copy of the workspace, apart from the user's files. Default, for a new session: if another is running in that folder. */
             worktree?: boolean;
+        };
+        NewItems: {
+            /** @description The goal whose result they build on. */
+            after?: string;
+            /** @description Replaces the checks, and drops any that the model proposed. */
+            checks?: string[];
+            /**
+             * @description Sets the round limit to 10, 20 or 40. Default: judged from the objective.
+             * @enum {string}
+             */
+            class?: "simple" | "write" | "research";
+            examiner?: boolean;
+            /** @description The address of an issue, which gh reads. An objective that is only such an address counts as one. */
+            issue?: string;
+            /** @description Each is a test's whole name or its end. It covers the test's cases too. */
+            known_failures?: string[];
+            /** @description Markdown. Each open top-level item becomes a goal. */
+            list?: string;
+            /**
+             * Format: double
+             * @description In US dollars. For this and the next two, 0 is no limit.
+             */
+            max_cost?: number;
+            /**
+             * Format: double
+             * @description Of working time.
+             */
+            max_seconds?: number;
+            /** Format: int64 */
+            max_tokens?: number;
+            /** @description Lifts the ceiling on a goal with no cost or token limit. */
+            no_ceiling?: boolean;
+            objective?: string;
+            protect?: string[];
+            /**
+             * Format: int64
+             * @description The round limit. It overrides the class.
+             */
+            rounds?: number;
+            tests_may_change?: boolean;
+            workspace: string;
         };
         NewMemory: {
             /** @description Anything but user, the default, is refused. */
@@ -2981,6 +3711,13 @@ export interface components {
             /** @description To give as allow when work starts. Empty unless the mode is auto and there is no sandbox. */
             rules: string[];
         };
+        Opened: {
+            path: string;
+        };
+        Opening: {
+            /** @description A file, from the session's folder. Default: that folder. */
+            path?: string;
+        };
         Origin: {
             checkpoint: string;
             full_history: boolean;
@@ -3030,6 +3767,9 @@ export interface components {
             model: string;
             protect: string[];
             worktree: components["schemas"]["ProjectWorktreeStruct"];
+        };
+        ProjectFolder: {
+            workspace: string;
         };
         ProjectWorktreeStruct: {
             setup: string;
@@ -3267,6 +4007,7 @@ export interface components {
             /** @description Which of its members, or of the router's cheap model, last answered. */
             answering: string;
             archived?: boolean;
+            attempt?: components["schemas"]["AttemptPlace"];
             check_results: components["schemas"]["CheckRow"][];
             /** Format: date-time */
             checked_at?: string;
@@ -3275,7 +4016,7 @@ export interface components {
             /** Format: int64 */
             context_window: number;
             /** @description The operations that make sense now. */
-            controls: ("pause" | "resume" | "stop" | "continue" | "accept" | "verify" | "plan")[];
+            controls: ("pause" | "resume" | "stop" | "continue" | "accept" | "verify" | "plan" | "ship")[];
             /**
              * Format: double
              * @description In US dollars; absent if any request had no price.
@@ -3338,6 +4079,7 @@ export interface components {
              */
             seq: number;
             session_id: string;
+            shipment?: components["schemas"]["Shipment"];
             /** @enum {string} */
             status: "idle" | "running" | "waiting" | "needs_you" | "interrupted" | "paused" | "blocked" | "complete";
             /** @description Those at work. */
@@ -3373,6 +4115,28 @@ export interface components {
             name: string;
             schema: unknown;
         };
+        Resolution: {
+            /** @description Allow rules for this session, until this process ends. */
+            allow?: string[];
+            /** @description The branch to put it on top of. Default: the one that the work began on. */
+            base?: string;
+            /** @description Default: the one that it was last shipped to, else one named after its title. */
+            branch?: string;
+            /**
+             * @description Whether the conflict is with the base branch, or with the user's folder.
+             * @enum {string}
+             */
+            for: "ship" | "apply";
+            /** @description Default: the session's last model, else the one in the settings. */
+            model?: string;
+            /**
+             * @description Default: the mode that this process last gave the session, else the one in the settings. A read-only session stays so.
+             * @enum {string}
+             */
+            permissions?: "read-only" | "ask" | "auto" | "full";
+            /** @description Needed for a new session. */
+            workspace?: string;
+        };
         Response: {
             /** @description Dismiss it without a decision. That too denies an approval. */
             cancel?: boolean;
@@ -3383,7 +4147,7 @@ export interface components {
         };
         Restoration: {
             /** @description In applying a worktree: files that stay as the user has them. */
-            conflicts: components["schemas"]["SnapshotConflict"][];
+            conflicts: components["schemas"]["Conflict"][];
             /** @description The files that this was worked out from. */
             current_snapshot: string;
             /** @description False for a preview. */
@@ -3392,6 +4156,8 @@ export interface components {
             git_problems?: string[];
             /** @description What is not touched, since it could not be undone. */
             left: components["schemas"]["SnapshotLeft"][];
+            /** @description In applying a worktree: what stays only there, such as commits and ignored files. */
+            not_carried?: components["schemas"]["Loss"][];
             /** @description The steps that are left out, since someone other than the agent has changed those files. */
             spared: components["schemas"]["RestoreStep"][];
             steps: components["schemas"]["RestoreStep"][];
@@ -3566,6 +4332,29 @@ export interface components {
             permissions?: "read-only" | "ask" | "auto" | "full";
             workspace: string;
         };
+        RunOrder: {
+            /** @description Allow rules for this session, until this process ends. */
+            allow?: string[];
+            /**
+             * Format: double
+             * @description What all of them may spend, in US dollars; 0 is no limit. Default: five times the ceiling in the settings.
+             */
+            max_cost?: number;
+            /** @description Default: the session's last model, else the one in the settings. */
+            model?: string;
+            /**
+             * Format: int64
+             * @description How many goals work at once. Default: 2.
+             */
+            parallel?: number;
+            /**
+             * @description Default: the mode that this process last gave the session, else the one in the settings. A read-only session stays so.
+             * @enum {string}
+             */
+            permissions?: "read-only" | "ask" | "auto" | "full";
+            /** @description Needed for a new session. */
+            workspace?: string;
+        };
         Sandbox: {
             /** @description Confined commands can reach it. */
             network: boolean;
@@ -3596,6 +4385,12 @@ export interface components {
             /** @description The timing, in words. */
             when: string;
             workspace: components["schemas"]["Workspace"];
+        };
+        ScheduleBacklog: {
+            /** Format: double */
+            max_cost?: number;
+            /** Format: int64 */
+            parallel?: number;
         };
         ScheduleGoal: {
             /** @description Replaces the checks, and drops any that the model proposed. */
@@ -3669,6 +4464,8 @@ export interface components {
             time: string;
         };
         ScheduleTask: {
+            /** @description Run the workspace's backlog. */
+            backlog?: components["schemas"]["ScheduleBacklog"];
             /** @description Start this in a new session. */
             goal?: components["schemas"]["ScheduleGoal"];
             /** @description Send this in a new session. */
@@ -3677,7 +4474,7 @@ export interface components {
             model?: string;
             /** @description Run the checks of this session's complete goal, with no model. */
             verify?: string;
-            /** @description Needed for a message or a goal. */
+            /** @description Needed for all but a verification. */
             workspace?: string;
         };
         ScheduleTiming: {
@@ -3710,6 +4507,9 @@ export interface components {
             /** @description The limit left some out. */
             more: boolean;
         };
+        SendBackInput: {
+            note: string;
+        };
         ServerRow: {
             approved: boolean;
             error?: string;
@@ -3739,6 +4539,7 @@ export interface components {
             /** @description Which of its members, or of the router's cheap model, last answered. */
             answering: string;
             archived?: boolean;
+            attempt?: components["schemas"]["AttemptPlace"];
             check_results: components["schemas"]["CheckRow"][];
             /** Format: date-time */
             checked_at?: string;
@@ -3747,7 +4548,7 @@ export interface components {
             /** Format: int64 */
             context_window: number;
             /** @description The operations that make sense now. */
-            controls: ("pause" | "resume" | "stop" | "continue" | "accept" | "verify" | "plan")[];
+            controls: ("pause" | "resume" | "stop" | "continue" | "accept" | "verify" | "plan" | "ship")[];
             /**
              * Format: double
              * @description In US dollars; absent if any request had no price.
@@ -3809,6 +4610,7 @@ export interface components {
              */
             seq: number;
             session_id: string;
+            shipment?: components["schemas"]["Shipment"];
             /** @enum {string} */
             status: "idle" | "running" | "waiting" | "needs_you" | "interrupted" | "paused" | "blocked" | "complete";
             /** @description Those at work. */
@@ -3878,6 +4680,140 @@ export interface components {
             sandbox_facts: string[];
             suggestions: boolean;
         };
+        ShipOrder: {
+            /** @description The branch to put it on top of. Default: the one that the work began on. */
+            base?: string;
+            /** @description Default: the one that it was last shipped to, else one named after its title. */
+            branch?: string;
+            /**
+             * @description Needed if the preview has changed_hooks.
+             * @enum {string}
+             */
+            hooks?: "run" | "skip";
+            /** @description For the commit of what the agent left uncommitted. Default: the preview's. */
+            message?: string;
+            /**
+             * @description Checks are sandboxed in every mode but full.
+             * @enum {string}
+             */
+            permissions?: "read-only" | "ask" | "auto" | "full";
+            /** @description Also push the branch, and open a pull request. */
+            pr?: boolean;
+        };
+        ShipPreview: {
+            base: string;
+            branch: string;
+            /** @description What the agent has changed, and Git would run. */
+            changed_hooks: string[];
+            changes: components["schemas"]["Changes"];
+            /** @description The subjects of the agent's own commits, which are kept. */
+            commits: string[];
+            /** @description With any, nothing can be shipped. Mine is the base's side. */
+            conflicts: components["schemas"]["Conflict"][];
+            message: string;
+            /** @description Where a pull request's branch would be pushed. */
+            remote?: string;
+            /** @description The branch's files are not those that were checked, so that is done again. */
+            runs_checks: boolean;
+            /**
+             * @description With none, the branch is only pushed.
+             * @enum {string}
+             */
+            tool?: "gh" | "glab";
+            /** @description The branch is there already. */
+            updates: boolean;
+        };
+        Shipment: {
+            /** Format: int64 */
+            added: number;
+            /** @description The last of the agent's own commits. */
+            agent_head?: string;
+            /** @description The branch that it is meant for. Empty if the work began on none. */
+            base: string;
+            base_commit: string;
+            branch: string;
+            /**
+             * Format: int64
+             * @description How many files differ from the base.
+             */
+            changed: number;
+            commit: string;
+            /** @description The branch's. */
+            files_snapshot: string;
+            /** Format: int64 */
+            goal_revision: number;
+            /** @description Of the last commit, if Belay made that one. */
+            message?: string;
+            /** @description What was left out, and the like. */
+            notes?: string[];
+            /** @description The session has worked on since. */
+            outdated: boolean;
+            /** @description Its files are not those that the goal ended with, so the checks ran on them. */
+            proved_again?: boolean;
+            /** @description It was made unattended, without the user's hooks or signature. Shipping makes it again. */
+            provisional?: boolean;
+            /** @description The URL is that of one. */
+            pull_request?: boolean;
+            /** @description The commit that was last pushed. */
+            pushed?: string;
+            reason?: components["schemas"]["Reason"];
+            /** Format: int64 */
+            removed: number;
+            /** @description The pull request, or else where to open one. */
+            url?: string;
+            /**
+             * @description Of the files on the branch.
+             * @enum {string}
+             */
+            verdict: "proven" | "unproven";
+            /** @description The session's files at that moment. */
+            work_snapshot: string;
+        };
+        Shipped: {
+            /** Format: int64 */
+            added: number;
+            /** @description The last of the agent's own commits. */
+            agent_head?: string;
+            /** @description The branch that it is meant for. Empty if the work began on none. */
+            base: string;
+            base_commit: string;
+            branch: string;
+            /**
+             * Format: int64
+             * @description How many files differ from the base.
+             */
+            changed: number;
+            commit: string;
+            /** @description The branch's. */
+            files_snapshot: string;
+            /** Format: int64 */
+            goal_revision: number;
+            /** @description Of the last commit, if Belay made that one. */
+            message?: string;
+            /** @description What was left out, and the like. */
+            notes?: string[];
+            /** @description Its files are not those that the goal ended with, so the checks ran on them. */
+            proved_again?: boolean;
+            /** @description It was made unattended, without the user's hooks or signature. Shipping makes it again. */
+            provisional?: boolean;
+            /** @description The URL is that of one. */
+            pull_request?: boolean;
+            /** @description The commit that was last pushed. */
+            pushed?: string;
+            reason?: components["schemas"]["Reason"];
+            /** Format: int64 */
+            removed: number;
+            session_id: string;
+            /** @description The pull request, or else where to open one. */
+            url?: string;
+            /**
+             * @description Of the files on the branch.
+             * @enum {string}
+             */
+            verdict: "proven" | "unproven";
+            /** @description The session's files at that moment. */
+            work_snapshot: string;
+        };
         SidecarImport: {
             /** @description Of a Reasonix goal-state file. */
             path: string;
@@ -3904,11 +4840,6 @@ export interface components {
             project: boolean;
             /** @description The model is not told of it; /name invokes it. */
             user_only?: boolean;
-        };
-        SnapshotConflict: {
-            path: string;
-            /** @enum {string} */
-            reason: "both_changed" | "changed_and_removed" | "not_captured";
         };
         SnapshotFileChange: {
             /** Format: int64 */
@@ -4013,6 +4944,40 @@ export interface components {
             text?: string;
             /** @description What it does, in words that follow its place, such as: ends the process on import. */
             why: string;
+        };
+        Terms: {
+            /** @description Replaces the checks, and drops any that the model proposed. */
+            checks?: string[];
+            /**
+             * @description Sets the round limit to 10, 20 or 40. Default: judged from the objective.
+             * @enum {string}
+             */
+            class?: "simple" | "write" | "research";
+            examiner?: boolean;
+            /** @description Each is a test's whole name or its end. It covers the test's cases too. */
+            known_failures?: string[];
+            /**
+             * Format: double
+             * @description In US dollars. For this and the next two, 0 is no limit.
+             */
+            max_cost?: number;
+            /**
+             * Format: double
+             * @description Of working time.
+             */
+            max_seconds?: number;
+            /** Format: int64 */
+            max_tokens?: number;
+            /** @description Lifts the ceiling on a goal with no cost or token limit. */
+            no_ceiling?: boolean;
+            objective?: string;
+            protect?: string[];
+            /**
+             * Format: int64
+             * @description The round limit. It overrides the class.
+             */
+            rounds?: number;
+            tests_may_change?: boolean;
         };
         TestEdit: {
             after: string;
@@ -4148,7 +5113,13 @@ export interface components {
             path: string;
         };
         Worktree: {
+            /** @description Its work can be applied, as it can from the last files of one that was removed. */
+            applies: boolean;
             removed: boolean;
+        };
+        WorktreeList: {
+            /** @description Newest first. */
+            worktrees: components["schemas"]["ListedWorktree"][];
         };
     };
     responses: never;
@@ -4160,11 +5131,22 @@ export interface components {
 export type Account = components['schemas']['Account'];
 export type AccountOrder = components['schemas']['AccountOrder'];
 export type Activity = components['schemas']['Activity'];
+export type AddedItems = components['schemas']['AddedItems'];
 export type AdoptPlanInput = components['schemas']['AdoptPlanInput'];
 export type Allotment = components['schemas']['Allotment'];
+export type ApplyOrder = components['schemas']['ApplyOrder'];
 export type Asked = components['schemas']['Asked'];
 export type Attachment = components['schemas']['Attachment'];
+export type AttemptPlace = components['schemas']['AttemptPlace'];
+export type AttemptRow = components['schemas']['AttemptRow'];
+export type AttemptSet = components['schemas']['AttemptSet'];
 export type Away = components['schemas']['Away'];
+export type Backlog = components['schemas']['Backlog'];
+export type BacklogClash = components['schemas']['BacklogClash'];
+export type BacklogItem = components['schemas']['BacklogItem'];
+export type BacklogList = components['schemas']['BacklogList'];
+export type BacklogSummary = components['schemas']['BacklogSummary'];
+export type BacklogTogether = components['schemas']['BacklogTogether'];
 export type Batch = components['schemas']['Batch'];
 export type Blob = components['schemas']['Blob'];
 export type Branch = components['schemas']['Branch'];
@@ -4181,10 +5163,12 @@ export type Checkpoint = components['schemas']['Checkpoint'];
 export type CheckpointRequest = components['schemas']['CheckpointRequest'];
 export type ChildStart = components['schemas']['ChildStart'];
 export type ChoiceHealth = components['schemas']['ChoiceHealth'];
+export type Clash = components['schemas']['Clash'];
+export type CompareOrder = components['schemas']['CompareOrder'];
 export type Comparison = components['schemas']['Comparison'];
 export type Configuration = components['schemas']['Configuration'];
+export type Conflict = components['schemas']['Conflict'];
 export type Connection = components['schemas']['Connection'];
-export type Consent = components['schemas']['Consent'];
 export type Context = components['schemas']['Context'];
 export type CurrentGoal = components['schemas']['CurrentGoal'];
 export type DefaultCeiling = components['schemas']['DefaultCeiling'];
@@ -4239,7 +5223,9 @@ export type Instructions = components['schemas']['Instructions'];
 export type Invocable = components['schemas']['Invocable'];
 export type Invocables = components['schemas']['Invocables'];
 export type Item = components['schemas']['Item'];
+export type ItemEdit = components['schemas']['ItemEdit'];
 export type Ledger = components['schemas']['Ledger'];
+export type ListedWorktree = components['schemas']['ListedWorktree'];
 export type Listing = components['schemas']['Listing'];
 export type Loss = components['schemas']['Loss'];
 export type MemberHealth = components['schemas']['MemberHealth'];
@@ -4256,8 +5242,10 @@ export type ModelRetry = components['schemas']['ModelRetry'];
 export type ModelSettings = components['schemas']['ModelSettings'];
 export type NamedPool = components['schemas']['NamedPool'];
 export type NamedTest = components['schemas']['NamedTest'];
+export type NewAttempts = components['schemas']['NewAttempts'];
 export type NewCheckpoint = components['schemas']['NewCheckpoint'];
 export type NewGoal = components['schemas']['NewGoal'];
+export type NewItems = components['schemas']['NewItems'];
 export type NewMemory = components['schemas']['NewMemory'];
 export type NewProof = components['schemas']['NewProof'];
 export type NewProvider = components['schemas']['NewProvider'];
@@ -4266,6 +5254,8 @@ export type NewSchedule = components['schemas']['NewSchedule'];
 export type Node = components['schemas']['Node'];
 export type Objective = components['schemas']['Objective'];
 export type OfferedRules = components['schemas']['OfferedRules'];
+export type Opened = components['schemas']['Opened'];
+export type Opening = components['schemas']['Opening'];
 export type Origin = components['schemas']['Origin'];
 export type OutsideAgent = components['schemas']['OutsideAgent'];
 export type Picture = components['schemas']['Picture'];
@@ -4273,6 +5263,7 @@ export type Preset = components['schemas']['Preset'];
 export type Price = components['schemas']['Price'];
 export type Problem = components['schemas']['Problem'];
 export type Project = components['schemas']['Project'];
+export type ProjectFolder = components['schemas']['ProjectFolder'];
 export type ProjectWorktreeStruct = components['schemas']['ProjectWorktreeStruct'];
 export type Proof = components['schemas']['Proof'];
 export type Provider = components['schemas']['Provider'];
@@ -4298,6 +5289,7 @@ export type Report = components['schemas']['Report'];
 export type Request = components['schemas']['Request'];
 export type RequestMessage = components['schemas']['RequestMessage'];
 export type RequestTool = components['schemas']['RequestTool'];
+export type Resolution = components['schemas']['Resolution'];
 export type Response = components['schemas']['Response'];
 export type Restoration = components['schemas']['Restoration'];
 export type RestoreOrder = components['schemas']['RestoreOrder'];
@@ -4316,9 +5308,11 @@ export type Router = components['schemas']['Router'];
 export type RuleChange = components['schemas']['RuleChange'];
 export type RuleSet = components['schemas']['RuleSet'];
 export type RulesQuery = components['schemas']['RulesQuery'];
+export type RunOrder = components['schemas']['RunOrder'];
 export type Sandbox = components['schemas']['Sandbox'];
 export type SandboxChange = components['schemas']['SandboxChange'];
 export type Schedule = components['schemas']['Schedule'];
+export type ScheduleBacklog = components['schemas']['ScheduleBacklog'];
 export type ScheduleGoal = components['schemas']['ScheduleGoal'];
 export type ScheduleList = components['schemas']['ScheduleList'];
 export type SchedulePreview = components['schemas']['SchedulePreview'];
@@ -4327,15 +5321,19 @@ export type ScheduleTask = components['schemas']['ScheduleTask'];
 export type ScheduleTiming = components['schemas']['ScheduleTiming'];
 export type SearchHit = components['schemas']['SearchHit'];
 export type SearchResults = components['schemas']['SearchResults'];
+export type SendBackInput = components['schemas']['SendBackInput'];
 export type ServerRow = components['schemas']['ServerRow'];
 export type Session = components['schemas']['Session'];
 export type SessionList = components['schemas']['SessionList'];
 export type SettingRow = components['schemas']['SettingRow'];
 export type Setup = components['schemas']['Setup'];
+export type ShipOrder = components['schemas']['ShipOrder'];
+export type ShipPreview = components['schemas']['ShipPreview'];
+export type Shipment = components['schemas']['Shipment'];
+export type Shipped = components['schemas']['Shipped'];
 export type SidecarImport = components['schemas']['SidecarImport'];
 export type Size = components['schemas']['Size'];
 export type Skill = components['schemas']['Skill'];
-export type SnapshotConflict = components['schemas']['SnapshotConflict'];
 export type SnapshotFileChange = components['schemas']['SnapshotFileChange'];
 export type SnapshotLeft = components['schemas']['SnapshotLeft'];
 export type SnapshotSkipped = components['schemas']['SnapshotSkipped'];
@@ -4344,6 +5342,7 @@ export type SubagentRole = components['schemas']['SubagentRole'];
 export type Suggestion = components['schemas']['Suggestion'];
 export type Summary = components['schemas']['Summary'];
 export type SuspectLine = components['schemas']['SuspectLine'];
+export type Terms = components['schemas']['Terms'];
 export type TestEdit = components['schemas']['TestEdit'];
 export type TestFailure = components['schemas']['TestFailure'];
 export type Tests = components['schemas']['Tests'];
@@ -4359,6 +5358,7 @@ export type Wait = components['schemas']['Wait'];
 export type Work = components['schemas']['Work'];
 export type Workspace = components['schemas']['Workspace'];
 export type Worktree = components['schemas']['Worktree'];
+export type WorktreeList = components['schemas']['WorktreeList'];
 export type $defs = Record<string, never>;
 export interface operations {
     listAgents: {
@@ -4377,6 +5377,335 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["InstalledAgents"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    startAttempts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewAttempts"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AttemptSet"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getBacklog: {
+        parameters: {
+            query: {
+                workspace: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Backlog"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    addToBacklog: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewItems"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AddedItems"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    removeBacklogItem: {
+        parameters: {
+            query?: {
+                /** @description Also delete its branch and its worktree, and archive its session, from which the work can still be forked. */
+                discard?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Backlog"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    editBacklogItem: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ItemEdit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Backlog"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sendBack: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SendBackInput"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Backlog"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    runBacklog: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunOrder"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Backlog"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    stopBacklog: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProjectFolder"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Backlog"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    tidyBacklog: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProjectFolder"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Backlog"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listBacklogs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BacklogList"];
                 };
             };
             /** @description Error */
@@ -6309,6 +7638,103 @@ export interface operations {
             };
         };
     };
+    getAttempts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AttemptSet"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    compareAttempts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CompareOrder"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AttemptSet"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    takeAttempt: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AttemptSet"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     getChanges: {
         parameters: {
             query?: {
@@ -7058,6 +8484,41 @@ export interface operations {
             };
         };
     };
+    openInEditor: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Opening"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Opened"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     cancelQueued: {
         parameters: {
             query?: never;
@@ -7175,6 +8636,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Request"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resolveConflict: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Resolution"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
                 };
             };
             /** @description Error */
@@ -7311,6 +8807,77 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    previewShip: {
+        parameters: {
+            query?: {
+                /** @description Default: the one that it was last shipped to, else one named after its title. */
+                branch?: string;
+                /** @description The branch to put it on top of. Default: the one that the work began on. */
+                base?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShipPreview"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    ship: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ShipOrder"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Shipped"];
                 };
             };
             /** @description Error */
@@ -7557,7 +9124,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Consent"];
+                "application/json": components["schemas"]["ApplyOrder"];
             };
         };
         responses: {
@@ -7719,6 +9286,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Storage"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listWorktrees: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorktreeList"];
                 };
             };
             /** @description Error */

@@ -135,7 +135,7 @@ func (o Attempts) Start(ctx context.Context, in NewAttempts) (AttemptSet, error)
 		for _, id := range set.Sessions {
 			o.use.Runner.Await(ctx, session.ID(id), runner.Closed)
 		}
-		if _, err := o.Compare(ctx, first, Comparison{in.Permissions}); err != nil && ctx.Err() == nil {
+		if _, err := o.Compare(ctx, first, CompareOrder{in.Permissions}); err != nil && ctx.Err() == nil {
 			caution := event.Caution{Text: "The attempts could not be compared: " + err.Error()}
 			_, err = o.use.Store.Update(first, store.Appending(caution))
 			diag.Dropped("recording that attempts could not be compared", err)

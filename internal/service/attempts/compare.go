@@ -14,8 +14,8 @@ import (
 	"belay/internal/work/proof"
 )
 
-// Comparison is the input of Attempts.Compare.
-type Comparison struct {
+// CompareOrder is the input of Attempts.Compare.
+type CompareOrder struct {
 	Permissions permission.Mode `json:"permissions,omitempty" enum:"read-only,ask,auto,full" doc:"Checks are sandboxed in every mode but full."`
 }
 
@@ -29,7 +29,7 @@ type candidate struct {
 
 // Compare runs each complete attempt's new tests against the others' code. It recommends the proven one
 // that passes most, and then the smallest. That one is taken, unless the user has taken one.
-func (o Attempts) Compare(ctx context.Context, id session.ID, in Comparison) (AttemptSet, error) {
+func (o Attempts) Compare(ctx context.Context, id session.ID, in CompareOrder) (AttemptSet, error) {
 	all, err := o.siblings(id)
 	if err != nil {
 		return AttemptSet{}, err

@@ -36,8 +36,8 @@ type Backlogs struct{ use Services }
 // New returns the operations.
 func New(s Services) Backlogs { return Backlogs{s} }
 
-// Project names a backlog by its folder.
-type Project struct {
+// ProjectFolder names a backlog by its folder.
+type ProjectFolder struct {
 	Workspace string `json:"workspace" query:"workspace" required:"true"`
 }
 

@@ -26,7 +26,7 @@ const MaxList = 1 << 20
 
 // NewItems is the input of Backlogs.Add. It has one of an objective, a list and an issue.
 type NewItems struct {
-	Project
+	ProjectFolder
 	goal.Terms
 	List  string     `json:"list,omitempty" doc:"Markdown. Each open top-level item becomes a goal."`
 	Issue string     `json:"issue,omitempty" doc:"The address of an issue, which gh reads. An objective that is only such an address counts as one."`
@@ -255,7 +255,7 @@ func (o Backlogs) discard(ctx context.Context, project string, item backlog.Item
 }
 
 // RemoveLanded takes off a backlog the goals whose branches have been merged.
-func (o Backlogs) RemoveLanded(ctx context.Context, in Project) (view.Backlog, error) {
+func (o Backlogs) RemoveLanded(ctx context.Context, in ProjectFolder) (view.Backlog, error) {
 	v, err := o.Get(ctx, in)
 	if err != nil {
 		return v, err

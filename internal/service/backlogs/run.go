@@ -75,7 +75,7 @@ func (o Backlogs) Run(ctx context.Context, in RunOrder) (view.Backlog, error) {
 }
 
 // Stop has a backlog's run, in any process, pause its goals and end. The next run goes on with them.
-func (o Backlogs) Stop(ctx context.Context, in Project) (view.Backlog, error) {
+func (o Backlogs) Stop(ctx context.Context, in ProjectFolder) (view.Backlog, error) {
 	dir, err := workspace.Resolve(in.Workspace)
 	if err != nil {
 		return view.Backlog{}, err

@@ -14,7 +14,7 @@ import (
 )
 
 // Get returns a project's backlog, with where each goal stands.
-func (o Backlogs) Get(ctx context.Context, in Project) (view.Backlog, error) {
+func (o Backlogs) Get(ctx context.Context, in ProjectFolder) (view.Backlog, error) {
 	dir, err := workspace.Resolve(in.Workspace)
 	if err != nil {
 		return view.Backlog{}, err

@@ -63,7 +63,7 @@ func backlogWorld(t *testing.T, files ...string) *world {
 func (w *world) enlist(command, check string, after backlog.ID) backlog.ID {
 	w.t.Helper()
 	added, err := w.Backlogs.Add(w.t.Context(), backlogs.NewItems{
-		Project: backlogs.Project{Workspace: w.dir}, After: after,
+		ProjectFolder: backlogs.ProjectFolder{Workspace: w.dir}, After: after,
 		Terms: goal.Terms{Objective: new("Run `" + command + "`"), Checks: &[]string{check}},
 	})
 	require.NoError(w.t, err)
@@ -86,7 +86,7 @@ func (w *world) runBacklog(in backlogs.RunOrder) (view.Backlog, map[backlog.ID]v
 
 func (w *world) backlog() (view.Backlog, map[backlog.ID]view.BacklogItem) {
 	w.t.Helper()
-	v, err := w.Backlogs.Get(w.t.Context(), backlogs.Project{Workspace: w.dir})
+	v, err := w.Backlogs.Get(w.t.Context(), backlogs.ProjectFolder{Workspace: w.dir})
 	require.NoError(w.t, err)
 	items := map[backlog.ID]view.BacklogItem{}
 	for _, item := range v.Items {
@@ -169,7 +169,7 @@ func TestAStoppedBacklogGoesOnWhereItWasAndOnlyOneProcessRunsIt(t *testing.T) {
 	other := w.process(false)
 	_, err := other.Backlogs.Run(t.Context(), backlogs.RunOrder{Work: runner.Work{Workspace: w.dir}})
 	require.Equal(t, fault.Busy, fault.CodeOf(err))
-	_, err = other.Backlogs.Stop(t.Context(), backlogs.Project{Workspace: w.dir})
+	_, err = other.Backlogs.Stop(t.Context(), backlogs.ProjectFolder{Workspace: w.dir})
 	require.NoError(t, err)
 	w.AwaitRest(t.Context())
 	_, stopped := other.backlog()

@@ -87,7 +87,7 @@ func (p *program) attemptNews(
 
 func (p *program) attemptsCommand() *cobra.Command {
 	var compare, take bool
-	var in attempts.Comparison
+	var in attempts.CompareOrder
 	cmd := command("attempts SESSION", "Show a goal's attempts side by side, or take one", one("SESSION"),
 		func(ctx context.Context, e *engine.Engine, args []string) error {
 			switch id := session.ID(args[0]); {

@@ -37,9 +37,9 @@ func projectFlag(cmd *cobra.Command, dir *string) {
 }
 
 func (p *program) onBacklog(
-	use, short string, do func(backlogs.Backlogs, context.Context, backlogs.Project) (view.Backlog, error),
+	use, short string, do func(backlogs.Backlogs, context.Context, backlogs.ProjectFolder) (view.Backlog, error),
 ) *cobra.Command {
-	var project backlogs.Project
+	var project backlogs.ProjectFolder
 	cmd := command(use, short, cobra.NoArgs, func(ctx context.Context, e *engine.Engine, _ []string) error {
 		return p.showBacklog(do(e.Backlogs, ctx, project))
 	})
@@ -168,7 +168,7 @@ func (p *program) followBacklog(ctx context.Context, e *engine.Engine, start fun
 		return p.stayWith(ctx, e, v)
 	}
 	p.err.backlogBegan(v)
-	project := backlogs.Project{Workspace: v.Workspace.Path}
+	project := backlogs.ProjectFolder{Workspace: v.Workspace.Path}
 	rested := restOf(ctx, e)
 	for resting := false; !resting; {
 		began := time.Now()

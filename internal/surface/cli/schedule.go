@@ -154,7 +154,7 @@ func (p *program) runSchedule(ctx context.Context, e *engine.Engine, args []stri
 			if _, err := start(); err != nil {
 				return view.Backlog{}, err
 			}
-			return e.Backlogs.Get(ctx, backlogs.Project{Workspace: v.Task.Workspace})
+			return e.Backlogs.Get(ctx, backlogs.ProjectFolder{Workspace: v.Task.Workspace})
 		})
 	}
 	if v.Task.Verify != "" {
