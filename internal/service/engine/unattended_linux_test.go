@@ -53,9 +53,10 @@ func (a *realAgent) worksUnattended(run, background func(command string) llmtest
 	a.put("a", "broken\n")
 	a.commit()
 	secret, beyond := filepath.Join(a.home.Data, "private.txt"), filepath.Join(a.home.Data, "beyond")
-	require.NoError(t, os.WriteFile(secret, []byte("word-in-the-home"), 0o600))
+	program := filepath.Join(a.home.Data, "agents", "package.json") // an adapter from npx is beside it
 	a.script([]llmtest.Turn{
-		run("cat " + secret + "; touch " + beyond + "; exit 3"),
+		llmtest.Then(func() { assert.NoError(t, os.WriteFile(secret, []byte("word-in-the-home"), 0o600)) },
+			run("cat "+secret+" "+program+"; touch "+beyond+"; mktemp && echo made-one; exit 3")),
 		outage, outage,
 		background("until [ -e go-on ]; do sleep 0.1; done; rm go-on; echo fixed > a"), llmtest.Say("It runs."),
 		run("git -c user.name=A -c user.email=a@example.com commit -qam Fix && echo committed"),
@@ -82,7 +83,9 @@ func (a *realAgent) worksUnattended(run, background func(command string) llmtest
 	for _, result := range logged[event.ToolResult](a.world, id) {
 		printed += result.Output
 	}
-	assert.Regexp(t, "(?s)private.txt.*committed", printed)
+	for _, want := range []string{"private.txt", "{}", "made-one", "committed"} {
+		assert.Contains(t, printed, want)
+	}
 	assert.NotRegexp(t, "word-in-the-home|```", printed)
 	assert.Greater(t, len(logged[event.SideRequest](a.world, id)), 2, "tokens are counted during a turn")
 	examiner, err := a.store.State(session.ID(logged[event.ChildStart](a.world, id)[0].ID))

@@ -11,13 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"belay/internal/base/disk"
 	"belay/internal/base/fault"
 	"belay/internal/base/llm"
 	"belay/internal/core/failover"
 	"belay/internal/host/config"
 	"belay/internal/host/process"
-	"belay/internal/host/sandbox"
 	"belay/internal/model/catalogue"
 	"belay/internal/model/relay"
 	"belay/internal/work/acpclient"
@@ -68,7 +66,7 @@ func (o Settings) OutsidePool(
 		}
 		member.Options.Project = project
 		if policy != nil && hasSandbox(outside, shell) {
-			bounds, err := boundsOf(*policy, member.Options)
+			bounds, err := o.boundsOf(*policy, member.Options)
 			if err != nil {
 				return nil, fault.New(fault.Invalid, "The commands of %s cannot be confined: %w.", outside.Name, err)
 			}
@@ -77,35 +75,6 @@ func (o Settings) OutsidePool(
 		pool.Agents = append(pool.Agents, member)
 	}
 	return pool, nil
-}
-
-// boundsOf works out a policy for a sandbox that has devices of its own. It hides a
-// path by mounting over it, which fails for one that is absent or hidden already.
-func boundsOf(policy sandbox.Policy, options acpclient.Options) (sandbox.Plan, error) {
-	env := options.Shell.Environment()
-	plan, err := policy.Plan(slices.Concat(env, options.Program.Env))
-	if err != nil {
-		return sandbox.Plan{}, err
-	}
-	program, _ := sandbox.RealPath(options.Folder) // its sandbox runs parts of the agent itself
-	open := slices.Concat(plan.Readable, plan.Writable)
-	needless := func(path string) bool {
-		return !disk.Exists(path) || slices.ContainsFunc(plan.Hidden, func(outer string) bool {
-			reopens := func(dir string) bool { return sandbox.Contains(outer, dir) && sandbox.Contains(dir, path) }
-			return outer != path && sandbox.Contains(outer, path) && !slices.ContainsFunc(open, reopens)
-		})
-	}
-	bounds := sandbox.Plan{
-		Hidden:   slices.DeleteFunc(slices.Clone(plan.Hidden), needless),
-		Readable: append(slices.Clone(plan.Readable), program),
-		Writable: slices.DeleteFunc(plan.Writable, func(path string) bool {
-			return path == plan.Temp || sandbox.Contains("/dev", path)
-		}),
-	}
-	if plan.Temp != "" { // it is gone with the plan, and these sandboxes can hide a part of a writable folder
-		bounds.Writable = append(bounds.Writable, filepath.Dir(plan.Temp))
-	}
-	return bounds, plan.Close()
 }
 
 // outsideOptions says how to start an outside agent.

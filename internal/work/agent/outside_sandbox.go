@@ -138,10 +138,12 @@ func (o *OutsideAgent) codexProfile(options acpclient.Options, writes, online bo
 			}
 		}
 	}
-	var entries []string
+	entries := []string{"glob_scan_max_depth=1"}
 	for _, path := range slices.Sorted(maps.Keys(access)) {
-		key, _ := json.Marshal(path) // a string always can be, and TOML reads it alike
-		entries = append(entries, fmt.Sprintf(`%s="%s"`, key, access[path]))
+		entries = append(entries, tomlString(path)+"="+tomlString(access[path]))
+	}
+	if temp := o.Bounds.Temp; temp != "" {
+		options.CodexSettings = append(options.CodexSettings, "shell_environment_policy.set.TMPDIR="+tomlString(temp))
 	}
 	options.Mode = "permission-profile:belay"
 	options.CodexSettings = append(options.CodexSettings,
@@ -149,4 +151,9 @@ func (o *OutsideAgent) codexProfile(options acpclient.Options, writes, online bo
 		`default_permissions="belay"`, `approval_policy="on-request"`, `approvals_reviewer="user"`,
 	)
 	return options
+}
+
+func tomlString(text string) string {
+	quoted, _ := json.Marshal(text) // a string always can be, and TOML reads it alike
+	return string(quoted)
 }

@@ -18,10 +18,10 @@ export function ModelsSection() {
         <>
           <Providers setup={setup} />
           <DefaultModel setup={setup} />
+          {(setup.has_provider || setup.pools.length > 0) && <HealthCard />}
+          <Pools setup={setup} />
           {setup.has_provider && (
             <>
-              <HealthCard />
-              <Pools setup={setup} />
               <CatalogueCard setup={setup} />
               <Overrides setup={setup} />
               <CeilingCard setup={setup} />
