@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"syscall"
 )
 
 // probe runs a command under a whole profile. That fails if Belay is itself in
@@ -17,10 +16,12 @@ func probe() error {
 	return nil
 }
 
-func (*Plan) fitKernel() {}
+type kernelPlan struct{}
 
-// Isolate does nothing on macOS.
-func (Plan) Isolate(*syscall.SysProcAttr) {}
+func (*kernelPlan) fit(bool) {}
+
+// Start starts the process that will call Confine.
+func (Plan) Start(cmd *exec.Cmd) error { return cmd.Start() }
 
 // Confine leaves the calling process as it is. Command does the confining.
 func (Plan) Confine() error { return nil }
