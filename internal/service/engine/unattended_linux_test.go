@@ -60,6 +60,7 @@ func (a *realAgent) worksUnattended(run, background func(command string) llmtest
 		outage, outage,
 		background("until [ -e go-on ]; do sleep 0.1; done; rm go-on; echo fixed > a"), llmtest.Say("It runs."),
 		run("git -c user.name=A -c user.email=a@example.com commit -qam Fix && echo committed"),
+		background("sleep 600"), // as a server would, which adds nothing to the changes
 		claim, llmtest.Say("Done."),
 		run("echo x > written && cat a"), // by the examiner
 	})

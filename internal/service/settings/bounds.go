@@ -22,6 +22,7 @@ func (o Settings) boundsOf(policy sandbox.Policy, options acpclient.Options) (sa
 	}
 	home, _ := sandbox.RealPath(o.home.Data) // Plan has resolved it too
 	bounds := sandbox.Plan{
+		Env: plan.Env,
 		// Its sandbox runs parts of the agent itself, which npx keeps there.
 		Readable: append(slices.Clone(plan.Readable), filepath.Join(home, filepath.Base(options.Folder))),
 		Writable: slices.DeleteFunc(plan.Writable, func(path string) bool {

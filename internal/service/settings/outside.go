@@ -70,7 +70,7 @@ func (o Settings) OutsidePool(
 			if err != nil {
 				return nil, fault.New(fault.Invalid, "The commands of %s cannot be confined: %w.", outside.Name, err)
 			}
-			member.Bounds = &bounds
+			member.Bounds, member.Options.Program.Env = &bounds, slices.Concat(bounds.Env, outside.Env)
 		}
 		pool.Agents = append(pool.Agents, member)
 	}

@@ -67,6 +67,12 @@ func (a *activity) follow(call callChange) {
 	})
 }
 
+// RunsCommands reports whether the agent has left any running.
+func (a *Agent) RunsCommands() bool {
+	now, _ := a.activity.get()
+	return len(now.commands) > 0
+}
+
 // await returns once a condition holds, or with false once ctx or the agent ends.
 func (a *Agent) await(ctx context.Context, holds func(activityState) bool) bool {
 	for {

@@ -33,10 +33,10 @@ type outsideTurn struct {
 	options   acpclient.Options // under which the agent was started
 	interrupt context.CancelCauseFunc
 
-	prompted, worked   bool // the prompt was sent; a call has ended since
-	counted, overspent bool // the agent has told of tokens; the last of them went past a limit
-	refused            atomic.Bool
-	callIDs            map[string]bool
+	prompted, worked bool // the prompt was sent; a call has ended since
+	counted          bool // the agent has told of tokens
+	refused          atomic.Bool
+	callIDs          map[string]bool
 
 	writing         sync.Mutex
 	text, reasoning strings.Builder // since the last event
@@ -74,6 +74,11 @@ func (t *outsideTurn) take(ctx context.Context) error {
 	setback, passes := errors.AsType[acpclient.Setback](err)
 	closeErr := t.close(err == nil || passes && !setback.Died)
 	err = t.end(end, err) // in any case, since it records what was spent
+	// Its sandbox's placeholders would be taken for part of the work that is now to be proven.
+	now, _ := t.Log.State() // the next move reports a failure
+	if (now.Progress.Report.Status == event.Complete || t.IsSubagent()) && agent.RunsCommands() {
+		t.outside.Close()
+	}
 	if closeErr != nil {
 		return closeErr
 	}
@@ -208,11 +213,9 @@ func (t *outsideTurn) spend(usage llm.Usage, cost *float64) error {
 	if err := budget.charge(relay.Answer{Member: member, Reply: llm.Reply{Usage: usage}, Cost: cost}); err != nil {
 		return err
 	}
-	// A call that has been paid for may still run. The turn ends when it has.
-	if budget.check() != nil || s.Overrun(t.CarriesGoal.Load()) && t.overspent {
+	if budget.check() != nil || s.Overrun(t.CarriesGoal.Load()) {
 		t.interrupt(errOverrun)
 	}
-	t.overspent = s.Overrun(t.CarriesGoal.Load())
 	return nil
 }
 

@@ -38,16 +38,27 @@ type Connection struct {
 	mu      sync.Mutex
 	agent   *acpclient.Agent
 	options acpclient.Options
-	heard   int // State.Outside.Heard, as this connection last left it
+	tidy    func() // after its sandbox, if it has one
+	heard   int    // State.Outside.Heard, as this connection last left it
 }
 
 // Close ends the outside agent, if it runs.
 func (l *Connection) Close() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.agent != nil {
-		l.agent.Close()
-		l.agent = nil
+	l.closeAgent()
+}
+
+// closeAgent needs l.mu.
+func (l *Connection) closeAgent() {
+	if l.agent == nil {
+		return
+	}
+	l.agent.Close()
+	l.agent = nil
+	if l.tidy != nil {
+		l.tidy()
+		l.tidy = nil
 	}
 }
 
@@ -75,8 +86,7 @@ func (o *OutsideAgent) connect(
 	// Another process may have taken the session further meanwhile.
 	outdated := o.heard != s.Outside.Heard || !reflect.DeepEqual(o.options, restrained)
 	if o.agent != nil && (outdated || !o.agent.Alive() || o.agent.Session() != options.Resume) {
-		o.agent.Close()
-		o.agent = nil
+		o.closeAgent()
 	}
 	if o.agent == nil {
 		if s.Outside.Heard+s.Outside.Sending == 0 { // it has been told nothing, and may not have kept the session
@@ -85,6 +95,7 @@ func (o *OutsideAgent) connect(
 		if !a.IsSubagent() {
 			options.Tools = o.tools()
 		}
+		before := placeholders(options.Shell.Dir)
 		agent, err := acpclient.Connect(ctx, options)
 		if err != nil && options.Resume != "" && s.Outside.Heard == 0 { // its first turn failed before it was kept
 			options.Resume = ""
@@ -94,6 +105,9 @@ func (o *OutsideAgent) connect(
 			return nil, nil, err
 		}
 		o.agent, o.options, o.heard = agent, restrained, s.Outside.Heard
+		if o.Confines(a.Permissions.Policy()) {
+			o.tidy = func() { removePlaceholders(options.Shell.Dir, before) }
+		}
 	}
 	payloads, err := o.chooseModel(ctx, s)
 	return o.agent, payloads, err

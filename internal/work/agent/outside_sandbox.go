@@ -127,15 +127,7 @@ func (o *OutsideAgent) codexProfile(options acpclient.Options, writes, online bo
 	}
 	if writes {
 		for _, dir := range o.Bounds.Writable {
-			access[dir] = "write"
-			git := filepath.Join(dir, ".git")
-			if filepath.Base(dir) == ".git" {
-				git = dir
-			}
-			if disk.Exists(filepath.Join(git, "config")) { // Codex closes it unless it is named
-				access[git], access[filepath.Join(git, "config")] = "write", "read"
-				access[filepath.Join(git, "hooks")] = "read"
-			}
+			openToCodex(access, dir, dir == options.Shell.Dir)
 		}
 	}
 	entries := []string{"glob_scan_max_depth=1"}
@@ -151,6 +143,24 @@ func (o *OutsideAgent) codexProfile(options acpclient.Options, writes, online bo
 		`default_permissions="belay"`, `approval_policy="on-request"`, `approvals_reviewer="user"`,
 	)
 	return options
+}
+
+// openToCodex makes a folder writable. Codex closes some names in each such folder unless
+// they are listed, with placeholders that two commands at once take from under each other.
+func openToCodex(access map[string]string, dir string, isWorkspace bool) {
+	for _, name := range []string{"", ".git", ".agents", ".aws", ".codex"} {
+		path := filepath.Join(dir, name)
+		if access[path] != "none" && (name != ".codex" || !isWorkspace) {
+			access[path] = "write"
+		}
+	}
+	for _, git := range []string{dir, filepath.Join(dir, ".git")} {
+		for _, name := range []string{"config", "hooks"} {
+			if path := filepath.Join(git, name); disk.Exists(filepath.Join(git, "HEAD")) && disk.Exists(path) {
+				access[path] = "read"
+			}
+		}
+	}
 }
 
 func tomlString(text string) string {

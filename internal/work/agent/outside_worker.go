@@ -152,9 +152,8 @@ func (w *outsideWorker) noteFailure(s session.State, m failover.Member, cause er
 	if len(w.plan.Members) == 0 || len(w.Outside.Plan.Members) == 1 && !w.servesGoal(s) {
 		return nil
 	}
-	return record(w.Log, event.ModelRetry{
-		Attempt: max(1, len(w.failures)), Error: cause.Error(), Until: time.Now().UTC(),
-	})
+	brief, _, _ := strings.Cut(cause.Error(), "\n") // its error output is shown if the work stops
+	return record(w.Log, event.ModelRetry{Attempt: max(1, len(w.failures)), Error: brief, Until: time.Now().UTC()})
 }
 
 // noteHealth counts a turn as an attempt only as it ends. It can take hours, for
