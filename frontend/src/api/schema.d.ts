@@ -242,6 +242,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/folder/rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Propose allow rules for work that has no sandbox */
+        post: operations["offerRules"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/goals": {
         parameters: {
             query?: never;
@@ -1572,6 +1589,8 @@ export interface components {
             last: number;
         };
         AdoptPlanInput: {
+            /** @description Allow rules for this session, until this process ends. */
+            allow?: string[];
             /** @description Replaces the checks, and drops any that the model proposed. */
             checks?: string[];
             /**
@@ -1637,6 +1656,8 @@ export interface components {
             name: string;
         };
         Away: {
+            /** @description A shell command that gets a line of JSON when a goal ends or needs the user. */
+            command: string;
             /** @description The computer does not sleep for idleness while a goal runs. */
             keep_awake: boolean;
             /** @description When a session needs the user, or its goal stops or ends. */
@@ -1922,6 +1943,8 @@ export interface components {
             tokens: number;
         };
         Defaults: {
+            /** @description Empty for none. */
+            away_command?: string;
             /**
              * Format: double
              * @description In US dollars; 0 is none.
@@ -2191,6 +2214,8 @@ export interface components {
             expected_live_fingerprint: string;
         };
         FixInput: {
+            /** @description Allow rules for this session, until this process ends. */
+            allow?: string[];
             /** @description Replaces the checks, and drops any that the model proposed. */
             checks?: string[];
             /**
@@ -2722,6 +2747,8 @@ export interface components {
             paths: string[];
         };
         Message: {
+            /** @description Allow rules for this session, until this process ends. */
+            allow?: string[];
             /** @description Up to 10, of 20 MiB in all. */
             attachments?: components["schemas"]["Attachment"][];
             /** @description Default: the session's last model, else the one in the settings. */
@@ -2794,6 +2821,8 @@ export interface components {
             title?: string;
         };
         NewGoal: {
+            /** @description Allow rules for this session, until this process ends. */
+            allow?: string[];
             /** @description Replaces the checks, and drops any that the model proposed. */
             checks?: string[];
             /**
@@ -2893,6 +2922,8 @@ export interface components {
             wire?: "chat" | "responses" | "anthropic";
         };
         NewReview: {
+            /** @description Allow rules for this session, until this process ends. */
+            allow?: string[];
             /** @description With no session: a Git revision. The files are compared with where HEAD left it. Default: HEAD. */
             base?: string;
             /** @description In a session. Default: its start. */
@@ -2945,6 +2976,10 @@ export interface components {
         };
         Objective: {
             objective: string;
+        };
+        OfferedRules: {
+            /** @description To give as allow when work starts. Empty unless the mode is auto and there is no sandbox. */
+            rules: string[];
         };
         Origin: {
             checkpoint: string;
@@ -3037,6 +3072,19 @@ export interface components {
             /** @enum {string} */
             wire: "chat" | "responses" | "anthropic";
         };
+        PutOff: {
+            /**
+             * @description Absent if the user has not answered.
+             * @enum {string}
+             */
+            decision?: "once" | "session" | "always" | "deny";
+            question: string;
+            /** @description Why it needed approval. */
+            reason: string;
+            /** @description The first line of the path, the command or the URL. */
+            subject: string;
+            tool: string;
+        };
         Question: {
             answer?: components["schemas"]["QuestionAnswer"];
             approval?: components["schemas"]["QuestionApproval"];
@@ -3047,11 +3095,15 @@ export interface components {
              * @description The turn in which the same question, asked again, gets this answer once.
              */
             carried_in?: number;
+            /** @description Nothing is running, and once this is answered the continue operation has work to go on with. */
+            continues?: boolean;
             form?: components["schemas"]["QuestionForm"];
             id: string;
             origin: components["schemas"]["QuestionOrigin"];
             /** @description Its asker died after the answer was written to it. */
             possibly_seen?: boolean;
+            /** @description Its call did not run, and the work went on without it. */
+            put_off?: boolean;
             /** @description The JSON Schema of the answer's content. */
             schema: unknown;
             session_id: string;
@@ -3240,6 +3292,11 @@ export interface components {
              * @description Background commands that this process is running for the session.
              */
             jobs: number;
+            /**
+             * @description The mode of its latest work. Only the user can give it again.
+             * @enum {string}
+             */
+            last_permissions?: "read-only" | "ask" | "auto" | "full";
             markdown: string;
             model: string;
             /** @description Names this position, to compare files with later. */
@@ -3258,6 +3315,8 @@ export interface components {
             /** @description The folder whose memory it is told. */
             project: string;
             proof: components["schemas"]["Proof"];
+            /** @description The calls that needed approval while the goal went on without them. */
+            put_off: components["schemas"]["PutOff"][];
             /** @description Those that are unanswered. */
             questions: components["schemas"]["Question"][];
             /** @description The messages that the model has yet to be given. */
@@ -3366,6 +3425,8 @@ export interface components {
             path: string;
         };
         Resumption: {
+            /** @description Allow rules for this session, until this process ends. */
+            allow?: string[];
             /** @description Further tests to leave out. */
             known_failures?: string[];
             /** @description Default: the session's last model, else the one in the settings. */
@@ -3498,6 +3559,12 @@ export interface components {
             deny: string[];
             /** @description Its folder; absent for all. */
             project?: string;
+        };
+        RulesQuery: {
+            checks?: string[];
+            /** @enum {string} */
+            permissions?: "read-only" | "ask" | "auto" | "full";
+            workspace: string;
         };
         Sandbox: {
             /** @description Confined commands can reach it. */
@@ -3697,6 +3764,11 @@ export interface components {
              * @description Background commands that this process is running for the session.
              */
             jobs: number;
+            /**
+             * @description The mode of its latest work. Only the user can give it again.
+             * @enum {string}
+             */
+            last_permissions?: "read-only" | "ask" | "auto" | "full";
             model: string;
             /** @description Names this position, to compare files with later. */
             moment: string;
@@ -3714,6 +3786,8 @@ export interface components {
             /** @description The folder whose memory it is told. */
             project: string;
             proof: components["schemas"]["Proof"];
+            /** @description The calls that needed approval while the goal went on without them. */
+            put_off: components["schemas"]["PutOff"][];
             /** @description Those that are unanswered. */
             questions: components["schemas"]["Question"][];
             /** @description The messages that the model has yet to be given. */
@@ -4055,6 +4129,8 @@ export interface components {
             until: string;
         };
         Work: {
+            /** @description Allow rules for this session, until this process ends. */
+            allow?: string[];
             /** @description Default: the session's last model, else the one in the settings. */
             model?: string;
             /**
@@ -4189,6 +4265,7 @@ export type NewReview = components['schemas']['NewReview'];
 export type NewSchedule = components['schemas']['NewSchedule'];
 export type Node = components['schemas']['Node'];
 export type Objective = components['schemas']['Objective'];
+export type OfferedRules = components['schemas']['OfferedRules'];
 export type Origin = components['schemas']['Origin'];
 export type OutsideAgent = components['schemas']['OutsideAgent'];
 export type Picture = components['schemas']['Picture'];
@@ -4199,6 +4276,7 @@ export type Project = components['schemas']['Project'];
 export type ProjectWorktreeStruct = components['schemas']['ProjectWorktreeStruct'];
 export type Proof = components['schemas']['Proof'];
 export type Provider = components['schemas']['Provider'];
+export type PutOff = components['schemas']['PutOff'];
 export type Question = components['schemas']['Question'];
 export type QuestionAnswer = components['schemas']['QuestionAnswer'];
 export type QuestionApproval = components['schemas']['QuestionApproval'];
@@ -4237,6 +4315,7 @@ export type Round = components['schemas']['Round'];
 export type Router = components['schemas']['Router'];
 export type RuleChange = components['schemas']['RuleChange'];
 export type RuleSet = components['schemas']['RuleSet'];
+export type RulesQuery = components['schemas']['RulesQuery'];
 export type Sandbox = components['schemas']['Sandbox'];
 export type SandboxChange = components['schemas']['SandboxChange'];
 export type Schedule = components['schemas']['Schedule'];
@@ -4719,6 +4798,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Folder"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    offerRules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RulesQuery"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OfferedRules"];
                 };
             };
             /** @description Error */

@@ -10,12 +10,14 @@ import (
 	"time"
 
 	"belay/internal/base/llm"
+	"belay/internal/base/text"
 	"belay/internal/core/event"
 )
 
 // How far each sign of a stall must go before each response to it.
 const (
-	repeatsPerLevel = 4 // steps in a row that learn nothing
+	repeatsPerLevel = 4  // steps in a row that learn nothing
+	freeReruns      = 48 // of passing tests, which is how a flaky one is caught
 	knownCalls      = 128
 	knownStates     = 32
 	maxDeadEnds     = 5
@@ -41,10 +43,13 @@ type Stall struct {
 	Fresh    bool     // the present step has made a call that is not among them
 	Repeats  int      // steps in a row that made none
 	DeadEnds []string // those steps' calls
+	Reran    bool     // the present step has run tests again, and they passed
+	Reruns   int      // such steps since anything was new
 	Waited   bool     // the last call was a wait for a time
 
 	States  []string // the latest snapshots
-	Returns int      // times in a row that the files went back to one of them
+	Swapped bool     // Git has changed the version at hand since the last of them
+	Returns int      // times in a row that the files went back to one of them otherwise
 
 	EmptyRounds int // in a row, with no call
 	Told        Level
@@ -124,24 +129,43 @@ func (st *Stall) observeCall(call llm.Call, result event.ToolResult, wait time.D
 	case !slices.Contains(st.DeadEnds, name):
 		st.DeadEnds = keepLast(st.DeadEnds, name, maxDeadEnds)
 	}
+	st.Reran = st.Reran || passesTests(result)
+	st.Swapped = st.Swapped || result.ExitCode != nil && swapsVersions().MatchString(result.Subject)
 	if !endsStep {
 		return
 	}
-	st.Repeats++
-	if st.Fresh {
-		st.Repeats, st.DeadEnds = 0, nil
+	switch {
+	case st.Fresh:
+		st.Repeats, st.Reruns, st.DeadEnds = 0, 0, nil
+	case st.Reran && st.Reruns < freeReruns:
+		st.Reruns++
+	default:
+		st.Repeats++
 	}
-	st.Fresh, st.Told = false, min(st.Told, st.Level())
+	st.Fresh, st.Reran, st.Told = false, false, min(st.Told, st.Level())
 }
+
+var testWords = text.LazyRegexp(`(?i)test|spec|check|flak|jest|mocha|\b(tox|nox|ava)\b`)
+
+// passesTests reports whether a call was a command that, by its words, runs tests, and that passed.
+func passesTests(result event.ToolResult) bool {
+	return result.ExitCode != nil && *result.ExitCode == 0 && testWords().MatchString(result.Subject)
+}
+
+// swapsVersions matches the commands that go back and forth in order to compare. If they
+// go in circles, that shows as repeats.
+var swapsVersions = text.LazyRegexp(`\bgit\b.*\b(stash|checkout|switch|bisect)\b`)
 
 func (st *Stall) observeFiles(taken event.Snapshot) {
 	if len(st.States) > 0 && taken.Changed == 0 {
 		return
 	}
-	st.Returns++
 	if !slices.Contains(st.States, taken.ID) {
 		st.Returns = 0
+	} else if !st.Swapped {
+		st.Returns++
 	}
+	st.Swapped = false
 	st.States = keepLast(st.States, taken.ID, knownStates)
 }
 

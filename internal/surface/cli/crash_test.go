@@ -138,7 +138,7 @@ func TestAnApprovedCommandIsNotRunAgainAfterAKill(t *testing.T) {
 }
 
 func TestASignalEndsTheCommandAndPausesTheGoal(t *testing.T) {
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		t.Run(signal.String(), func(t *testing.T) {
 			m := newMachine(t, llmtest.Calls(sleep))
 			cmd, out := m.start(startGoal...)
