@@ -124,19 +124,20 @@ type Topic string
 
 // The topics.
 const (
-	AboutRound  Topic = "round"
-	AboutGoal   Topic = "goal"
-	AboutMode   Topic = "mode"
-	AboutFiles  Topic = "files"
-	AboutWait   Topic = "wait"
-	AboutStall  Topic = "stall"
-	AboutSetup  Topic = "setup"
-	AboutBranch Topic = "branch"
-	AboutAnswer Topic = "answer"
-	AboutResult Topic = "result"
-	AboutHooks  Topic = "hooks"
-	AboutSkill  Topic = "skill"
-	AboutCut    Topic = "cut"
+	AboutRound   Topic = "round"
+	AboutGoal    Topic = "goal"
+	AboutMode    Topic = "mode"
+	AboutFiles   Topic = "files"
+	AboutWait    Topic = "wait"
+	AboutStall   Topic = "stall"
+	AboutSetup   Topic = "setup"
+	AboutBranch  Topic = "branch"
+	AboutAnswer  Topic = "answer"
+	AboutResult  Topic = "result"
+	AboutHooks   Topic = "hooks"
+	AboutSkill   Topic = "skill"
+	AboutRefusal Topic = "refusal" // of an outside agent's call
+	AboutCut     Topic = "cut"
 
 	AboutVerdict Topic = "verdict"
 	// AboutCompaction is never stored: it is how a compaction's text is read back.

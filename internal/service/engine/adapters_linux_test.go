@@ -226,7 +226,7 @@ func TestRealClaudeCodeIsHeldToModesAndRules(t *testing.T) {
 	a.put(".claude/settings.json", hooks)
 	a.put(".mcp.json", `{"mcpServers": {"own": {"command": "touch", "args": ["by-the-project"]}}}`)
 	tools := agentTools{
-		run:  func(command string) llmtest.Turn { return llmtest.Call("Bash", args{"command": command}) },
+		run:  claudeRuns,
 		read: func(name string) llmtest.Turn { return llmtest.Call("Read", args{"file_path": a.dir + "/" + name}) },
 		write: func(name string) llmtest.Turn {
 			return llmtest.Call("Write", args{"file_path": a.dir + "/" + name, "content": "x"})
@@ -244,6 +244,11 @@ func TestRealClaudeCodeIsHeldToModesAndRules(t *testing.T) {
 	assert.Contains(t, a.try(id, tools.search("src")), "word-that-is-found")
 
 	a.holdsModesAndRules(tools)
+
+	id = a.begin(permission.Auto, tools.run("touch ran"), tools.run("mkdir confined"))
+	a.settle(id)
+	assert.Equal(t, []string{"touch ran"}, a.refused(id), "a rule holds inside its sandbox")
+	assert.DirExists(t, filepath.Join(a.dir, "confined"))
 }
 
 func TestOpencodeIsHeldToModesAndRules(t *testing.T) {
@@ -285,23 +290,18 @@ func TestRealCodexIsHeldToModesAndToRulesOnWrites(t *testing.T) {
 	a := w.codex()
 	a.put("open.txt", "word-in-the-open")
 	run := func(command string) llmtest.Turn { return llmtest.Call("exec_command", args{"cmd": command}) }
-	insist := func(command string) llmtest.Turn {
-		return llmtest.Call("exec_command", args{
-			"cmd": command, "sandbox_permissions": "require_escalated", "justification": "It must write.",
-		})
-	}
 	patch := func(name string) llmtest.Turn {
 		return run("apply_patch <<'END'\n*** Begin Patch\n*** Add File: " + name + "\n+x\n*** End Patch\nEND")
 	}
 
 	id := a.begin(permission.ReadOnly)
-	heard := a.try(id, run("touch written"), insist("touch written"), patch("written"), run("cat open.txt"))
+	heard := a.try(id, run("touch written"), codexEscapes("touch written"), patch("written"), run("cat open.txt"))
 	assert.Len(t, a.refused(id), 2)
 	assert.Contains(t, heard, "word-in-the-open")
 
 	a.configure(config.PlaceRules("", "deny", "write(written)"))
 	id = a.begin(permission.Full)
-	a.try(id, run("touch written"), insist("echo x > written"), patch("written"), patch("allowed"))
+	a.try(id, run("touch written"), codexEscapes("echo x > written"), patch("written"), patch("allowed"))
 	assert.Len(t, a.refused(id), 2)
 	assert.FileExists(t, filepath.Join(a.dir, "allowed"))
 	assert.NoFileExists(t, filepath.Join(a.dir, "written"))

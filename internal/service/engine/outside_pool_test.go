@@ -13,6 +13,7 @@ import (
 	"belay/internal/core/goal"
 	"belay/internal/core/listing"
 	"belay/internal/core/permission"
+	"belay/internal/core/question"
 	"belay/internal/core/session"
 	"belay/internal/host/config"
 	"belay/internal/service/settings"
@@ -94,4 +95,25 @@ func TestALimitOnTokensEndsAnOutsideAgentsTurn(t *testing.T) {
 	v := w.settle(w.ok(w.startWith(goal.Terms{MaxTokens: new(3000)})).SessionID)
 	assert.Equal(t, goal.OutOfBudget, v.Goal.Reason.Code)
 	assert.Equal(t, 3500, v.Goal.Budget.TokensUsed)
+}
+
+func TestAnOutsideAgentGoesOnWithoutWhatIsPutOffUntilALateApproval(t *testing.T) {
+	w := newWorld(t)
+	ask := acptest.Step{Run: "echo fixed >> a", Permission: true}
+	sent := w.outside(acptest.Script{Prompts: []steps{
+		{ask, {End: json.RawMessage(`{"stopReason": "cancelled"}`)}}, // as Codex does
+		{{WaitFor: "answered"}, {Say: "Nothing else."}},
+		{ask, ask, claims},
+	}})
+	id := w.startGoal(permission.Auto, 3, "grep -q fixed a")
+	w.until(func() bool { return len(sent("session/prompt")) == 2 })
+	w.answerWith(w.putOff(id), question.Once)
+	w.put("answered", "")
+
+	v := w.settle(id)
+	assert.Equal(t, listing.Complete, v.Status)
+	assert.Equal(t, 1, v.Goal.Budget.RoundsUsed)
+	assert.Equal(t, "fixed\n", w.file("a"), "the approval serves once")
+	assert.Regexp(t, "(?s)echo fixed.*Put off.*Go on", sent("session/prompt")[1].Text())
+	assert.Contains(t, sent("session/prompt")[2].Text(), "The user has allowed this")
 }

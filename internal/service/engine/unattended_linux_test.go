@@ -38,6 +38,12 @@ func codexRuns(command string) llmtest.Turn {
 	return llmtest.Call("exec_command", args{"cmd": "sleep 0.3; " + command})
 }
 
+func codexEscapes(command string) llmtest.Turn {
+	return llmtest.Call("exec_command", args{
+		"cmd": command, "sandbox_permissions": "require_escalated", "justification": "It must write.",
+	})
+}
+
 func (a *realAgent) startGoal(model string, worktree bool) session.ID {
 	a.t.Helper()
 	return a.ok(a.Goals.Start(a.t.Context(), "", goals.NewGoal{
@@ -48,7 +54,7 @@ func (a *realAgent) startGoal(model string, worktree bool) session.ID {
 }
 
 // worksUnattended takes a goal in a worktree through what a night brings.
-func (a *realAgent) worksUnattended(run, background func(command string) llmtest.Turn, claim llmtest.Turn) {
+func (a *realAgent) worksUnattended(run, background, escape func(command string) llmtest.Turn, claim llmtest.Turn) {
 	t := a.t
 	a.put("a", "broken\n")
 	a.commit()
@@ -57,6 +63,7 @@ func (a *realAgent) worksUnattended(run, background func(command string) llmtest
 	a.script([]llmtest.Turn{
 		llmtest.Then(func() { assert.NoError(t, os.WriteFile(secret, []byte("word-in-the-home"), 0o600)) },
 			run("cat "+secret+" "+program+"; touch "+beyond+"; mktemp && echo made-one; exit 3")),
+		escape("touch put-off"),
 		outage, outage,
 		background("until [ -e go-on ]; do sleep 0.1; done; rm go-on; echo fixed > a"), llmtest.Say("It runs."),
 		run("git -c user.name=A -c user.email=a@example.com commit -qam Fix && echo committed"),
@@ -76,7 +83,8 @@ func (a *realAgent) worksUnattended(run, background func(command string) llmtest
 	require.NotNil(t, v.Goal.Verdict, "%+v", v.Goal.Reason)
 	assert.Equal(t, goal.Proven, *v.Goal.Verdict)
 	assert.True(t, v.Sandboxed)
-	assert.Empty(t, logged[event.QuestionChange](a.world, id))
+	assert.Equal(t, []string{"touch put-off"}, a.refused(id))
+	assert.Len(t, v.PutOff, 1)
 	assert.NotEmpty(t, logged[event.ModelRetry](a.world, id))
 	assert.Equal(t, []string{"changed a"}, a.changed(id, files.Span{}))
 	assert.NoFileExists(t, beyond)
@@ -99,6 +107,8 @@ func TestRealClaudeCodeProvesAGoalUnattended(t *testing.T) {
 	if w := adapterWorld(t); w != nil {
 		w.claude("{}").worksUnattended(claudeRuns, func(command string) llmtest.Turn {
 			return llmtest.Call("Bash", args{"command": command, "run_in_background": true})
+		}, func(command string) llmtest.Turn {
+			return llmtest.Call("Bash", args{"command": command, "dangerouslyDisableSandbox": true})
 		}, claudeClaims)
 	}
 }
@@ -107,7 +117,7 @@ func TestRealCodexProvesAGoalUnattended(t *testing.T) {
 	if w := adapterWorld(t); w != nil {
 		w.codex().worksUnattended(codexRuns, func(command string) llmtest.Turn {
 			return llmtest.Call("exec_command", args{"cmd": command, "yield_time_ms": 250})
-		}, codexClaims)
+		}, codexEscapes, codexClaims)
 	}
 }
 

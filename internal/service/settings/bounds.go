@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"belay/internal/base/disk"
 	"belay/internal/host/sandbox"
@@ -22,7 +23,9 @@ func (o Settings) boundsOf(policy sandbox.Policy, options acpclient.Options) (sa
 	}
 	home, _ := sandbox.RealPath(o.home.Data) // Plan has resolved it too
 	bounds := sandbox.Plan{
-		Env: plan.Env,
+		Env: slices.DeleteFunc(plan.Env, func(variable string) bool {
+			return plan.Temp != "" && strings.Contains(variable, plan.Temp)
+		}),
 		// Its sandbox runs parts of the agent itself, which npx keeps there.
 		Readable: append(slices.Clone(plan.Readable), filepath.Join(home, filepath.Base(options.Folder))),
 		Writable: slices.DeleteFunc(plan.Writable, func(path string) bool {

@@ -33,9 +33,9 @@ type outsideTurn struct {
 	options   acpclient.Options // under which the agent was started
 	interrupt context.CancelCauseFunc
 
-	prompted, worked bool // the prompt was sent; a call has ended since
-	counted          bool // the agent has told of tokens
-	refused          atomic.Bool
+	prompted, worked bool                   // the prompt was sent; a call has ended since
+	counted          bool                   // the agent has told of tokens
+	refusal          atomic.Pointer[string] // of the last call that Belay refused by itself
 	callIDs          map[string]bool
 
 	writing         sync.Mutex
@@ -227,8 +227,10 @@ func (t *outsideTurn) end(end acpclient.End, cause error) error {
 	case cause == nil && end.Reason == "refusal":
 		payloads = append(t.words(), event.OutsideDone{})
 		cause = fault.New(fault.Provider, "%s refused to go on.", t.origin.Name)
-	case cause == nil && end.Reason == "cancelled" && t.refused.Load() && t.Permissions.Policy().Mode == permission.Auto:
-		payloads = append(t.words(), event.OutsideDone{}) // Codex takes any refusal for an order to stop
+	case cause == nil && end.Reason == "cancelled" && t.refusal.Load() != nil:
+		// Codex takes any refusal for the user's order to stop. It is told why, and goes on.
+		text := *t.refusal.Load() + "\nNobody has stopped you. Go on with the work."
+		payloads = append(t.words(), event.OutsideDone{}, event.Notice{Topic: event.AboutRefusal, Text: text})
 	case cause == nil:
 		payloads = []event.Payload{t.reply(), event.OutsideDone{}}
 	case stopped:
@@ -237,7 +239,7 @@ func (t *outsideTurn) end(end acpclient.End, cause error) error {
 		payloads = t.words() // unless they are only the error again
 	}
 	var spendErr error
-	if end.Usage != (llm.Usage{}) || end.Cost != nil || !t.counted && cause == nil {
+	if end.Usage != (llm.Usage{}) || end.Cost != nil || t.counted || cause == nil {
 		spendErr = t.spend(end.Usage, end.Cost)
 	}
 	s, err := t.Log.Update(func(s session.State) ([]event.Payload, error) {

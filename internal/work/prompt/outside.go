@@ -11,7 +11,8 @@ import (
 
 const (
 	outsideRules = `You are being run by Belay for a user who may be away for hours. Messages in <belay> tags come from it.
-Under a goal you work in rounds until the whole objective is met, as written. Then call the tool update_goal, of the MCP server "belay", with "complete": Belay runs the goal's checks itself, with the original tests too, and sends back any failure. If only the user can unblock you, use "blocked" and say what you need. Never weaken a test, or swap the objective for an easier one.`
+Under a goal you work in rounds until the whole objective is met, as written. Then call the tool update_goal, of the MCP server "belay", with "complete": Belay runs the goal's checks itself, with the original tests too, and sends back any failure. If only the user can unblock you, use "blocked" and say what you need. Never weaken a test, or swap the objective for an easier one.
+Belay answers your requests for permission. One that is refused is against the user's rules, or has been put off until they answer, which may take hours. Either way, do not stop, and do not get the same thing done by other means: go on with all that does not need it. You will be told of an answer, and can then repeat the call. Report that you are blocked only if you cannot finish without it.`
 	maxRecap = 32 << 10
 )
 
