@@ -87,7 +87,9 @@ func (w *world) codex() *realAgent {
 		`name = "scripted"`, `wire_api = "responses"`, fmt.Sprintf("base_url = %q", a.serve()+"/v1"),
 		`request_max_retries = 0`, `stream_max_retries = 1`,
 	}, "\n"))
-	w.settings(fmt.Sprintf("[agents.codex]\ncommand = ['codex-acp']\nenv = {CODEX_HOME = %q}\n", own.dir))
+	// With no home it has no caches, each of which makes its sandbox slower to start.
+	const settings = "[agents.codex]\ncommand = ['codex-acp']\nenv = {CODEX_HOME = %q, HOME = '/dev/null'}\n"
+	w.settings(fmt.Sprintf(settings, own.dir))
 	return a
 }
 
