@@ -127,21 +127,15 @@ func (o *OutsideAgent) codexProfile(options acpclient.Options, writes, online bo
 	}
 	if writes {
 		for _, dir := range o.Bounds.Writable {
-			access[dir] = "write"
-			git := filepath.Join(dir, ".git")
-			if filepath.Base(dir) == ".git" {
-				git = dir
-			}
-			if disk.Exists(filepath.Join(git, "config")) { // Codex closes it unless it is named
-				access[git], access[filepath.Join(git, "config")] = "write", "read"
-				access[filepath.Join(git, "hooks")] = "read"
-			}
+			openToCodex(access, dir, dir == options.Shell.Dir)
 		}
 	}
-	var entries []string
+	entries := []string{"glob_scan_max_depth=1"}
 	for _, path := range slices.Sorted(maps.Keys(access)) {
-		key, _ := json.Marshal(path) // a string always can be, and TOML reads it alike
-		entries = append(entries, fmt.Sprintf(`%s="%s"`, key, access[path]))
+		entries = append(entries, tomlString(path)+"="+tomlString(access[path]))
+	}
+	if temp := o.Bounds.Temp; temp != "" {
+		options.CodexSettings = append(options.CodexSettings, "shell_environment_policy.set.TMPDIR="+tomlString(temp))
 	}
 	options.Mode = "permission-profile:belay"
 	options.CodexSettings = append(options.CodexSettings,
@@ -149,4 +143,27 @@ func (o *OutsideAgent) codexProfile(options acpclient.Options, writes, online bo
 		`default_permissions="belay"`, `approval_policy="on-request"`, `approvals_reviewer="user"`,
 	)
 	return options
+}
+
+// openToCodex makes a folder writable. Codex closes some names in each such folder unless
+// they are listed, with placeholders that two commands at once take from under each other.
+func openToCodex(access map[string]string, dir string, isWorkspace bool) {
+	for _, name := range []string{"", ".git", ".agents", ".aws", ".codex"} {
+		path := filepath.Join(dir, name)
+		if access[path] != "none" && (name != ".codex" || !isWorkspace) {
+			access[path] = "write"
+		}
+	}
+	for _, git := range []string{dir, filepath.Join(dir, ".git")} {
+		for _, name := range []string{"config", "hooks"} {
+			if path := filepath.Join(git, name); disk.Exists(filepath.Join(git, "HEAD")) && disk.Exists(path) {
+				access[path] = "read"
+			}
+		}
+	}
+}
+
+func tomlString(text string) string {
+	quoted, _ := json.Marshal(text) // a string always can be, and TOML reads it alike
+	return string(quoted)
 }
