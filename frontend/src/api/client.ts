@@ -105,7 +105,7 @@ export const api = {
     reply(GET("/api/v1/sessions/{id}/changes", { params: { path: { id }, query } })),
   getFileDiff: (query: T.FileSpan) => reply(GET("/api/v1/diff", { params: { query } })),
   revert: (id: string, body: T.Reversion) => reply(POST("/api/v1/sessions/{id}/revert", { ...at(id), body })),
-  applyWorktree: (id: string, body: T.Consent) =>
+  applyWorktree: (id: string, body: T.ApplyOrder) =>
     reply(POST("/api/v1/sessions/{id}/worktree/apply", { ...at(id), body })),
   previewWorktreeRemoval: (id: string) => reply(GET("/api/v1/sessions/{id}/worktree/removal", at(id))),
   removeWorktree: (id: string, query: { force: boolean; expected: string }) =>

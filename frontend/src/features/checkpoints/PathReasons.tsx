@@ -1,8 +1,8 @@
-import type { SnapshotConflict, SnapshotLeft } from "../../api/types";
+import type { Conflict, SnapshotLeft } from "../../api/types";
 import { More, usePages } from "../../ui/More";
 import "./paths.css";
 
-type Entry = SnapshotLeft | SnapshotConflict;
+type Entry = SnapshotLeft | Conflict;
 
 const reasons: Record<Entry["reason"], string> = {
   ignored: "ignored",
