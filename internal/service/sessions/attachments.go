@@ -104,8 +104,16 @@ func attach(m *event.MessageQueued, a Attachment, secrets *secret.Redactor) erro
 			"%s would make the message longer than %d KiB. Put it in the workspace and name it instead.", a.Name,
 			MaxMessage>>10)
 	}
-	m.Text += fmt.Sprintf("\n\nAttached, %q:\n%s", a.Name, markdown.Block("", secrets.RedactFresh(text)))
+	m.Text += fmt.Sprintf(attachedMark+"%q:\n%s", a.Name, markdown.Block("", secrets.RedactFresh(text)))
 	return nil
+}
+
+const attachedMark = "\n\nAttached, "
+
+// WithoutAttachments returns a message as the user typed it.
+func WithoutAttachments(message string) string {
+	typed, _, _ := strings.Cut(message, attachedMark+`"`)
+	return typed
 }
 
 // ImageName is the input of Sessions.Image.

@@ -3,13 +3,17 @@ package sessions
 import (
 	"cmp"
 	"context"
+	"slices"
 
+	"belay/internal/base/disk"
 	"belay/internal/base/fault"
 	"belay/internal/core/event"
 	"belay/internal/core/listing"
 	"belay/internal/core/search"
 	"belay/internal/core/session"
+	"belay/internal/host/workspace"
 	"belay/internal/service/view"
+	"belay/internal/store"
 )
 
 // SessionList is the reply of Sessions.List.
@@ -98,4 +102,52 @@ func (o Sessions) setArchived(id session.ID, archived bool) (view.Session, error
 		}
 		return []event.Payload{event.Archive{Archived: archived}}, nil
 	})
+}
+
+// ofProject returns a folder's sessions, those of its worktrees too, the latest to change first.
+func (o Sessions) ofProject(folder string) ([]store.Entry, error) {
+	dir, err := workspace.Resolve(folder)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := o.store.Entries()
+	entries = slices.DeleteFunc(entries, func(e store.Entry) bool {
+		return !e.Listed || e.Archived || e.Project != dir && e.Workspace.Path != dir
+	})
+	slices.SortStableFunc(entries, func(a, b store.Entry) int { return b.UpdatedAt.Compare(a.UpdatedAt) })
+	return entries, err
+}
+
+// Last returns the session of a folder that changed last, of those that can go on.
+func (o Sessions) Last(folder string) (session.ID, error) {
+	entries, err := o.ofProject(folder)
+	if err != nil {
+		return "", err
+	}
+	for _, e := range entries {
+		if disk.Exists(e.Workspace.Path) {
+			return e.ID, nil
+		}
+	}
+	return "", fault.New(fault.NotFound, "This folder has no session to go on in.")
+}
+
+// Typed returns the user's latest messages in a folder's sessions, oldest first, without their attachments.
+func (o Sessions) Typed(folder string) (texts []string, _ error) {
+	const mostSessions, mostTexts = 20, 100
+	entries, err := o.ofProject(folder)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range entries[:min(len(entries), mostSessions)] {
+		typed, err := o.store.Typed(e.ID, mostTexts-len(texts))
+		if err != nil {
+			return nil, err
+		}
+		for _, text := range typed {
+			texts = append(texts, WithoutAttachments(text))
+		}
+	}
+	slices.Reverse(texts)
+	return slices.Compact(texts), nil
 }

@@ -144,6 +144,12 @@ func (o Sessions) Done(id session.ID) <-chan struct{} {
 	return o.runner.Done(id)
 }
 
+// IsBusy reports whether any process is at work on a session.
+func (o Sessions) IsBusy(id session.ID) bool { return o.store.Owned(id) }
+
+// Draft returns the reply that this process is being sent for a session.
+func (o Sessions) Draft(id session.ID) runner.Draft { return o.runner.AtWork()[id].Draft }
+
 // Ended returns a channel that is closed once no process is at work on the session.
 // It is not closed if ctx ends first.
 func (o Sessions) Ended(ctx context.Context, id session.ID) <-chan struct{} {

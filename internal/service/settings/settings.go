@@ -193,3 +193,12 @@ func (o Settings) StandardMode() permission.Mode {
 	cfg, _ := o.Load()
 	return cmp.Or(cfg.Permissions.Mode, permission.Ask)
 }
+
+// CheckModel refuses a name that stands for no model, pool or agent.
+func (o Settings) CheckModel(name string) error {
+	cfg, err := o.Load()
+	if err == nil {
+		_, err = cfg.Choose(name)
+	}
+	return err
+}

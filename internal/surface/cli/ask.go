@@ -52,16 +52,27 @@ func (a *asker) present(t terminal, open []view.Question) {
 func (a *asker) prompt(t terminal) {
 	switch q := a.shown; {
 	case q.Form != nil && len(q.Form.Fields) == 0:
-		t.printf("Enter accepts; %s refuses > ", skip)
+		t.prompt("Enter accepts; %s refuses", skip)
 	case q.Form != nil:
 		t.field(q.Form.Fields[a.field], q.Form.Message)
-		t.printf("(%s refuses) > ", skip)
+		t.prompt("(%s refuses)", skip)
 	case len(q.Approval.Remember) > 0:
-		t.printf("Allow? y: once; s: %s for this session; a: that always, in this project; n [reason]: no > ",
+		t.prompt("Allow? y: once; s: %s for this session; a: that always, in this project; n [reason]: no",
 			strings.Join(q.Approval.Remember, " and "))
 	default:
-		t.printf("Allow? y: once; n [reason]: no > ")
+		t.prompt("Allow? y: once; n [reason]: no")
 	}
+}
+
+// takes reports whether a line is for the question that is shown. Only the bare word allows a
+// call: a message that happens to begin with "a" or "yes" must not.
+func (a *asker) takes(line string) bool {
+	if a.shown == nil {
+		return false
+	}
+	word, rest := cutWord(line)
+	decision := replies[strings.ToLower(word)]
+	return a.shown.Form != nil || word == "" || word == skip || decision == question.Deny || decision != "" && rest == ""
 }
 
 func (a *asker) answer(ctx context.Context, e *engine.Engine, t terminal, line string) error {
@@ -98,7 +109,7 @@ func (a *asker) take(t terminal, line string) (content any, whole bool) {
 	if form == nil {
 		word, reason, _ := strings.Cut(line, " ")
 		decision, understood := replies[strings.ToLower(word)]
-		return question.Answer{Decision: decision, Reason: strings.TrimSpace(reason)}, understood
+		return question.Answer{Decision: decision, Reason: strings.TrimSpace(reason)}, understood && a.takes(line)
 	}
 	if len(form.Fields) == 0 {
 		return a.values, true

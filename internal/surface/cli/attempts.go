@@ -29,9 +29,9 @@ func (p *program) startAttempts(ctx context.Context, e *engine.Engine, in attemp
 	var form asker
 	rested := restOf(ctx, e)
 	for resting := false; !resting; {
-		var lines <-chan string
+		var lines <-chan []byte
 		if form.shown != nil {
-			lines = typedLines()
+			lines = typedKeys()
 		}
 		select {
 		case <-rested:
@@ -39,7 +39,7 @@ func (p *program) startAttempts(ctx context.Context, e *engine.Engine, in attemp
 		case line, open := <-lines:
 			if !open {
 				form = asker{deaf: true}
-			} else if err := form.answer(ctx, e, p.err, line); err != nil {
+			} else if err := form.answer(ctx, e, p.err, string(line)); err != nil {
 				return err
 			}
 		case <-time.After(time.Second / 2):
@@ -114,7 +114,7 @@ func (p *program) showAttempts(set attempts.AttemptSet, err error) error {
 		p.out.session(set.Session)
 		p.out.printf("\n")
 		table := tabwriter.NewWriter(p.out.w, 0, 0, 2, ' ', 0)
-		rows := terminal{w: table, status: p.out.status}
+		rows := terminal{w: table, screen: p.out.screen}
 		rows.printf("\tSession\tModel\tResult\tNew tests passed\tLines\tCost\t\n")
 		for _, a := range set.Attempts {
 			passed, cost, mark := "-", "-", ""

@@ -50,14 +50,15 @@ func (p *program) onBacklog(
 func (p *program) backlogAdd() *cobra.Command {
 	var in backlogs.NewItems
 	var from string
+	var objective *textInput
 	var terms func() goal.Terms
 	objectiveOrList := func(cmd *cobra.Command, args []string) error {
-		if from != "" && len(args) > 0 {
+		if from != "" && (len(args) > 0 || objective.file != "") {
 			return errors.New("Give an OBJECTIVE or --from, not both.")
 		} else if from != "" {
 			return nil
 		}
-		return one("OBJECTIVE")(cmd, args)
+		return objective.accepts(cmd, args)
 	}
 	cmd := command("add [--after ID] (OBJECTIVE | --from FILE)", "Add goals to the end", objectiveOrList,
 		func(ctx context.Context, e *engine.Engine, args []string) (err error) {
@@ -67,11 +68,9 @@ func (p *program) backlogAdd() *cobra.Command {
 				in.Issue = from
 			case from != "":
 				in.List, err = readText(from, backlogs.MaxList)
-			case args[0] == "-":
-				in.Objective = new(string)
-				*in.Objective, err = readText("-", goal.MaxObjective)
 			default:
-				in.Objective = &args[0]
+				in.Objective = new(string)
+				*in.Objective, err = objective.read(args, false, p.err)
 			}
 			if err != nil {
 				return err
@@ -86,7 +85,7 @@ func (p *program) backlogAdd() *cobra.Command {
 		"An OBJECTIVE that is the address of a GitHub issue is read with gh."
 	cmd.Flags().StringVar(&from, "from", "", "a Markdown `FILE`, or -, each of whose open list items is a goal")
 	cmd.Flags().StringVar((*string)(&in.After), "after", "", "build on the result of the goal with this `ID`")
-	terms = termsFlags(cmd)
+	terms, objective = termsFlags(cmd), textFlag(cmd, "OBJECTIVE", goal.MaxObjective)
 	projectFlag(cmd, &in.Workspace)
 	return cmd
 }

@@ -18,28 +18,30 @@ func (p *program) diffCommand() *cobra.Command {
 	var stat bool
 	cmd := command("diff SESSION", "Show how the files have changed", one("SESSION"),
 		func(ctx context.Context, e *engine.Engine, args []string) error {
-			changes, err := e.Checkpoints.Changes(ctx, session.ID(args[0]), span)
-			if err != nil {
-				return err
-			}
-			if !p.json && !stat {
-				for _, file := range changes.Files {
-					d, err := e.Checkpoints.FileDiff(ctx, files.FileSpan{
-						From: changes.From, To: changes.To, Path: file.Path,
-					})
-					if err != nil {
-						return err
-					}
-					p.out.fileDiff(d)
-				}
-			}
-			return p.show(changes, func() { p.out.changes(changes) })
+			return p.showDiff(ctx, e, session.ID(args[0]), span, stat)
 		})
 	cmd.Flags().StringVar((*string)(&span.From), "from", "",
 		"the `ID` of a checkpoint or other moment (default: the start)")
 	cmd.Flags().StringVar((*string)(&span.To), "to", "", "likewise an `ID` (default: the files as they are)")
 	cmd.Flags().BoolVar(&stat, "stat", false, "only list the files")
 	return cmd
+}
+
+func (p *program) showDiff(ctx context.Context, e *engine.Engine, id session.ID, span files.Span, stat bool) error {
+	changes, err := e.Checkpoints.Changes(ctx, id, span)
+	if err != nil {
+		return err
+	}
+	if !p.json && !stat {
+		for _, file := range changes.Files {
+			d, err := e.Checkpoints.FileDiff(ctx, files.FileSpan{From: changes.From, To: changes.To, Path: file.Path})
+			if err != nil {
+				return err
+			}
+			p.out.fileDiff(d)
+		}
+	}
+	return p.show(changes, func() { p.out.changes(changes) })
 }
 
 func (p *program) revertCommand() *cobra.Command {

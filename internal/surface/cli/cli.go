@@ -66,10 +66,11 @@ func Main(args []string, host Host) int {
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 
 	suspendSafely()
-	p := &program{Host: host, args: args}
+	p := &program{Host: host}
 	p.out, p.err = standardStreams()
 	root := p.rootCommand()
-	root.SetArgs(args)
+	p.args = textsLast(root, args)
+	root.SetArgs(p.args)
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return p.exit
@@ -108,7 +109,7 @@ func (p *program) rootCommand() *cobra.Command {
 		RunE:             p.openInterface,
 	}
 	root.PersistentFlags().BoolVar(&p.json, "json", false, "print one JSON object, and progress on standard error")
-	addSection(root, "Work:", p.demoCommand(), p.goalCommand(), p.backlogCommand(), p.shipCommand(),
+	addSection(root, "Work:", p.demoCommand(), p.chatCommand(), p.goalCommand(), p.backlogCommand(), p.shipCommand(),
 		p.proveCommand(), p.runCommand(), p.reviewCommand(), p.scheduleCommand(), p.questionCommand(), p.queueCommand())
 	addSection(root, "Look and undo:", p.sessionCommand(), p.contextCommand(), p.worktreeCommand(),
 		p.snapshotsCommand())
@@ -180,7 +181,11 @@ func withEngine(attended bool, act action) func(*cobra.Command, []string) error 
 		if err != nil {
 			return err
 		}
-		return errors.Join(act(cmd.Context(), e, args), e.Close())
+		err = expandPrefixes(cmd, args, e)
+		if err == nil {
+			err = act(cmd.Context(), e, args)
+		}
+		return errors.Join(err, e.Close())
 	}
 }
 

@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"belay/internal/base/fault"
@@ -30,6 +32,12 @@ type follower struct {
 
 	onlooker bool         // the work is another process's, and Ctrl-C leaves it running
 	latest   view.Session // fetched only for someone who is watching
+	since    time.Time
+	onItem   func(view.Item)
+
+	streams   bool // replies are printed as they are written
+	stream    stream
+	lastReply int // its position
 }
 
 // work starts work on a session, or on a new one if id is "", and stays with it
@@ -97,31 +105,40 @@ func (f *follower) follow(ctx context.Context, done <-chan struct{}) error {
 	if !f.onlooker {
 		outliveTerminal()
 	}
-	began, ticker := time.Now(), time.NewTicker(progressEvery)
+	ticker := time.NewTicker(progressEvery)
 	defer ticker.Stop()
-	defer f.err.status.erase()
+	f.since = time.Now()
+	listens := interactive() && !f.asker.deaf && done != nil
+	if listens {
+		f.err.screen.takeKeys(nil)
+	}
+	defer func() {
+		if unsent := f.err.screen.release(); unsent != "" {
+			f.err.block("Not sent: ", unsent)
+		}
+	}()
 	for done != nil {
 		var err error
-		var lines <-chan string
-		if f.asker.shown != nil {
-			lines = typedLines()
+		var keys <-chan []byte
+		if listens {
+			keys = typedKeys()
 		}
 		select {
 		case <-done:
-			return nil
+			// A message may have come just too late, and begun another run.
+			done = f.engine.Sessions.Done(f.id)
 		case <-ctx.Done():
 			return f.interrupt(ctx)
-		case line, open := <-lines:
-			if !open && interactive() && inputFailure == nil { // Ctrl-D
-				return f.interrupt(ctx)
-			}
+		case sent, open := <-keys:
 			if !open { // the terminal has gone; any other can answer
-				f.asker = asker{deaf: true}
+				f.asker, listens = asker{deaf: true}, false
 				continue
 			}
-			err = f.asker.answer(ctx, f.engine, f.err, line)
-			if err == nil && f.asker.shown == nil {
-				err = f.present(ctx)
+			for _, e := range f.entries(sent) {
+				if e.kind == pressedCtrlC || e.kind == pressedCtrlD && f.asker.shown != nil {
+					return f.interrupt(ctx)
+				}
+				err = errors.Join(err, f.take(ctx, e.text))
 			}
 		case <-ticker.C:
 			err = f.progress(ctx)
@@ -129,11 +146,46 @@ func (f *follower) follow(ctx context.Context, done <-chan struct{}) error {
 		if err != nil {
 			return err
 		}
-		if f.asker.shown == nil { // or it would overwrite the question
-			f.err.status.draw(standing(f.latest, time.Since(began)))
-		}
+		f.draw(true)
 	}
 	return nil
+}
+
+// take answers the question that is shown, or steers the work.
+func (f *follower) take(ctx context.Context, line string) error {
+	if f.asker.takes(line) {
+		return f.answer(ctx, line)
+	}
+	if strings.TrimSpace(line) == "" {
+		return nil
+	}
+	if _, err := f.engine.Sessions.Send(ctx, f.id, sessions.Message{Text: line}); err != nil {
+		f.err.block("Not sent: ", line)
+		f.err.in(red).block("", err.Error())
+	}
+	return nil
+}
+
+func (f *follower) answer(ctx context.Context, line string) error {
+	if f.err.screen.editor != nil { // which has erased it
+		f.err.in(faint).printf("%s%s\n", inputMark, line)
+	}
+	if err := f.asker.answer(ctx, f.engine, f.err, line); err != nil || f.asker.shown != nil {
+		return err
+	}
+	return f.present(ctx)
+}
+
+func (f *follower) draw(working bool) {
+	s := f.err.screen
+	if f.asker.shown != nil && s.editor == nil { // or it would overwrite the question
+		return
+	}
+	s.setStatus("")
+	if working {
+		s.setStatus(standing(f.latest, time.Since(f.since)))
+	}
+	s.draw()
 }
 
 // watch follows a session that another process may be running, until that ends.
@@ -158,16 +210,21 @@ func (f *follower) interrupt(ctx context.Context) error {
 }
 
 func (f *follower) progress(ctx context.Context) error {
-	watched := interactive() || f.err.status.screen != nil
-	if err := f.printActivity(ctx); err != nil || !watched || f.seen <= f.latest.Seq {
+	if err := f.printActivity(ctx); err != nil {
 		return err
+	}
+	if f.streams {
+		f.streamDraft()
+	}
+	if watched := f.streams || interactive() || f.err.screen.file != nil; !watched || f.seen <= f.latest.Seq {
+		return nil
 	}
 	return f.present(ctx)
 }
 
 func (f *follower) present(ctx context.Context) (err error) {
 	f.latest, err = f.engine.Sessions.Get(ctx, f.id)
-	if err != nil || !interactive() {
+	if err != nil || !interactive() && !f.streams {
 		return err
 	}
 	err = f.printActivity(ctx) // what led to a question comes before it
@@ -178,6 +235,12 @@ func (f *follower) present(ctx context.Context) (err error) {
 func (f *follower) printActivity(ctx context.Context) error {
 	return eachItem(ctx, f.engine, f.id, &f.seen, func(item view.Item) {
 		f.isGoal = f.isGoal || item.Kind == view.RoundItem || item.Action == goal.Create
+		if f.onItem != nil {
+			f.onItem(item)
+		}
+		if f.streams && item.Kind == view.AssistantItem {
+			item.Text = f.unstreamed(item)
+		}
 		if f.only != "" && item.Kind != f.only {
 			return
 		}

@@ -90,18 +90,23 @@ func (p *program) goalStart() *cobra.Command {
 	var w runner.Work
 	var apart, fromPlan bool
 	var tries int
+	var objective *textInput
+	var choose func(context.Context, *engine.Engine) error
 	var terms func() goal.Terms
 	objectiveOrPlan := func(cmd *cobra.Command, args []string) error {
-		if fromPlan && (id == "" || len(args) > 0 || apart) {
+		if fromPlan && (id == "" && !cmd.Flags().Changed("continue") || len(args) > 0 || objective.file != "" || apart) {
 			return errors.New("--from-plan takes a --session, and no OBJECTIVE or --worktree.")
 		} else if fromPlan {
 			return nil
 		}
-		return one("OBJECTIVE")(cmd, args)
+		return objective.accepts(cmd, args)
 	}
 	var cmd *cobra.Command
 	cmd = p.workCommand("start [--check CMD]... OBJECTIVE", "Work on an objective until its checks pass", objectiveOrPlan,
 		func(ctx context.Context, e *engine.Engine, args []string) error {
+			if err := choose(ctx, e); err != nil {
+				return err
+			}
 			if fromPlan {
 				return p.work(ctx, e, id, true, func() (view.Session, error) {
 					return e.Goals.FromPlan(ctx, id, goals.AdoptPlanInput{
@@ -110,7 +115,11 @@ func (p *program) goalStart() *cobra.Command {
 				})
 			}
 			in := goals.NewGoal{Work: here(w, id), Terms: terms(), Worktree: given(cmd, "worktree", &apart)}
-			in.Objective = &args[0]
+			text, err := objective.read(args, false, p.err)
+			if err != nil {
+				return err
+			}
+			in.Objective = &text
 			if tries != 1 {
 				return p.startAttempts(ctx, e, attempts.NewAttempts{Work: in.Work, Terms: in.Terms, Attempts: tries})
 			}
@@ -122,13 +131,13 @@ func (p *program) goalStart() *cobra.Command {
 				return v, err
 			})
 		})
-	cmd.Flags().StringVar((*string)(&id), "session", "", "set the goal in the session with this `ID`, not in a new one")
+	choose, objective = sessionFlags(cmd, &id, &w), textFlag(cmd, "OBJECTIVE", goal.MaxObjective)
 	cmd.Flags().BoolVar(&fromPlan, "from-plan", false,
 		"take the objective from the answer that a read-only --session has just given")
 	cmd.Flags().BoolVar(&apart, "worktree", false,
 		"work in a private copy of the folder, apart from your files (default: if another agent is at work there)")
 	cmd.Flags().IntVar(&tries, "attempts", 1, "work on it `N` times apart, under one budget, and take the best")
-	cmd.MarkFlagsMutuallyExclusive("attempts", "session")
+	cmd.MarkFlagsMutuallyExclusive("attempts", "session", "continue")
 	terms = termsFlags(cmd)
 	p.requireProofFlag(cmd)
 	workFlags(cmd, &w)

@@ -1,42 +1,76 @@
 package cli
 
 import (
-	"bufio"
 	"context"
-	"io"
 	"os"
 	"strings"
 	"sync"
-
-	"belay/internal/base/bytesize"
-	"belay/internal/base/fault"
-	"belay/internal/base/userfile"
+	"time"
 )
 
-// inputFailure is why typedLines was closed, if not at the end of input.
-var inputFailure error
-
-// typedLines returns the lines of standard input. Nothing is read before its first call.
-var typedLines = sync.OnceValue(func() <-chan string {
-	lines := make(chan string)
+// typedKeys returns what comes on standard input: from a raw terminal as it is typed, and else
+// a line at a time. Nothing is read before its first call. It is closed when input ends.
+var typedKeys = sync.OnceValue(func() <-chan []byte {
+	keys := make(chan []byte)
+	read := func() ([]byte, error) { return standardInput().ReadBytes('\n') }
+	if stdinIsTerminal() {
+		read = readTerminal
+	}
 	go func() {
-		defer close(lines)
-		scanner := bufio.NewScanner(os.Stdin)
-		for scanner.Scan() {
-			lines <- scanner.Text()
+		defer close(keys)
+		for {
+			sent, err := read()
+			if len(sent) > 0 {
+				keys <- sent
+			}
+			if err != nil {
+				return
+			}
 		}
-		inputFailure = scanner.Err()
 	}()
-	return lines
+	return keys
 })
 
-// nextLine waits for a line. None is given after Ctrl-C or Ctrl-D.
+// readTerminal waits while the shell has the terminal for another program.
+func readTerminal() ([]byte, error) {
+	sent := make([]byte, 4096)
+	count, err := os.Stdin.Read(sent)
+	if err != nil && !inForeground(os.Stdin) {
+		time.Sleep(progressEvery)
+		return nil, nil
+	}
+	return sent[:count], err
+}
+
+// entries turns what was sent into what the user has done.
+func (p *program) entries(sent []byte) (entries []entry) {
+	s := p.err.screen
+	if s.editor == nil {
+		return []entry{{typedText, strings.TrimRight(string(sent), "\r\n")}}
+	}
+	for _, e := range s.editor.feed(sent) {
+		switch e.kind {
+		case pressedCtrlZ:
+			s.erase()
+			s.setRaw(false)
+			suspendJob()
+		case pressedCtrlL:
+			s.clear()
+		case typedText, pressedCtrlC, pressedCtrlD:
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
+
+// nextLine waits for a line, while the screen takes no keys. None is given after Ctrl-C or Ctrl-D.
 func nextLine(ctx context.Context) (line string, given bool) {
 	select {
-	case line, given = <-typedLines():
+	case sent, open := <-typedKeys():
+		return strings.TrimRight(string(sent), "\r\n"), open
 	case <-ctx.Done():
+		return "", false
 	}
-	return line, given
 }
 
 // agrees asks the person at the terminal. Enter alone gives the usual answer.
@@ -49,22 +83,4 @@ func (p *program) agrees(ctx context.Context, question string, usual bool) bool 
 	line, given := nextLine(ctx)
 	answer := strings.ToLower(strings.TrimSpace(line))
 	return given && (answer == "y" || answer == "yes" || answer == "" && usual)
-}
-
-// readText returns a text file's content or, for the name "-", standard input.
-func readText(name string, most int64) (string, error) {
-	if name != "-" {
-		if _, err := os.Stat(name); err != nil {
-			return "", fault.New(fault.NotFound, "There is no file %s.", name)
-		}
-		return userfile.Text(name, most)
-	}
-	data, err := io.ReadAll(io.LimitReader(os.Stdin, most+1))
-	if err != nil {
-		return "", err
-	}
-	if int64(len(data)) > most {
-		return "", fault.New(fault.Invalid, "Standard input holds more than the limit of %s.", bytesize.Size(most))
-	}
-	return userfile.Decode("Standard input", data)
 }

@@ -136,7 +136,10 @@ func (t terminal) asks(q view.Question) {
 		t.block("    ", approval.Subject)
 	default:
 		t.in(yellow).printf("%s asks to %s %s:\n", who, askedTo[approval.Effect], approval.Subject)
-		t.block("    ", approval.Diff+approval.Arguments)
+		t.block("    ", approval.Arguments)
+		for line := range strings.Lines(approval.Diff) {
+			t.in(map[byte]style{'+': green, '-': red}[line[0]]).block("    ", line)
+		}
 	}
 	t.block("", q.Approval.Reason)
 }

@@ -43,30 +43,39 @@ func (p *program) runCommand() *cobra.Command {
 	var w runner.Work
 	var wait bool
 	var attach []string
+	var prompt *textInput
+	var choose func(context.Context, *engine.Engine) error
 	promptUnlessContinuing := func(cmd *cobra.Command, args []string) error {
-		if id != "" && len(args)+len(attach) == 0 {
+		if (id != "" || cmd.Flags().Changed("continue")) && len(args)+len(attach) == 0 {
 			return nil
 		}
-		return one("PROMPT")(cmd, args)
+		return prompt.accepts(cmd, args)
 	}
-	cmd := p.workCommand("run [--session ID] PROMPT", "Send the agent a message, with no goal", promptUnlessContinuing,
-		func(ctx context.Context, e *engine.Engine, args []string) error {
+	cmd := p.workCommand("run [--session ID | --continue] PROMPT", "Send the agent a message, with no goal",
+		promptUnlessContinuing, func(ctx context.Context, e *engine.Engine, args []string) error {
+			if err := choose(ctx, e); err != nil {
+				return err
+			}
 			attachments, err := sessions.ReadAttachments(attach)
 			if err != nil {
 				return err
 			}
+			text, err := prompt.read(args, id != "" && len(args) == 0 && prompt.file == "", p.err)
+			if err != nil {
+				return err
+			}
 			return p.work(ctx, e, id, false, func() (view.Session, error) {
-				if len(args) == 0 {
+				if text == "" && len(args)+len(attachments) == 0 {
 					return e.Sessions.Continue(ctx, id, w)
 				}
 				return e.Sessions.Send(ctx, id, sessions.Message{
-					Work: here(w, id), Text: args[0], Wait: wait, Attachments: attachments,
+					Work: here(w, id), Text: text, Wait: wait, Attachments: attachments,
 				})
 			})
 		})
 	cmd.Long = "Send the agent a message, and print its answer.\n" +
 		"With --session and no PROMPT, go on after a crash, a failure or an answered question."
-	cmd.Flags().StringVar((*string)(&id), "session", "", "go on in the session with this `ID`")
+	choose, prompt = sessionFlags(cmd, &id, &w), textFlag(cmd, "PROMPT", sessions.MaxMessage)
 	cmd.Flags().BoolVar(&wait, "wait", false,
 		"if the session is running, queue the message for the next turn instead of steering this one")
 	cmd.Flags().StringArrayVar(&attach, "attach", nil,

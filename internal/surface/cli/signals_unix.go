@@ -8,6 +8,8 @@ import (
 	"os/signal"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"belay/internal/base/diag"
 	"belay/internal/base/suspend"
 )
@@ -49,4 +51,20 @@ func stopUntilContinued() {
 	if syscall.Kill(os.Getpid(), syscall.SIGSTOP) == nil {
 		<-continued // this thread may run on for a moment after the call
 	}
+}
+
+// suspendJob is Ctrl-Z in a raw terminal, which sends no signal. It returns once the job goes on.
+func suspendJob() {
+	continued := make(chan os.Signal, 1)
+	signal.Notify(continued, syscall.SIGCONT)
+	defer signal.Stop(continued)
+	if !signal.Ignored(syscall.SIGTSTP) && syscall.Kill(0, syscall.SIGTSTP) == nil {
+		<-continued
+	}
+}
+
+// inForeground is false while the shell has a terminal for another program.
+func inForeground(terminal *os.File) bool {
+	group, err := unix.IoctlGetInt(int(terminal.Fd()), unix.TIOCGPGRP)
+	return err != nil || group == syscall.Getpgrp()
 }

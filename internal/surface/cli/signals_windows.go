@@ -9,3 +9,7 @@ const underNohup = false
 
 // suspendSafely has nothing to do: Windows has no Ctrl-Z.
 func suspendSafely() {}
+
+func suspendJob() {}
+
+func inForeground(*os.File) bool { return true }

@@ -13,9 +13,9 @@ import (
 // terminal prints text that may come from a model, a tool or a file.
 type terminal struct {
 	w       io.Writer
-	colours bool        // it shows them, and the user has not declined them
-	style   style       // of what is printed
-	status  *statusLine // shared by the streams, since they share the screen
+	colours bool    // it shows them, and the user has not declined them
+	style   style   // of what is printed
+	screen  *screen // shared by the streams
 }
 
 // style is the parameter of the sequence that selects it. A colour always comes
@@ -32,12 +32,12 @@ const (
 )
 
 func standardStreams() (out, err terminal) {
-	status, wanted := &statusLine{}, os.Getenv("NO_COLOR") == ""
+	shared, wanted := &screen{}, os.Getenv("NO_COLOR") == ""
 	if takesSequences(os.Stderr) {
-		status.screen = os.Stderr
+		shared.file = os.Stderr
 	}
-	return terminal{w: os.Stdout, colours: wanted && takesSequences(os.Stdout), status: status},
-		terminal{w: os.Stderr, colours: wanted && status.screen != nil, status: status}
+	return terminal{w: os.Stdout, colours: wanted && takesSequences(os.Stdout), screen: shared},
+		terminal{w: os.Stderr, colours: wanted && shared.file != nil, screen: shared}
 }
 
 func takesSequences(file *os.File) bool {
@@ -58,8 +58,23 @@ func (t terminal) printf(format string, args ...any) {
 		body := strings.TrimRight(text, "\n")
 		text = "\x1b[" + string(t.style) + "m" + body + "\x1b[0m" + text[len(body):]
 	}
-	t.status.erase()
+	if text == "" {
+		return
+	}
+	t.screen.erase()
+	if t.screen.before != nil { // a raw terminal does not return to the margin by itself
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
 	fmt.Fprint(t.w, text)
+}
+
+// prompt prints a question, to be answered after it or in the screen's last row.
+func (t terminal) prompt(format string, args ...any) {
+	if t.screen.editor != nil {
+		t.printf(format+"\n", args...)
+	} else {
+		t.printf(format+" > ", args...)
+	}
 }
 
 func harmless(text string) string {

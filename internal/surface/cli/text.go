@@ -9,6 +9,7 @@ import (
 	"belay/internal/core/goal"
 	"belay/internal/core/listing"
 	"belay/internal/core/permission"
+	"belay/internal/service/sessions"
 	"belay/internal/service/view"
 )
 
@@ -40,7 +41,7 @@ func spaced[T ~string](code T) string { return strings.ReplaceAll(string(code), 
 func (t terminal) item(item view.Item) {
 	switch item.Kind {
 	case view.UserItem:
-		t.in(bold).block("> ", item.Text)
+		t.in(bold).block(inputMark, sessions.WithoutAttachments(item.Text))
 	case view.AssistantItem:
 		t.block("", item.Text)
 	case view.RoundItem:
