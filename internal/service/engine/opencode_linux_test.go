@@ -103,7 +103,7 @@ func TestOpencodeIsDrivenToAProvenGoal(t *testing.T) {
 	w.remember("Tabs, always.")
 
 	id := w.ok(w.Goals.Start(t.Context(), "", goals.NewGoal{
-		Work:  runner.Work{Workspace: w.dir, Model: "acp:opencode", Permissions: permission.Auto},
+		Work:  runner.Work{Workspace: w.dir, Model: "acp:opencode", Permissions: permission.Ask},
 		Terms: goal.Terms{Objective: new("Fix a"), Checks: &[]string{"grep -q fixed a"}},
 	})).SessionID
 	assert.Equal(t, "echo fixed > a", w.decide(id, question.Once).Subject)

@@ -87,7 +87,9 @@ func TestAPoolPassesWorkFromAnAgentToAModelAndBack(t *testing.T) {
 func TestALimitOnTokensEndsAnOutsideAgentsTurn(t *testing.T) {
 	w := newWorld(t)
 	context := func(size int) acptest.Step {
-		return acptest.Step{Update: fmt.Appendf(nil, `{"sessionUpdate": "usage_update", "used": %d, "size": 9000}`, size)}
+		return acptest.Step{
+			Update: fmt.Appendf(nil, `{"sessionUpdate": "usage_update", "used": %d, "size": 9000}`, size),
+		}
 	}
 	w.outside(acptest.Script{Prompts: []steps{
 		{context(2000), {Run: "echo 1"}, context(3500), {Run: "echo 2"}, {Hang: true}},

@@ -142,7 +142,10 @@ func TestRealAgentsHandOverAtAUsageLimitAndThenWaitForTheFirstReset(t *testing.T
 		claudeRuns("echo half > a; no_proxy= NO_PROXY= " + fmt.Sprintf(fetch, claude.url, "reached")), claudeLimit,
 	})
 	codex.script([]llmtest.Turn{
-		codexRuns(fmt.Sprintf(fetch, codex.url, "reached")), llmtest.Fail(429, fmt.Sprintf(codexLimit, codexReset.Unix())),
+		codexRuns(
+			fmt.Sprintf(fetch, codex.url, "reached"),
+		),
+		llmtest.Fail(429, fmt.Sprintf(codexLimit, codexReset.Unix())),
 	})
 	id := claude.startGoal("pool:both", false)
 	var s session.State

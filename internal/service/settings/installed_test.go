@@ -21,7 +21,8 @@ func TestAnInstalledAgentIsOfferedWithWhatItLacks(t *testing.T) {
 	cfg := config.Defaults()
 	cfg.Agents = map[string]config.Agent{"claude": {Env: map[string]string{"PATH": programs}}}
 	assert.Contains(t, FindAgents(t.Context(), cfg).Agents, InstalledAgent{
-		Name: "acp:claude", Title: "Claude Code",
+		Name:    "acp:claude",
+		Title:   "Claude Code",
 		Problem: "Claude Code needs Node.js 22 or later, with npx, and v20.1.0 is on PATH. Install a newer one.",
 		Warning: "Install socat for Claude Code's sandbox. Until then, in the auto mode its commands need your approval.",
 	})

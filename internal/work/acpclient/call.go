@@ -23,8 +23,8 @@ type callChange struct {
 	Meta                callMeta `json:"_meta"`
 }
 
-func (c callChange) ended() bool {
-	return c.Status == "completed" || c.Status == "failed" || c.Status == "cancelled"
+func (s callChange) ended() bool {
+	return s.Status == "completed" || s.Status == "failed" || s.Status == "cancelled"
 }
 
 // callMeta is how the adapters of Claude Code and Codex say which tool is called,

@@ -62,5 +62,9 @@ func codexVariables(settings []string, adapter string, env process.Environment) 
 	target, _ := filepath.EvalSymlinks(adapter)
 	beside := []string{filepath.Join(target, "../../node_modules/.bin"), filepath.Join(target, "../../../../.bin")}
 	codex := cmp.Or(env.Get("CODEX_PATH"), findIn(beside, "codex"), "codex")
-	return []string{"CODEX_PATH=" + self, codexVariable + "=" + codex, codexSettingsVariable + "=" + string(encoded)}, err
+	return []string{
+		"CODEX_PATH=" + self,
+		codexVariable + "=" + codex,
+		codexSettingsVariable + "=" + string(encoded),
+	}, err
 }

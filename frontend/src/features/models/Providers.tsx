@@ -3,7 +3,7 @@ import type { Provider, Setup } from "../../api/types";
 import { Button } from "../../ui/Button";
 import { Card } from "../../ui/Card";
 import { Dialog, DialogActions } from "../../ui/Dialog";
-import { agentChoice } from "./agents";
+import { usesAgents } from "./agents";
 import { ProviderEntry } from "./ProviderEntry";
 import { ProviderForm } from "./ProviderForm";
 
@@ -14,7 +14,7 @@ export function Providers({ setup }: { setup: Setup }) {
     <Card title="Providers" aside={<Button onClick={() => setForm({})}>Add a provider</Button>}>
       {setup.providers.length === 0 && (
         <p className="dim">
-          {setup.has_provider && !agentChoice(setup, setup.model)
+          {setup.has_provider && !usesAgents(setup, setup.model)
             ? "Belay uses the provider named in its environment until you add one."
             : "None yet. Belay needs one, or an outside agent, to work with a real model."}
         </p>
