@@ -184,5 +184,11 @@ func TermsOf(g Goal) Terms {
 	if !g.Exists() {
 		return Terms{}
 	}
-	return Terms{TestsMayChange: &g.TestsMayChange, Class: g.Budget.Class, Rounds: &g.Budget.Allotment.Rounds}.inheriting(g)
+	return Terms{
+		TestsMayChange: &g.TestsMayChange,
+		Class:          g.Budget.Class,
+		Rounds:         &g.Budget.Allotment.Rounds,
+	}.inheriting(
+		g,
+	)
 }

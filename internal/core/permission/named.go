@@ -22,7 +22,8 @@ var (
 // onlyNames reports whether the command does not show what is in the files that it is given.
 func (c command) onlyNames() bool {
 	if c.program() == "git" {
-		return len(c.words) > 1 && gitNameOnly[c.words[1].text] && !c.hasOption("X", "exclude-from", "pathspec-from-file")
+		return len(c.words) > 1 && gitNameOnly[c.words[1].text] &&
+			!c.hasOption("X", "exclude-from", "pathspec-from-file")
 	}
 	return nameOnly[c.program()] && !c.hasOption("", "files0-from")
 }

@@ -21,7 +21,12 @@ type PutOff struct {
 }
 
 func (p *Progress) keepPutOff(q question.Question) {
-	call := PutOff{Question: q.ID, Tool: q.Approval.Tool, Subject: TitleOf(q.Approval.Subject), Reason: q.Approval.Reason}
+	call := PutOff{
+		Question: q.ID,
+		Tool:     q.Approval.Tool,
+		Subject:  TitleOf(q.Approval.Subject),
+		Reason:   q.Approval.Reason,
+	}
 	if q.Answer != nil {
 		call.Decision = q.Answer.Decision
 	}

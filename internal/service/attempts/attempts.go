@@ -110,7 +110,11 @@ func (o Attempts) Start(ctx context.Context, in NewAttempts) (AttemptSet, error)
 		set.Sessions = append(set.Sessions, string(session.NewID()))
 	}
 	request := runner.Request{
-		Work: in.Work, CarriesGoal: true, InWorktree: true, From: from, Shared: agent.NewSharedBudget("the attempts", limits),
+		Work:        in.Work,
+		CarriesGoal: true,
+		InWorktree:  true,
+		From:        from,
+		Shared:      agent.NewSharedBudget("the attempts", limits),
 		Change: func(s session.State) ([]event.Payload, error) {
 			created, err := create(s)
 			return append(created, set), err
@@ -125,7 +129,11 @@ func (o Attempts) Start(ctx context.Context, in NewAttempts) (AttemptSet, error)
 		if _, err := o.use.Runner.Start(ctx, request); err != nil {
 			for _, begun := range set.Sessions[:i] {
 				_, stopErr := o.use.Runner.Stop(session.ID(begun), runner.Pause(0))
-				err = errors.Join(err, stopErr, o.use.Checkpoints.PutAway(context.WithoutCancel(ctx), session.ID(begun)))
+				err = errors.Join(
+					err,
+					stopErr,
+					o.use.Checkpoints.PutAway(context.WithoutCancel(ctx), session.ID(begun)),
+				)
 			}
 			return AttemptSet{}, err
 		}

@@ -30,7 +30,7 @@ func (r *run) carry(ctx context.Context, item backlog.Item, first step) error {
 		err = r.resume(ctx, item)
 	case finish, nothing:
 	}
-	if errors.Is(err, errChanged) || err != nil && ctx.Err() != nil {
+	if errors.Is(err, errChanged) || err != nil && isStopped(ctx) {
 		return nil
 	}
 	if err != nil {
@@ -43,7 +43,7 @@ func (r *run) carry(ctx context.Context, item backlog.Item, first step) error {
 	r.use.Runner.Await(ctx, item.Session, "The backlog was stopped. Running it again goes on with this goal.")
 	s, _, _ := r.sessionOf(item)
 	switch {
-	case ctx.Err() != nil:
+	case isStopped(ctx):
 	case s.Goal.Phase == goal.Complete:
 		r.finish(ctx, item, s)
 	case s.Goal.Reason != nil && s.Goal.Reason.Code == goal.ProviderFailed:
@@ -52,14 +52,19 @@ func (r *run) carry(ctx context.Context, item backlog.Item, first step) error {
 	return nil
 }
 
+func isStopped(ctx context.Context) bool { return ctx.Err() != nil }
+
 // note changes an item, unless the user has removed it or sent it back meanwhile.
 func (r *run) note(item backlog.Item, change func(*backlog.Item)) {
-	diag.Dropped("recording a backlog's item", r.use.Store.ChangeItem(r.project, item.ID, func(stored *backlog.Item) error {
-		if stored.Session == item.Session {
-			change(stored)
-		}
-		return nil
-	}))
+	diag.Dropped(
+		"recording a backlog's item",
+		r.use.Store.ChangeItem(r.project, item.ID, func(stored *backlog.Item) error {
+			if stored.Session == item.Session {
+				change(stored)
+			}
+			return nil
+		}),
+	)
 }
 
 func (r *run) begin(ctx context.Context, item backlog.Item) error {

@@ -157,7 +157,7 @@ func (o Backlogs) Edit(ctx context.Context, id backlog.ID, in ItemEdit) (view.Ba
 		if item.Begun() && (in.Terms != goal.Terms{} || in.After != nil) {
 			return nil, fault.New(fault.Conflict, "That goal has begun. Edit it in its session, or send it back.")
 		}
-		item.Terms, item.After = in.Terms.Over(item.Terms), *cmp.Or(in.After, &item.After)
+		item.Terms, item.After = in.Over(item.Terms), *cmp.Or(in.After, &item.After)
 		if err := validate(item.Terms); err != nil {
 			return nil, err
 		}

@@ -36,7 +36,11 @@ func (r *run) loop(ctx context.Context) (halted error) {
 			if o.failure == nil {
 				r.failures = 0
 			} else if r.failures >= maxFailures && halted == nil {
-				halted = fmt.Errorf("It stopped after %d goals in a row had failed. The last: %w", r.failures, o.failure)
+				halted = fmt.Errorf(
+					"It stopped after %d goals in a row had failed. The last: %w",
+					r.failures,
+					o.failure,
+				)
 			}
 		case <-time.After(lookEvery):
 		}

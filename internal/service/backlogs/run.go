@@ -155,12 +155,15 @@ func (r *run) toEnd(ctx context.Context) (problem error) {
 	}
 	stop()
 	watching.Wait()
-	diag.Dropped("recording the end of a backlog's run", r.use.Store.ChangeBacklogRun(r.project, func(run *backlog.Run) {
-		run.Ended, run.Stopping, run.Checking = time.Now().UTC(), false, false
-		if err != nil {
-			run.Problem = err.Error()
-		}
-	}))
+	diag.Dropped(
+		"recording the end of a backlog's run",
+		r.use.Store.ChangeBacklogRun(r.project, func(run *backlog.Run) {
+			run.Ended, run.Stopping, run.Checking = time.Now().UTC(), false, false
+			if err != nil {
+				run.Problem = err.Error()
+			}
+		}),
+	)
 	return err
 }
 

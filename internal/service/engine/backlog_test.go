@@ -47,7 +47,8 @@ func obedient(out http.ResponseWriter, r *llmtest.Request) {
 	case last.Role == "tool" || strings.Contains(last.Content, "Round 2 of") && !strings.Contains(told, "Again."):
 		claim(out, r)
 	case strings.Contains(told, "Again."):
-		shell(ordered.FindStringSubmatch(told[strings.Index(told, "Again."):])[1])(out, r)
+		_, note, _ := strings.Cut(told, "Again.")
+		shell(ordered.FindStringSubmatch(note)[1])(out, r)
 	default:
 		shell(commands[len(commands)-1][1])(out, r)
 	}
@@ -173,7 +174,11 @@ func TestAStoppedBacklogGoesOnWhereItWasAndOnlyOneProcessRunsIt(t *testing.T) {
 	require.NoError(t, err)
 	w.AwaitRest(t.Context())
 	_, stopped := other.backlog()
-	assert.Equal(t, []listing.Status{listing.Paused, view.Queued}, []listing.Status{stopped[id].Status, stopped[later].Status})
+	assert.Equal(
+		t,
+		[]listing.Status{listing.Paused, view.Queued},
+		[]listing.Status{stopped[id].Status, stopped[later].Status},
+	)
 
 	_, items := other.runBacklog(backlogs.RunOrder{})
 	assert.Equal(t, stopped[id].SessionID, items[id].SessionID)

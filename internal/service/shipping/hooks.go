@@ -45,7 +45,7 @@ func (p *plan) findChangedHooks(ctx context.Context) (changed []string) {
 func (p *plan) packageCommands(in snapshot.ID, name string) string {
 	file, _ := p.files.Read(in, name) // one that cannot be read has none
 	var parts map[string]json.RawMessage
-	_ = json.Unmarshal([]byte(text.Decode(file.Data)), &parts)
+	_ = json.Unmarshal(text.Decode(file.Data), &parts)
 	var commands strings.Builder
 	for _, key := range []string{"scripts", "lint-staged", "nano-staged", "simple-git-hooks", "husky"} {
 		commands.Write(parts[key])

@@ -226,10 +226,13 @@ func (p *plan) message() string {
 // refusal says what keeps the plan from being carried out.
 func (p *plan) refusal(ctx context.Context) error {
 	if len(p.conflicts) > 0 {
-		return fault.New(fault.Conflict,
+		return fault.New(
+			fault.Conflict,
 			"The work conflicts with %s in %s. Either that branch has moved, or the work builds on changes of yours that "+
 				"are not committed. Commit those, or let the agent resolve it.",
-			cmp.Or(p.base, "its base"), view.ListConflicts(p.conflicts))
+			cmp.Or(p.base, "its base"),
+			view.ListConflicts(p.conflicts),
+		)
 	}
 	if len(p.changedHooks) > 0 && p.order.Hooks == "" && !p.order.Unattended {
 		return fault.New(fault.Conflict,

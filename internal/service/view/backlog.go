@@ -68,8 +68,9 @@ type BacklogItem struct {
 }
 
 // CanLand reports whether it has a proven branch that the base lacks.
-func (i BacklogItem) CanLand() bool {
-	return i.Branch != "" && !i.Landed && i.Status == listing.Complete && i.Verdict != nil && *i.Verdict == goal.Proven
+func (row BacklogItem) CanLand() bool {
+	isProven := row.Status == listing.Complete && row.Verdict != nil && *row.Verdict == goal.Proven
+	return isProven && row.Branch != "" && !row.Landed
 }
 
 // BacklogFacts are all that a Backlog is made from.
@@ -93,8 +94,16 @@ type ItemFacts struct {
 // OfQueuedItem presents an item that has not begun.
 func OfQueuedItem(item backlog.Item) BacklogItem {
 	return BacklogItem{
-		ID: item.ID, Title: item.Title(), Objective: *item.Terms.Objective, Terms: item.Terms, After: item.After,
-		Note: item.Note, Status: Queued, Detail: "not begun", Needs: item.Problem, Actions: []ItemAction{"edit", "remove"},
+		ID:        item.ID,
+		Title:     item.Title(),
+		Objective: *item.Terms.Objective,
+		Terms:     item.Terms,
+		After:     item.After,
+		Note:      item.Note,
+		Status:    Queued,
+		Detail:    "not begun",
+		Needs:     item.Problem,
+		Actions:   []ItemAction{"edit", "remove"},
 	}
 }
 
@@ -168,11 +177,12 @@ func (row *BacklogItem) addSession(item ItemFacts) {
 		}
 	}
 	row.Actions = []ItemAction{"review"}
-	if item.Running {
+	switch {
+	case item.Running:
 		reason = nil
-	} else if row.Changed > 0 && !row.Landed {
+	case row.Changed > 0 && !row.Landed:
 		row.Actions = append(row.Actions, "ship", "send_back", "remove", "discard")
-	} else {
+	default:
 		row.Actions = append(row.Actions, "send_back", "remove", "discard")
 	}
 	switch open := s.Unanswered(); {
@@ -208,7 +218,10 @@ func (v *Backlog) addClashes(byID map[backlog.ID]ItemFacts) {
 			switch {
 			case clash.Item == row.ID && clash.With == "":
 				row.Lands = new(false)
-				row.Needs = "It cannot land on " + cmp.Or(v.Workspace.Branch, "the base") + " as that is now. " + clash.Why
+				row.Needs = "It cannot land on " + cmp.Or(
+					v.Workspace.Branch,
+					"the base",
+				) + " as that is now. " + clash.Why
 			case clash.Item == row.ID:
 				row.Lands, row.Needs = new(false), "It clashes with “"+byID[clash.With].Title()+"”. "+clash.Why
 			case clash.With == row.ID:

@@ -16,9 +16,9 @@ import (
 func (p *program) offerRules(w *runner.Work, checks func() []string) func(*cobra.Command, []string) error {
 	offer := func(ctx context.Context, e *engine.Engine, _ []string) error {
 		query := contexts.RulesQuery{Workspace: cmp.Or(w.Workspace, "."), Permissions: w.Permissions, Checks: checks()}
-		offered, _ := e.Instructions.OfferRules(ctx, query) // starting the work reports a wrong folder
-		if len(offered.Rules) == 0 {
-			return nil
+		offered, err := e.Instructions.OfferRules(ctx, query)
+		if err != nil || len(offered.Rules) == 0 {
+			return err
 		}
 		p.err.printf("There is no sandbox here, so commands that no rule allows are put off until you answer.\n" +
 			"These rules cover the project's own tools, which then run with all your rights:\n")

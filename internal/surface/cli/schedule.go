@@ -69,12 +69,13 @@ func (p *program) scheduleAdd() *cobra.Command {
 			if in.Task.Verify == "" {
 				in.Task.Workspace = cmp.Or(in.Task.Workspace, ".")
 			}
-			if isBacklog {
+			switch {
+			case isBacklog:
 				in.Task.Backlog = &schedule.Backlog{Parallel: parallel, MaxCost: terms().MaxCost}
-			} else if isGoal {
+			case isGoal:
 				in.Task.Goal = &schedule.Goal{Terms: terms(), Worktree: apart}
 				in.Task.Goal.Objective = &args[0]
-			} else if len(args) > 0 {
+			case len(args) > 0:
 				in.Task.Message = args[0]
 			}
 			return p.addSchedule(ctx, e, in)
@@ -173,11 +174,12 @@ func (p *program) removeSchedule(ctx context.Context, e *engine.Engine, args []s
 
 func (t terminal) schedule(v view.Schedule) {
 	kind, next := "message", "no more runs"
-	if v.Task.Goal != nil {
+	switch {
+	case v.Task.Goal != nil:
 		kind = "goal"
-	} else if v.Task.Verify != "" {
+	case v.Task.Verify != "":
 		kind = "checks"
-	} else if v.Task.Backlog != nil {
+	case v.Task.Backlog != nil:
 		kind = "backlog"
 	}
 	if v.Paused {

@@ -36,7 +36,13 @@ func TestABacklogThatIsKilledLosesNoGoalAndStartsNoneTwice(t *testing.T) {
 			if r.Last().Role == "tool" && !strings.Contains(r.Last().Content, "Interrupted") {
 				claim(w, r)
 			} else {
-				llmtest.Call("shell", map[string]string{"command": "touch " + string(named.FindSubmatch(r.Raw)[1])})(w, r)
+				llmtest.Call(
+					"shell",
+					map[string]string{"command": "touch " + string(named.FindSubmatch(r.Raw)[1])},
+				)(
+					w,
+					r,
+				)
 			}
 		})
 	}
