@@ -11,7 +11,7 @@ import (
 )
 
 // entryVersion changes with the fold, and with Entry or what a summary says.
-const entryVersion = session.Version*100 + 1
+const entryVersion = session.Version*100 + 2
 
 // Entry is the little that is needed to list a session or to pick it from all.
 // It is cached for each session at rest, and is far cheaper to read than a State.

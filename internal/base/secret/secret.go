@@ -120,7 +120,7 @@ func (k Keys) Get(provider string) (key string, place Place, err error) {
 	if err != nil {
 		return "", Keyring, fault.New(fault.Storage,
 			"Cannot read the key for %s from the system keyring: %w. "+
-				"Unlock the keyring, or enter the key again with `belay provider add %[1]s`.", provider, err)
+				"Unlock the keyring, or enter the key again. In a terminal: `belay provider add %[1]s`.", provider, err)
 	}
 	return key, Keyring, nil
 }

@@ -19,6 +19,8 @@ type MessageQueued struct {
 	Wait   bool        `json:"wait,omitempty"` // for a turn of its own, instead of steering this one
 	From   Sender      `json:"from,omitempty"`
 	Images []llm.Image `json:"images,omitempty"`
+	// WithGoal means that it holds a goal's attachments. It starts no turn, and joins the first.
+	WithGoal bool `json:"with_goal,omitempty"`
 }
 
 // QueueChange edits, moves or cancels a queued message.

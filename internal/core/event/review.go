@@ -7,6 +7,14 @@ type ReviewAsked struct {
 	payload
 	From string `json:"from"`
 	To   string `json:"to"`
+	// Scope names the span, such as "since the start".
+	Scope string `json:"scope,omitempty"`
+}
+
+// ReviewFix says which findings of the latest review were given to the agent, by their places from 1.
+type ReviewFix struct {
+	payload
+	Findings []int `json:"findings"`
 }
 
 // ReviewPlan says which reviewer is given what.

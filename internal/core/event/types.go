@@ -48,6 +48,7 @@ var types = map[Type]Payload{
 	"plan/change":        Plan{},
 	"question/change":    QuestionChange{},
 	"review/asked":       ReviewAsked{},
+	"review/fix":         ReviewFix{},
 	"review/part":        ReviewPart{},
 	"review/plan":        ReviewPlan{},
 	"router/choice":      Routing{},

@@ -114,6 +114,8 @@ func create(old Goal, c Command) (Goal, error) {
 	switch {
 	case c.By == Model && !c.Prompted:
 		return old, fault.New(fault.Forbidden, "A goal can be created only in answer to a message from the user.")
+	case old.Exists() && old.Phase != Complete && c.By == User:
+		return old, fault.New(fault.Conflict, "This session already has a goal. Edit it, or clear it first.")
 	case old.Exists() && old.Phase != Complete:
 		return old, fault.New(fault.Conflict, "This session already has a goal. The user can edit or clear it.")
 	}

@@ -43,7 +43,7 @@ func StatusOf(s session.State, running bool) Status {
 		return Interrupted
 	case s.Goal.Exists():
 		return Status(s.Goal.Phase)
-	case unbegun(s):
+	case unbegun(s), stoppedWithMessage(s):
 		return Paused
 	case s.Turn.Open && s.Turn.Round == 0, s.Undelivered() != nil, len(s.Queue) > 0:
 		return Interrupted
@@ -54,6 +54,11 @@ func StatusOf(s session.State, running bool) Status {
 
 // unbegun reports whether a session has a message, but nobody has started it.
 func unbegun(s session.State) bool { return s.Run.Model == "" && len(s.Queue) > 0 }
+
+// stoppedWithMessage reports whether the user stopped a chat before it had taken all of its queue.
+func stoppedWithMessage(s session.State) bool {
+	return len(s.Queue) > 0 && !s.Run.Open && !s.Turn.Open && s.Run.Error == nil
+}
 
 // Summary is a session as one line of a list.
 type Summary struct {
@@ -133,13 +138,15 @@ func DetailOf(s session.State, status Status) string {
 	case status == NeedsYou:
 		return "needs approval"
 	case status == Waiting:
-		return WaitingFor(s.Wait)
+		return WaitingFor(s.Wait, s.Updated)
 	case status == Blocked && s.Unanswered() != nil:
 		return "needs approval"
 	case status == Running && s.Unanswered() != nil:
 		return "working, and has a question"
-	case status == Paused && !s.Goal.Exists():
+	case status == Paused && !s.Goal.Exists() && unbegun(s):
 		return "ready to begin"
+	case status == Paused && !s.Goal.Exists():
+		return "stopped, with a message queued"
 	case status == Interrupted:
 		return "interrupted"
 	case status == Running && (s.Run.Kind() == event.ChecksRun || s.Run.Checking && s.Goal.Phase != goal.Active):
@@ -177,9 +184,13 @@ func Standing(g goal.Goal) string {
 	}
 }
 
-// WaitingFor says in a few words what a session waits for.
-func WaitingFor(wait event.Wait) string {
-	switch back := wait.Until.Local().Format("15:04"); {
+// WaitingFor says in a few words what a session waits for, as of some time.
+func WaitingFor(wait event.Wait, asOf time.Time) string {
+	back := wait.Until.Local().Format("15:04")
+	if day := wait.Until.Local().Format("Jan 2"); day != asOf.Local().Format("Jan 2") {
+		back += " on " + day
+	}
+	switch {
 	case wait.Until.IsZero():
 		return "waiting for the model"
 	case wait.Job != "":

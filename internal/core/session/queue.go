@@ -21,6 +21,8 @@ type Queued struct {
 	From   event.Sender `json:"from,omitempty" enum:"schedule,agent" doc:"Absent for the user."`
 	Passed bool         `json:"passed,omitempty" doc:"The hooks have let it through."`
 	Images []llm.Image  `json:"images,omitempty"`
+
+	WithGoal bool `json:"with_goal,omitempty" doc:"It holds the goal's attachments, for its first round."`
 }
 
 // Enqueue returns the event for a message, if the queue has room.
@@ -71,7 +73,8 @@ func (s State) HasSteeringMessage() bool {
 
 // HasPendingInput reports whether there is something to start a turn for.
 func (s State) HasPendingInput() bool {
-	return len(s.Queue) > 0 || s.Undelivered() != nil || (s.hasResults() && s.Goal.Phase != goal.Active)
+	hasMessage := slices.ContainsFunc(s.Queue, func(m Queued) bool { return !m.WithGoal })
+	return hasMessage || s.Undelivered() != nil || (s.hasResults() && s.Goal.Phase != goal.Active)
 }
 
 // HasWakeReason reports whether something has come that is worth ending a wait for.
@@ -90,7 +93,7 @@ func (s *State) applyQueue(payload event.Payload) {
 		if at < 0 || data.From != "" {
 			at = len(s.Queue)
 		}
-		m := Queued{ID: s.Seq, Text: data.Text, Wait: data.Wait, From: data.From}
+		m := Queued{ID: s.Seq, Text: data.Text, Wait: data.Wait, From: data.From, WithGoal: data.WithGoal}
 		for _, image := range data.Images { // without the bytes, as when the log is read
 			m.Images = append(m.Images, llm.Image{MediaType: image.MediaType, Hash: image.Hash})
 		}

@@ -2,11 +2,11 @@ package reasonix
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
+
+	"belay/internal/base/userfile"
 )
 
 const (
@@ -17,18 +17,6 @@ const (
 )
 
 var errTooMany = fmt.Errorf("it has more than %d records", maxRecords)
-
-// decode is json.Unmarshal with errors that name no Go type.
-func decode[T any](data []byte, into *T) error {
-	err := json.Unmarshal(data, into)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s cannot be a JSON %.40s", cmp.Or(wrong.Field, "it"), wrong.Value)
-	}
-	if broken, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("it is not valid JSON at byte %d (%w)", broken.Offset, err)
-	}
-	return err
-}
 
 // eachRecord visits the lines of a log that are not blank. One bad line fails
 // the whole log.
@@ -48,7 +36,7 @@ func eachRecord[T any](data []byte, visit func(T) error) error {
 			return fmt.Errorf("line %d is longer than %d MiB", number, maxLine>>20)
 		}
 		var record T
-		err := decode(line, &record)
+		err := userfile.UnmarshalJSON(line, &record)
 		if err == nil {
 			err = visit(record)
 		}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"belay/internal/base/fault"
+	"belay/internal/base/userfile"
 )
 
 const (
@@ -80,7 +81,7 @@ func readSidecar(path string) (Sidecar, error) {
 		return Sidecar{}, err
 	}
 	var keys map[string]json.RawMessage
-	if err := decode(data, &keys); err != nil {
+	if err := userfile.UnmarshalJSON(data, &keys); err != nil {
 		return Sidecar{}, err
 	}
 	// Every key is optional, so any JSON object would otherwise pass.
@@ -88,7 +89,7 @@ func readSidecar(path string) (Sidecar, error) {
 		return Sidecar{}, errors.New("it has none of a goal sidecar's keys")
 	}
 	var s saved
-	if err := decode(data, &s); err != nil {
+	if err := userfile.UnmarshalJSON(data, &s); err != nil {
 		return Sidecar{}, err
 	}
 	return s.restore()
@@ -232,10 +233,10 @@ func (s saved) delivery() (json.RawMessage, error) {
 		Scope string `json:"scopeID"`
 	}
 	var compact bytes.Buffer
-	if err := decode(s.Checkpoint, &keys); err != nil {
+	if err := userfile.UnmarshalJSON(s.Checkpoint, &keys); err != nil {
 		return nil, fmt.Errorf("deliveryCheckpoint: %w", err)
 	}
-	if err := decode(s.Checkpoint, &owner); err != nil {
+	if err := userfile.UnmarshalJSON(s.Checkpoint, &owner); err != nil {
 		return nil, fmt.Errorf("deliveryCheckpoint: %w", err)
 	}
 	if err := json.Compact(&compact, s.Checkpoint); err != nil {

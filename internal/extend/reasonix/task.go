@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"belay/internal/base/userfile"
 )
 
 // task is the content of an archive.
@@ -66,7 +68,7 @@ type heartbeat struct {
 
 func (t *task) parseSpec(data []byte) error {
 	s := &t.spec
-	if err := decode(data, s); err != nil {
+	if err := userfile.UnmarshalJSON(data, s); err != nil {
 		return err
 	}
 	if max(len(s.Scope), len(s.NonGoals), len(s.Criteria)) > maxRecords {
@@ -93,7 +95,7 @@ func (t *task) parseSpec(data []byte) error {
 
 func (t *task) parseProgress(data []byte) error {
 	p := &t.progress
-	if err := decode(data, p); err != nil {
+	if err := userfile.UnmarshalJSON(data, p); err != nil {
 		return err
 	}
 	return firstBroken(
@@ -108,7 +110,7 @@ func (t *task) parseDirections(data []byte) error {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil
 	}
-	if err := decode(data, &t.directions); err != nil {
+	if err := userfile.UnmarshalJSON(data, &t.directions); err != nil {
 		return err
 	}
 	if len(t.directions) > maxRecords {

@@ -142,9 +142,9 @@ func (c Config) Choose(name string) (Choice, error) {
 func (c Config) withChannels(model string) ([]Member, error) {
 	if !c.HasProvider() {
 		return nil, fault.New(fault.Invalid,
-			"No model provider is set up. Run `belay provider add NAME`, choose one in Belay's window, or set "+
-				"OPENAI_API_KEY, OPENAI_BASE_URL or ANTHROPIC_API_KEY. To use Claude Code or Codex with its own "+
-				"login, pass --model acp:claude or acp:codex.")
+			"No model provider is set up. Choose one in Belay's window, or set "+
+				"OPENAI_API_KEY, OPENAI_BASE_URL or ANTHROPIC_API_KEY. In a terminal: `belay provider add NAME`, or "+
+				"--model acp:claude or acp:codex for Claude Code or Codex with its own login.")
 	}
 	members, err := c.members(model)
 	if err != nil {

@@ -21,6 +21,9 @@ func Resolve(path string) (string, error) {
 	if strings.TrimSpace(path) == "" {
 		return "", fault.New(fault.Invalid, "No folder was given. Choose the folder of your project.")
 	}
+	if _, err := os.Lstat(path); err != nil { // what is pasted often has spaces or quotes round it
+		path = strings.Trim(strings.TrimSpace(path), `"`)
+	}
 	dir, err := filepath.Abs(ExpandHome(path))
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)

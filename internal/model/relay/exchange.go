@@ -117,6 +117,11 @@ func (x *exchange) send(ctx context.Context, m failover.Member, onDelta func(llm
 	}
 	reply, err := x.Open(model).Stream(ctx, onDelta)
 	if x.Images && x.Members[m.Name].blindedBy(err) {
+		if x.OnBlind != nil {
+			if err := x.OnBlind(m.Name); err != nil {
+				return llm.Reply{}, err
+			}
+		}
 		return x.send(ctx, m, onDelta)
 	}
 	return reply, err

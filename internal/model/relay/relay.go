@@ -61,6 +61,8 @@ type Request struct {
 	OnRetry func(Retry) error
 	// BeforeRetry is called after each wait, and can end Ask likewise.
 	BeforeRetry func() error
+	// OnBlind is told of a member whose server has refused an image.
+	OnBlind func(member string) error
 	// OnDeclined is told what was spent on a reply that a content filter stopped.
 	OnDeclined func(Answer) error
 }

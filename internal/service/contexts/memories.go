@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"belay/internal/base/fault"
@@ -133,7 +134,7 @@ func (o Memories) Delete(_ context.Context, id memory.ID, version int) (Forgotte
 		return Forgotten{}, err
 	}
 	holders := map[session.ID]bool{}
-	for _, text := range texts {
+	for _, text := range slices.DeleteFunc(texts, isCommonplace) {
 		found, err := o.store.Containing(text)
 		if err != nil {
 			return Forgotten{}, err
@@ -149,6 +150,12 @@ func (o Memories) Delete(_ context.Context, id memory.ID, version int) (Forgotte
 		}
 	}
 	return gone, err
+}
+
+// isCommonplace reports whether a text is so short that a session may hold it by chance.
+func isCommonplace(text string) bool {
+	text = strings.TrimSpace(text)
+	return len(text) < 6 || len(text) < 12 && !strings.ContainsAny(text, "0123456789")
 }
 
 // MaxImport is the most bytes that a surface reads of an export.

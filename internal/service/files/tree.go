@@ -88,7 +88,7 @@ func (t *treeBuilder) add(ctx context.Context, s session.State, depth int) error
 		Has:   func(id string) bool { return t.files.Has(snapshot.ID(id)) },
 	}
 	for _, node := range view.Nodes(s, listing.Summarise(s, t.store.IsRunning(s)).Status, root, outline, inspect) {
-		node.Depth = depth
+		node.Depth, node.Resumable = depth, node.Forkable && !s.Worktree.Removed
 		t.nodes = append(t.nodes, node)
 		for _, branch := range t.branches[node.ID] {
 			if err := t.add(ctx, branch, depth+1); err != nil {

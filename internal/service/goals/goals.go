@@ -2,14 +2,12 @@
 package goals
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
 	"path/filepath"
 
 	"belay/internal/base/diag"
-	"belay/internal/base/fault"
 	"belay/internal/core/event"
 	"belay/internal/core/goal"
 	"belay/internal/core/listing"
@@ -66,6 +64,8 @@ func UserCommand(action goal.Action, seen IfRevision, terms goal.Terms) store.De
 type NewGoal struct {
 	runner.Work
 	goal.Terms
+	Attachments []sessions.Attachment `json:"attachments,omitempty" doc:"For the first round. Up to 10, of 20 MiB in all."`
+
 	Worktree *bool `json:"worktree,omitempty" doc:"Work in a private copy of the workspace, apart from the user's files. Default, for a new session: if another is running in that folder."`
 }
 
@@ -75,10 +75,23 @@ func (o Goals) Start(ctx context.Context, id session.ID, in NewGoal) (view.Sessi
 	if in.Worktree == nil {
 		apart = o.wouldShareFolder(id, in.Workspace)
 	}
-	return o.runner.Start(ctx, runner.Request{
-		Work: in.Work, Session: id, CarriesGoal: true, InWorktree: apart,
-		Change: UserCommand(goal.Create, IfRevision{}, in.Terms),
+	create := UserCommand(goal.Create, IfRevision{}, in.Terms)
+	request := runner.Request{Work: in.Work, Session: id, CarriesGoal: true, InWorktree: apart, Change: create}
+	if len(in.Attachments) == 0 {
+		return o.runner.Start(ctx, request)
+	}
+	attached, err := o.sessions.Compose(id, sessions.Message{
+		Work: in.Work, Text: "This goes with the goal.", Attachments: in.Attachments,
 	})
+	if err != nil {
+		return view.Session{}, err
+	}
+	attached.WithGoal, request.HasImages = true, len(attached.Images) > 0
+	request.Change = func(s session.State) ([]event.Payload, error) {
+		created, err := create(s)
+		return append(created, attached), err
+	}
+	return o.runner.Start(ctx, request)
 }
 
 // wouldShareFolder reports whether a session that has yet to begin would work beside
@@ -97,35 +110,6 @@ func (o Goals) wouldShareFolder(id session.ID, folder string) bool {
 	}
 	working, _ := o.store.WorkingIn(dir)
 	return len(working) > 0
-}
-
-// AdoptPlanInput is the input of Goals.FromPlan.
-type AdoptPlanInput struct {
-	Model       string          `json:"model,omitempty"`
-	Permissions permission.Mode `json:"permissions,omitempty" enum:"ask,auto,full" doc:"Default: the one in the settings or, if that is read-only, ask."`
-	Allow       []string        `json:"allow,omitempty" doc:"Allow rules for this session, until this process ends."`
-	goal.Terms
-}
-
-// FromPlan makes a goal of the answer that a read-only session has just given,
-// and begins work on it.
-func (o Goals) FromPlan(ctx context.Context, id session.ID, in AdoptPlanInput) (view.Session, error) {
-	mode := cmp.Or(in.Permissions, o.settings.StandardMode())
-	if mode == permission.ReadOnly {
-		mode = permission.Ask
-	}
-	return o.runner.Start(ctx, runner.Request{
-		Work: runner.Work{Model: in.Model, Permissions: mode, Allow: in.Allow}, Session: id, CarriesGoal: true,
-		Change: func(s session.State) ([]event.Payload, error) {
-			if !s.Planned() {
-				return nil, fault.New(fault.Invalid,
-					"Session %s has no plan. Ask for one with --permissions read-only first.", id)
-			}
-			terms := in.Terms
-			terms.Objective = cmp.Or(terms.Objective, new(s.Title+"\n\nCarry out this plan:\n\n"+s.Text))
-			return UserCommand(goal.Create, IfRevision{}, terms)(s)
-		},
-	})
 }
 
 // Objective is the input of Goals.Classify.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"belay/internal/base/diag"
 	"belay/internal/base/fault"
 	"belay/internal/core/event"
 	"belay/internal/core/goal"
@@ -48,12 +49,18 @@ type NewReview struct {
 // since a commit, in a new session.
 func (o Reviews) Start(ctx context.Context, id session.ID, in NewReview) (view.Session, error) {
 	var changes view.Changes
+	var scope string
 	var err error
 	switch {
 	case id == "" && in.From == "" && in.To == "":
 		changes, err = o.sinceCommit(ctx, in.Workspace, cmp.Or(in.Base, "HEAD"))
+		scope = "since " + cmp.Or(in.Base, "the last commit")
 	case id != "" && in.Base == "":
 		changes, err = o.files.Span(ctx, id, in.From, in.To)
+		scope = "since " + o.nameOf(in.From)
+		if in.To != "" {
+			scope = "between " + o.nameOf(in.From) + " and " + o.nameOf(in.To)
+		}
 	default:
 		err = fault.New(fault.Invalid,
 			"A session is reviewed between two of its moments, and a workspace from a Git revision. Do not mix them.")
@@ -66,15 +73,29 @@ func (o Reviews) Start(ctx context.Context, id session.ID, in NewReview) (view.S
 	}
 	return o.runner.Start(ctx, runner.Request{
 		Work: in.Work, Session: id, Kind: event.ReviewRun, Change: func(s session.State) ([]event.Payload, error) {
-			asked := []event.Payload{event.ReviewAsked{From: string(changes.From), To: string(changes.To)}}
+			asked := []event.Payload{event.ReviewAsked{From: string(changes.From), To: string(changes.To), Scope: scope}}
 			if s.Title == "" {
-				asked = append(asked, event.Title{
-					Text: session.TitleOf("Review the changes since " + cmp.Or(in.Base, "the last commit")),
-				})
+				asked = append(asked, event.Title{Text: session.TitleOf("Review the changes " + scope)})
 			}
 			return asked, nil
 		},
 	})
+}
+
+// nameOf names a moment by its checkpoint's title, or else by its time.
+func (o Reviews) nameOf(at session.Moment) string {
+	s, seq, err := o.files.Locate(at)
+	if err != nil || at == session.Root(s.ID) {
+		return "the start"
+	}
+	name := "now"
+	diag.Dropped("naming a moment", o.store.Events(s.ID, max(0, seq-1), seq, func(e event.Event) {
+		name = e.Time.Local().Format("Jan 2, 15:04")
+		if saved, ok := e.Data.(event.Checkpoint); ok {
+			name = "“" + saved.Title + "”"
+		}
+	}))
+	return name
 }
 
 func reviewable(files int) error {
@@ -130,23 +151,31 @@ func (o Reviews) Get(ctx context.Context, id session.ID) (view.Review, error) {
 	if err != nil {
 		return view.Review{}, err
 	}
-	now, err := o.files.At(ctx, session.Now(id))
+	all, err := o.files.Span(ctx, id, "", "")
 	if err != nil {
 		return view.Review{}, err
 	}
-	return view.OfReview(s, outline, owned && s.Run.Open, changes, o.files.ChangedPaths(ctx, s.Review.To, now)), nil
+	around := view.ReviewSurroundings{
+		Running: owned && s.Run.Open, Later: o.files.ChangedPaths(ctx, s.Review.To, string(all.To)),
+		OfWorkspace: s.Files.Start.ID == "" || s.Files.Start.ID == s.Review.To,
+	}
+	if !around.OfWorkspace {
+		around.Earlier = o.files.ChangedPaths(ctx, string(all.From), s.Review.From)
+	}
+	return view.OfReview(s, outline, changes, around), nil
 }
 
 // FixInput is the input of Reviews.Fix.
 type FixInput struct {
 	runner.Work
 	goal.Terms
-	Findings []int `json:"findings,omitempty" doc:"Their places in the review's list, from 1. Default: all."`
+	Findings []int `json:"findings,omitempty" doc:"Their places in the review's list, from 1. Default: all that are not handled."`
 	Review   int   `json:"review,omitempty" doc:"The review's seq. If given, and there has been another since, nothing is done."`
 }
 
 // Fix makes a goal of findings, and begins work on it. Like any later goal, it
-// has the terms of the session's last one, unless it is given its own.
+// has the terms of the session's last one, unless it is given its own. An
+// unfinished goal gains the findings instead, and is resumed.
 func (o Reviews) Fix(ctx context.Context, id session.ID, in FixInput) (view.Session, error) {
 	v, err := o.Get(ctx, id)
 	if err != nil {
@@ -156,28 +185,58 @@ func (o Reviews) Fix(ctx context.Context, id session.ID, in FixInput) (view.Sess
 		return view.Session{}, fault.New(fault.Stale,
 			"There has been another review since. Look at its findings first.")
 	}
-	chosen, err := choose(v.Findings, in.Findings)
+	places, err := choose(v, in.Findings)
 	if err != nil {
 		return view.Session{}, err
 	}
-	in.Objective = cmp.Or(in.Objective, new(prompt.Fix(chosen)))
+	var chosen []review.Finding
+	for _, place := range places {
+		chosen = append(chosen, v.Findings[place-1])
+	}
+	task := *cmp.Or(in.Objective, new(prompt.Fix(chosen)))
 	return o.runner.Start(ctx, runner.Request{
-		Work: in.Work, Session: id, CarriesGoal: true, Change: UserCommand(goal.Create, IfRevision{}, in.Terms),
+		Work: in.Work, Session: id, CarriesGoal: true, Change: func(s session.State) ([]event.Payload, error) {
+			changed, err := takeOn(s, task, in.Terms)
+			return append(changed, event.ReviewFix{Findings: places}), err
+		},
 	})
 }
 
-func choose(all []review.Finding, places []int) (chosen []review.Finding, _ error) {
-	if len(all) == 0 {
+// takeOn makes a task a new goal, or a further part of the unfinished one.
+func takeOn(s session.State, task string, terms goal.Terms) ([]event.Payload, error) {
+	if !s.Goal.Exists() || s.Goal.Phase == goal.Complete {
+		terms.Objective = &task
+		return UserCommand(goal.Create, IfRevision{}, terms)(s)
+	}
+	terms.Objective = new(s.Goal.Objective + "\n\nAlso: " + task)
+	edited, err := UserCommand(goal.Edit, IfRevision{}, terms)(s)
+	if err != nil {
+		return nil, err
+	}
+	resumed, err := UserCommand(goal.Resume, IfRevision{}, goal.Terms{})(s.After(edited...))
+	return append(edited, resumed...), err
+}
+
+// choose returns the places of the findings to fix.
+func choose(v view.Review, places []int) ([]int, error) {
+	if len(v.Findings) == 0 {
 		return nil, fault.New(fault.Invalid, "The review has no findings.")
 	}
-	if len(places) == 0 {
-		return all, nil
-	}
-	for _, place := range slices.Compact(slices.Sorted(slices.Values(places))) {
-		if place < 1 || place > len(all) {
-			return nil, fault.New(fault.Invalid, "There is no finding %d. The review has %d.", place, len(all))
+	for _, place := range places {
+		if place < 1 || place > len(v.Findings) {
+			return nil, fault.New(fault.Invalid, "There is no finding %d. The review has %d.", place, len(v.Findings))
 		}
-		chosen = append(chosen, all[place-1])
 	}
-	return chosen, nil
+	if len(places) > 0 {
+		return slices.Compact(slices.Sorted(slices.Values(places))), nil
+	}
+	for i := range v.Findings {
+		if !slices.Contains(v.Handled, i+1) {
+			places = append(places, i+1)
+		}
+	}
+	if places == nil {
+		return nil, fault.New(fault.Invalid, "The agent has been given every finding. To repeat one, name it.")
+	}
+	return places, nil
 }

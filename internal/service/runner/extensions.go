@@ -54,8 +54,8 @@ func (b *agentBuilder) startServers(kit *extension.Kit, approvals trust.Approval
 		}
 	}
 	if waiting != nil {
-		b.cautions = append(b.cautions, "This project's MCP servers do not start until you approve them, "+
-			"in Settings or with `belay trust list`: "+strings.Join(waiting, ", "))
+		b.cautions = append(b.cautions, "This project's MCP servers do not start until you approve them in Settings: "+
+			strings.Join(waiting, ", ")+". In a terminal: `belay trust list`.")
 	}
 	var added []extension.Server
 	for _, definition := range b.request.Servers {

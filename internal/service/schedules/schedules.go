@@ -3,6 +3,7 @@ package schedules
 
 import (
 	"context"
+	"reflect"
 	"time"
 
 	"belay/internal/base/fault"
@@ -106,6 +107,26 @@ func (o Schedules) Add(_ context.Context, in NewSchedule) (view.Schedule, error)
 	return o.view(s), nil
 }
 
+// ScheduleEdit is the input of Schedules.Edit.
+type ScheduleEdit struct {
+	Timing *schedule.Timing `json:"timing,omitempty" doc:"Default: as it is."`
+	Task   *schedule.Task   `json:"task,omitempty" doc:"The whole task. Default: as it is."`
+}
+
+// Edit changes when a schedule runs, or what. Its past runs stay.
+func (o Schedules) Edit(_ context.Context, id schedule.ID, in ScheduleEdit) (view.Schedule, error) {
+	return o.change(id, func(s schedule.Schedule) (_ schedule.Schedule, err error) {
+		if in.Timing != nil && !reflect.DeepEqual(*in.Timing, s.Timing) {
+			s.Timing = *in.Timing
+			s.Next, err = s.Timing.First(o.scheduler.now())
+		}
+		if in.Task != nil && err == nil {
+			s.Task, s.Title, err = o.accept(*in.Task)
+		}
+		return s, err
+	})
+}
+
 // Pause keeps a schedule from starting runs. One that is under way goes on.
 func (o Schedules) Pause(_ context.Context, id schedule.ID) (view.Schedule, error) {
 	return o.change(id, func(s schedule.Schedule) (schedule.Schedule, error) {
@@ -151,7 +172,11 @@ func (o Schedules) view(s schedule.Schedule) view.Schedule {
 	for _, run := range s.Runs {
 		runs = append(runs, o.viewRun(s.ID, run))
 	}
-	return view.OfSchedule(s, runs)
+	v := view.OfSchedule(s, runs, o.scheduler.now())
+	if err := o.obstacle(s.Task); err != nil && !s.Next.IsZero() {
+		v.Problem = err.Error()
+	}
+	return v
 }
 
 func (o Schedules) viewRun(id schedule.ID, run schedule.Run) view.ScheduleRun {

@@ -58,6 +58,21 @@ func (o Schedules) accept(task schedule.Task) (_ schedule.Task, title string, er
 	return task, session.TitleOf(text), o.acceptModel(task.Model, first)
 }
 
+// obstacle returns what has gone, since a task was accepted, that its next run will need.
+func (o Schedules) obstacle(task schedule.Task) error {
+	if task.Verify != "" {
+		_, err := o.verifiable(task.Verify)
+		if fault.CodeOf(err) == fault.NotFound {
+			return fault.New(fault.Invalid, "The goal whose checks it runs has been deleted.")
+		}
+		return err
+	}
+	if _, err := workspace.Resolve(task.Workspace); err != nil {
+		return err
+	}
+	return o.acceptModel(task.Model, session.State{})
+}
+
 // acceptModel judges only a model that is named. The default one is the
 // settings' at each run.
 func (o Schedules) acceptModel(name string, first session.State) error {
@@ -129,7 +144,11 @@ func (o Schedules) verdictSince(before session.State) (schedule.Outcome, string)
 	case err != nil:
 		return schedule.Failed, err.Error()
 	case ran && event.CountPassed(results) < len(results):
-		return schedule.Regressed, proof.Regression(results).Message
+		reason := proof.Regression(before.Goal, before.Progress.Latest, results)
+		if reason.Code != goal.Regressed {
+			return schedule.Failed, reason.Message
+		}
+		return schedule.Regressed, reason.Message
 	case ran && len(results) > 0:
 		return schedule.Passed, ""
 	case s.Run.Error != nil:

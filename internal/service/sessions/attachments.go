@@ -63,9 +63,13 @@ func checkAttached(attachments []Attachment) error {
 	return nil
 }
 
-// compose checks a message, and puts its attachments in.
-func compose(m Message, secrets *secret.Redactor) (event.MessageQueued, error) {
+// Compose checks a message, and puts its attachments in.
+func (o Sessions) Compose(id session.ID, m Message) (event.MessageQueued, error) {
 	queued := event.MessageQueued{Text: m.Text, Wait: m.Wait, From: m.From}
+	secrets, err := o.attachmentRedactor(id, m)
+	if err != nil {
+		return queued, err
+	}
 	if err := checkAttached(m.Attachments); err != nil {
 		return queued, err
 	}

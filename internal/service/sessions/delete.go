@@ -62,7 +62,7 @@ func needed(s session.State, all []store.Entry) error {
 	}
 	if lastInWorktree {
 		return fault.New(fault.Conflict,
-			"This session has a worktree, which may hold work. Apply or remove that first (belay worktree remove %s).",
+			"This session has a worktree, which may hold work. Apply or remove that first. In a terminal: `belay worktree remove %s`.",
 			s.ID)
 	}
 	return nil

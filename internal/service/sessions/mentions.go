@@ -29,16 +29,31 @@ type Mentions struct {
 
 // Files finds files that a message could name, among those that the tools list.
 func (o Sessions) Files(ctx context.Context, id session.ID, q MentionQuery) (Mentions, error) {
+	s, err := o.store.State(id)
+	if err != nil {
+		return Mentions{}, err
+	}
+	return o.FilesIn(ctx, FolderMentionQuery{s.Workspace, q})
+}
+
+// FolderMentionQuery is the input of Sessions.FilesIn.
+type FolderMentionQuery struct {
+	Folder string `query:"path"`
+	MentionQuery
+}
+
+// FilesIn is Files for work that has no session yet.
+func (o Sessions) FilesIn(ctx context.Context, q FolderMentionQuery) (Mentions, error) {
 	if q.Text != "" {
 		if err := fault.CheckText("The query", q.Text, 256); err != nil {
 			return Mentions{}, err
 		}
 	}
-	s, err := o.store.State(id)
+	dir, err := workspace.Resolve(q.Folder)
 	if err != nil {
 		return Mentions{}, err
 	}
-	folder, err := workspace.Open(s.Workspace, o.settings.Home().Folders())
+	folder, err := workspace.Open(dir, o.settings.Home().Folders())
 	if err != nil {
 		return Mentions{}, err
 	}

@@ -96,11 +96,7 @@ const outsideBudget = "The goal stays paused at its limit. This message is answe
 // Send gives the agent a message, in a new session if id is "". A running
 // session takes it after its current tool call, unless it is to wait. It never resumes a goal.
 func (o Sessions) Send(ctx context.Context, id session.ID, m Message) (view.Session, error) {
-	secrets, err := o.attachmentRedactor(id, m)
-	if err != nil {
-		return view.Session{}, err
-	}
-	queued, err := compose(m, secrets)
+	queued, err := o.Compose(id, m)
 	if err != nil {
 		return view.Session{}, err
 	}

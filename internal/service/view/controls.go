@@ -46,7 +46,7 @@ func controlsOf(s session.State, running bool, jobs int) []Control {
 	if !running && hasFiles && s.Files.Start.Git.Head != "" && s.Files.Latest.SinceStart > 0 {
 		controls = append(controls, Ship)
 	}
-	if !running && s.Planned() {
+	if !running && s.Planned() && !s.Worktree.Removed {
 		controls = append(controls, Adopt)
 	}
 	if checking := running && (s.Run.Checking || s.Progress.Asked); len(s.Goal.Checks) > 0 && !s.Worktree.Removed &&

@@ -49,6 +49,9 @@ func OfDigest(s session.State, outline []event.Event, after int, cost *float64) 
 	for _, e := range outline {
 		start, _ := e.Data.(event.TurnStart)
 		round = max(round, start.Round)
+		if beginsGoal(e.Data) {
+			round = 0
+		}
 		found := highlights(e.Data, passing)
 		if e.Seq <= after {
 			continue

@@ -31,8 +31,19 @@ type Review struct {
 	Changes   Changes          `json:"changes" doc:"What was reviewed."`
 	Findings  []review.Finding `json:"findings" doc:"Gravest first. Each is known by its place in this list, from 1."`
 	Gaps      []ReviewGap      `json:"gaps" doc:"The changed files that were not seen whole."`
-	Stale     []string         `json:"stale" doc:"The changed files that have changed again."`
+	Stale     []string         `json:"stale" doc:"The files that have changed since."`
+	Handled   []int            `json:"handled" doc:"The places of the findings that the agent has been given."`
 	Reviewers []Reviewer       `json:"reviewers" doc:"Those that have ended."`
+
+	OfWorkspace bool `json:"of_workspace,omitempty" doc:"The changes were there before the session began."`
+}
+
+// ReviewSurroundings is what a review is judged by, besides its log.
+type ReviewSurroundings struct {
+	Running     bool
+	OfWorkspace bool
+	Earlier     []string // the files that the session changed before the span that was reviewed
+	Later       []string // those that differ from what was reviewed
 }
 
 // ReviewGap is a file that was not seen whole.
@@ -49,12 +60,11 @@ type Reviewer struct {
 	Problem  string          `json:"problem,omitempty"`
 }
 
-// OfReview builds the view from a session's outline. Since lists the files that
-// differ from those reviewed.
-func OfReview(s session.State, outline []event.Event, running bool, changes Changes, since []string) Review {
+// OfReview builds the view from a session's outline.
+func OfReview(s session.State, outline []event.Event, changes Changes, around ReviewSurroundings) Review {
 	v := Review{
-		SessionID: s.ID, Changes: changes, Findings: []review.Finding{}, Gaps: []ReviewGap{}, Stale: []string{},
-		Reviewers: []Reviewer{},
+		SessionID: s.ID, Changes: changes, Findings: []review.Finding{}, Gaps: []ReviewGap{}, Stale: orEmpty(around.Later),
+		Reviewers: []Reviewer{}, OfWorkspace: around.OfWorkspace,
 	}
 	var plan event.ReviewPlan
 	parts := map[int]event.ReviewPart{}
@@ -62,13 +72,16 @@ func OfReview(s session.State, outline []event.Event, running bool, changes Chan
 		switch data := e.Data.(type) {
 		case event.ReviewAsked:
 			v.Seq, plan, parts = e.Seq, event.ReviewPlan{}, map[int]event.ReviewPart{}
+			v.Handled = []int{}
+		case event.ReviewFix:
+			v.Handled = append(v.Handled, data.Findings...)
 		case event.ReviewPlan:
 			plan = data
 		case event.ReviewPart:
 			parts[data.Packet] = data
 		}
 	}
-	running = running && s.Run.Kind() == event.ReviewRun
+	running := around.Running && s.Run.Kind() == event.ReviewRun
 	for i, packet := range plan.Packets {
 		if part, ended := parts[i]; ended {
 			v.add(packet, part)
@@ -77,13 +90,14 @@ func OfReview(s session.State, outline []event.Event, running bool, changes Chan
 		}
 	}
 	v.miss(plan.Left, "")
-	for _, file := range changes.Files {
-		if slices.Contains(since, file.Path) {
-			v.Stale = append(v.Stale, file.Path)
-		}
-	}
 	review.Rank(v.Findings)
-	v.Status, v.Summary = v.judge(running, len(plan.Packets))
+	v.Status, v.Summary = v.judge(running, len(plan.Packets), cmp.Or(s.Review.Scope, "in its span"))
+	for _, path := range around.Earlier {
+		v.Gaps = append(v.Gaps, ReviewGap{path, "It has changes from before the span that was reviewed."})
+	}
+	if len(around.Earlier) > 0 && v.Status != ReviewRunning && v.Status != ReviewFailed {
+		v.Summary += fmt.Sprintf(" Files with earlier changes, which it has not seen: %d.", len(around.Earlier))
+	}
 	return v
 }
 
@@ -112,7 +126,7 @@ func (v *Review) miss(files []review.File, why string) {
 	}
 }
 
-func (v *Review) judge(running bool, packets int) (ReviewStatus, string) {
+func (v *Review) judge(running bool, packets int, scope string) (ReviewStatus, string) {
 	reported := slices.ContainsFunc(v.Reviewers, func(r Reviewer) bool { return r.Problem == "" })
 	switch files := len(v.Changes.Files); {
 	case running:
@@ -124,10 +138,10 @@ func (v *Review) judge(running bool, packets int) (ReviewStatus, string) {
 	case !reported:
 		return ReviewFailed, "It ended before any reviewer had reported."
 	case len(v.Stale) > 0:
-		return ReviewStale, fmt.Sprintf("Files that have changed since: %d of %d.", len(v.Stale), files)
+		return ReviewStale, fmt.Sprintf("It covered the changes %s. Files that have changed since: %d.", scope, len(v.Stale))
 	case len(v.Gaps) > 0:
-		return ReviewLimited, fmt.Sprintf("Changed files that were not seen whole: %d of %d.", len(v.Gaps), files)
+		return ReviewLimited, fmt.Sprintf("Files changed %s that were not seen whole: %d of %d.", scope, len(v.Gaps), files)
 	default:
-		return ReviewComplete, "Every changed line was put before a reviewer."
+		return ReviewComplete, "Every line changed " + scope + " was put before a reviewer."
 	}
 }

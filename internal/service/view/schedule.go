@@ -2,6 +2,7 @@ package view
 
 import (
 	"path/filepath"
+	"slices"
 	"time"
 
 	"belay/internal/core/goal"
@@ -21,6 +22,8 @@ type Schedule struct {
 	Paused    bool              `json:"paused"`
 	Next      *time.Time        `json:"next" doc:"Null if it is paused or will not run again. A time in the past is caught up with once Belay is open."`
 	Regressed string            `json:"regressed,omitempty" doc:"What failed, if the last verification to reach a result found a regression."`
+	Lapsed    bool              `json:"lapsed,omitempty" doc:"It was to run once, and that time passed while it was paused."`
+	Problem   string            `json:"problem,omitempty" doc:"Why its next run would fail."`
 	Runs      []ScheduleRun     `json:"runs" doc:"Newest first."`
 }
 
@@ -57,7 +60,7 @@ func (r ScheduleRun) UnderWay() bool {
 }
 
 // OfSchedule builds the view of a schedule, given those of its runs.
-func OfSchedule(s schedule.Schedule, runs []ScheduleRun) Schedule {
+func OfSchedule(s schedule.Schedule, runs []ScheduleRun, now time.Time) Schedule {
 	v := Schedule{
 		ID: s.ID, Title: s.Title, When: s.Timing.Words(), Timing: s.Timing, Task: s.Task, Paused: s.Paused,
 		Runs:      orEmpty(runs),
@@ -66,6 +69,8 @@ func OfSchedule(s schedule.Schedule, runs []ScheduleRun) Schedule {
 	if !s.Paused && !s.Next.IsZero() {
 		v.Next = &s.Next
 	}
+	ranOnTime := slices.ContainsFunc(s.Runs, func(run schedule.Run) bool { return !run.Manual })
+	v.Lapsed = s.Timing.At != "" && (s.Next.IsZero() && !ranOnTime || s.Paused && !s.Next.IsZero() && s.Next.Before(now))
 	for _, run := range s.Runs {
 		if run.Outcome == schedule.Regressed {
 			v.Regressed = run.Detail

@@ -45,7 +45,8 @@ type Node struct {
 	Round     int            `json:"round,omitempty"`
 	Status    listing.Status `json:"status,omitempty" enum:"idle,running,waiting,needs_you,interrupted,paused,blocked,complete" doc:"Its session's, on the first node of each."`
 
-	Forkable  bool               `json:"forkable" doc:"It is a checkpoint: it can be resumed and, if it has files, forked and restored."`
+	Forkable  bool               `json:"forkable" doc:"It is a checkpoint: if it has files, it can be forked."`
+	Resumable bool               `json:"resumable" doc:"It is a checkpoint whose session still has its folder."`
 	Automatic bool               `json:"automatic,omitempty" doc:"A checkpoint that Belay saved to undo a change by."`
 	HasFiles  bool               `json:"has_files" doc:"Its own snapshot is kept. A files node that has can be made a checkpoint."`
 	Git       event.Git          `json:"git,omitzero" required:"false"`
@@ -75,6 +76,9 @@ func Nodes(
 	for _, e := range outline {
 		if start, ok := e.Data.(event.TurnStart); ok && start.Round > 0 {
 			round = start.Round
+		}
+		if beginsGoal(e.Data) {
+			round = 0
 		}
 		node := Node{Round: round, Drift: []checkpoint.Drift{}}
 		switch data := e.Data.(type) {
@@ -107,6 +111,12 @@ func (inspect Inspector) node(c event.Checkpoint) Node {
 		Kind: CheckpointNode, Title: c.Title, Round: c.Round, Forkable: true, Automatic: c.Automatic,
 		HasFiles: inspect.Has(c.Snapshot), Git: c.Git, Drift: inspect.Drift(c),
 	}
+}
+
+// beginsGoal reports whether rounds are counted afresh from an event on.
+func beginsGoal(payload event.Payload) bool {
+	change, ok := payload.(event.GoalChange)
+	return ok && (change.Action == goal.Create || change.Action == goal.Clear)
 }
 
 // landmark picks out the claims and the user's decisions.

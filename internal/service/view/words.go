@@ -142,8 +142,8 @@ func filesItem(payload event.Payload) Item {
 		item.Text = describeShipment(data)
 	case event.SetupEnd:
 		if data.Result == nil {
-			item.Text = "The project's setup command was not run, since you have not approved it (see Settings, or " +
-				"`belay trust list`), or the session is read-only: " + data.Command
+			item.Text = "The project's setup command was not run, since you have not approved it, or the session " +
+				"is read-only: " + data.Command
 		} else {
 			item = Item{
 				Kind: ChecksItem, Text: "Belay ran the project's setup command",

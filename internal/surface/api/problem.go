@@ -3,7 +3,10 @@ package api
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -56,18 +59,54 @@ func newProblem(detail fault.Detail, status int) *Problem {
 func init() {
 	huma.DefaultArrayNullable = false
 	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
-		detail := fault.Detail{Code: fault.Invalid, Message: "The request was refused: " + message}
+		detail := fault.Detail{Code: fault.Invalid, Message: "The request was refused: " + message + "."}
 		if status >= http.StatusInternalServerError {
 			detail.Code = fault.Internal
 		}
+		var sentences []string
 		for _, cause := range causes[:min(len(causes), maxCauses)] {
 			// The detail's own text would repeat the request, which may hold a key.
 			if field, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
-				detail.Message += "; " + field.Location + ": " + field.Message
+				sentences = append(sentences, explain(field))
 			}
+		}
+		if sentences != nil {
+			detail.Message = strings.Join(sentences, " ")
 		}
 		return newProblem(detail, status)
 	}
+}
+
+var (
+	listIndex      = regexp.MustCompile(`\[\d+\]`)
+	decoderFault   = regexp.MustCompile(`cannot unmarshal (\w+).* into Go .*?\.([\w.]+) of type`)
+	validatorWords = strings.NewReplacer(
+		"expected integer", "must be a whole number", "expected string", "must be a text",
+		"expected boolean", "must be true or false", "expected array", "must be a list",
+		"expected object", "must be an object", "expected number >=", "must be at least",
+		"expected number <=", "must be at most", "expected number", "must be a number",
+		"expected value to be one of", "must be one of", "expected required property", "needs",
+		" to be present", "", "unexpected property", "is not a known field",
+	)
+)
+
+// explain words one complaint of the validator's or the decoder's for whoever filled in the request.
+func explain(field *huma.ErrorDetail) string {
+	if match := decoderFault.FindStringSubmatch(field.Message); match != nil {
+		return fmt.Sprintf("“%s” cannot be that %s.", match[2][strings.LastIndex(match[2], ".")+1:], match[1])
+	}
+	subject := "The request"
+	if _, name, found := strings.Cut(field.Location, "."); found {
+		subject = "“" + listIndex.ReplaceAllStringFunc(name, func(index string) string {
+			n, _ := strconv.Atoi(strings.Trim(index, "[]"))
+			return fmt.Sprintf(", entry %d", n+1)
+		}) + "”"
+	}
+	subject, words := strings.ReplaceAll(subject, ".", ", "), validatorWords.Replace(field.Message)
+	if words == field.Message {
+		return subject + " was refused: " + words + "."
+	}
+	return subject + " " + words + "."
 }
 
 func (p *Problem) write(w http.ResponseWriter) {

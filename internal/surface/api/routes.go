@@ -48,6 +48,8 @@ func routes(api huma.API, e *engine.Engine) {
 
 	handle(api, "POST /goals", "startGoal", "Start a goal in a new session", onNewSession(e.Goals.Start))
 	handle(api, "POST /sessions/{id}/goal", "setGoal", "Start a goal in this session", onSessionWith(e.Goals.Start))
+	handle(api, "GET /sessions/{id}/goal/plan", "listPlans", "List the answers that could become a goal",
+		onSession(e.Goals.Plans))
 	handle(api, "POST /sessions/{id}/goal/plan", "adoptPlan", "Make a goal of a read-only session's plan",
 		onSessionWith(e.Goals.FromPlan))
 	handle(api, "PATCH /sessions/{id}/goal", "editGoal", "Edit the goal", onSessionWith(e.Goals.Edit))

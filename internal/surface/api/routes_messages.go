@@ -42,6 +42,7 @@ func messageRoutes(api huma.API, o sessions.Sessions) {
 		func(ctx context.Context, in *mentionRequest) (sessions.Mentions, error) {
 			return o.Files(ctx, in.ID, in.MentionQuery)
 		})
+	handle(api, "GET /folder/files", "findFilesIn", "Find files in a folder by a few letters", withQuery(o.FilesIn))
 	handle(api, "GET /sessions/{id}/skills", "listInvocables", "List the skills that a message can invoke",
 		onSession(o.Invocables))
 	handle(api, "GET /images/{hash}", "getImage", "Get an image that a message names", withQuery(o.Image))

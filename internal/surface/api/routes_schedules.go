@@ -7,10 +7,16 @@ import (
 
 	"belay/internal/core/schedule"
 	"belay/internal/service/schedules"
+	"belay/internal/service/view"
 )
 
 type schedulePath struct {
 	ID schedule.ID `path:"id"`
+}
+
+type scheduleEditRequest struct {
+	ID   schedule.ID `path:"id"`
+	Body schedules.ScheduleEdit
 }
 
 func onSchedule[Out any](
@@ -24,6 +30,10 @@ func scheduleRoutes(api huma.API, o schedules.Schedules) {
 	handle(api, "POST /schedules", "addSchedule", "Add a schedule", withBody(o.Add))
 	handle(api, "POST /schedules/preview", "previewSchedule", "Show when a timing would run", withBody(o.Preview))
 	handle(api, "GET /schedules/{id}", "getSchedule", "Show a schedule with its runs", onSchedule(o.Get))
+	handle(api, "PATCH /schedules/{id}", "editSchedule", "Change when a schedule runs, or what",
+		func(ctx context.Context, in *scheduleEditRequest) (view.Schedule, error) {
+			return o.Edit(ctx, in.ID, in.Body)
+		})
 	handle(api, "DELETE /schedules/{id}", "removeSchedule", "Remove a schedule; its sessions stay",
 		onSchedule(o.Remove))
 	handle(api, "POST /schedules/{id}/run", "runSchedule", "Run a schedule now", onSchedule(o.Run))

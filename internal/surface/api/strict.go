@@ -21,7 +21,7 @@ func bodyLimit(path string) int64 {
 	switch {
 	case path == Prefix+importPath:
 		return contexts.MaxImport
-	case path == Prefix+"/sessions", strings.HasSuffix(path, "/messages"):
+	case path == Prefix+"/sessions", path == Prefix+"/goals", strings.HasSuffix(path, "/messages"):
 		return maxBody + sessions.MaxAttached*4/3 // in base64
 	default:
 		return maxBody

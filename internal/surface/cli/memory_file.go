@@ -84,7 +84,7 @@ func readExport(file io.Reader) ([]memory.Item, error) {
 		return nil, err
 	}
 	// Unmarshal sees what follows the first value, and the decoder unknown fields.
-	if err := json.Unmarshal(data, &export); err != nil {
+	if err := userfile.UnmarshalJSON(data, &export); err != nil {
 		return nil, err
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))

@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
+	"belay/internal/base/fault"
 	"belay/internal/core/goal"
 	"belay/internal/core/schedule"
 	"belay/internal/service/backlogs"
@@ -24,7 +24,7 @@ const (
 
 func (p *program) scheduleCommand() *cobra.Command {
 	return group("schedule", "Start messages, goals and checks at set times",
-		p.scheduleAdd(),
+		p.scheduleAdd(), p.scheduleEdit(),
 		command("list", "List schedules, with their next and latest runs", cobra.NoArgs, p.listSchedules),
 		command("run SCHEDULE", "Run a schedule now, in the foreground", one("SCHEDULE"), p.runSchedule),
 		p.scheduleChange("pause SCHEDULE", "Keep a schedule from starting runs", schedules.Schedules.Pause),
@@ -36,7 +36,7 @@ func (p *program) scheduleCommand() *cobra.Command {
 
 func (p *program) scheduleAdd() *cobra.Command {
 	var in schedules.NewSchedule
-	var every time.Duration
+	var timing func() schedule.Timing
 	var isGoal, apart, isBacklog bool
 	var parallel int
 	var terms func() goal.Terms
@@ -65,7 +65,7 @@ func (p *program) scheduleAdd() *cobra.Command {
 		"add (--at TIME | --every DURATION | --cron EXPRESSION) (MESSAGE | --goal OBJECTIVE | --verify SESSION)",
 		"Add a schedule", oneTask,
 		func(ctx context.Context, e *engine.Engine, args []string) error {
-			in.Timing.EverySeconds = given(cmd, "every", new(every.Seconds()))
+			in.Timing = timing()
 			if in.Task.Verify == "" {
 				in.Task.Workspace = cmp.Or(in.Task.Workspace, ".")
 			}
@@ -83,11 +83,7 @@ func (p *program) scheduleAdd() *cobra.Command {
 	cmd.Long = "Add a schedule. " +
 		"It runs while the window or `belay serve` is open, in the permission mode that the settings have then."
 	flags := cmd.Flags()
-	flags.StringVar(&in.Timing.At, "at", "", "run once, at a `TIME` such as \"2030-01-31 09:00\"")
-	flags.DurationVar(&every, "every", 0, "run every `DURATION`, such as 30m or 24h; at least 1m")
-	flags.StringVar(&in.Timing.Cron, "cron", "", "run by an `EXPRESSION` of minute, hour, day, month and weekday")
-	flags.StringVar(&in.Timing.Zone, "tz", "",
-		"the time `ZONE` of --at or --cron, such as Europe/Berlin (default: this computer's)")
+	timing = timingFlags(cmd)
 	flags.BoolVar(&isGoal, "goal", false, "start a goal, with the argument as its objective")
 	flags.BoolVar(&isBacklog, "backlog", false, "run the project's backlog; --max-cost is then for all its goals")
 	flags.IntVar(&parallel, "parallel", 0, "how many (`N`) of the backlog's goals work at once (default: 2)")
@@ -97,6 +93,62 @@ func (p *program) scheduleAdd() *cobra.Command {
 	flags.StringVar(&in.Task.Workspace, "workspace", "", "the `DIR` to work in (default: the current folder)")
 	flags.StringVar(&in.Task.Model, "model", "", "the model or pool, by `NAME` (default: the settings' at each run)")
 	terms = termsFlags(cmd)
+	return cmd
+}
+
+func timingFlags(cmd *cobra.Command) func() schedule.Timing {
+	var timing schedule.Timing
+	flags := cmd.Flags()
+	flags.StringVar(&timing.At, "at", "", "run once, at a `TIME` such as \"2030-01-31 09:00\"")
+	every := flags.Duration("every", 0, "run every `DURATION`, such as 30m or 24h; at least 1m")
+	flags.StringVar(&timing.Cron, "cron", "", "run by an `EXPRESSION` of minute, hour, day, month and weekday")
+	flags.StringVar(&timing.Zone, "tz", "",
+		"the time `ZONE` of --at or --cron, such as Europe/Berlin (default: this computer's)")
+	return func() schedule.Timing {
+		timing.EverySeconds = given(cmd, "every", new(every.Seconds()))
+		return timing
+	}
+}
+
+func (p *program) scheduleEdit() *cobra.Command {
+	var timing func() schedule.Timing
+	var terms func() goal.Terms
+	var model string
+	var cmd *cobra.Command
+	cmd = command("edit SCHEDULE [TEXT]", "Change a schedule's time, model, message, objective or terms",
+		cobra.RangeArgs(1, 2), func(ctx context.Context, e *engine.Engine, args []string) error {
+			v, err := e.Schedules.Get(ctx, schedule.ID(args[0]))
+			if err != nil {
+				return err
+			}
+			task, changed := v.Task, terms()
+			if len(args) == 2 {
+				changed.Objective = &args[1]
+			}
+			switch {
+			case task.Goal != nil:
+				task.Goal.Terms = changed.Over(task.Goal.Terms)
+			case task.Message != "" && terms() == goal.Terms{}:
+				task.Message = *cmp.Or(changed.Objective, &task.Message)
+			case changed != goal.Terms{}:
+				return fault.New(fault.Invalid, "Only a goal has terms, and only a goal or a message has a text.")
+			}
+			if task.Verify != "" {
+				task.Workspace = ""
+			}
+			task.Model = *cmp.Or(given(cmd, "model", &model), &task.Model)
+			edit := schedules.ScheduleEdit{Task: &task}
+			if when := timing(); when != (schedule.Timing{}) {
+				edit.Timing = &when
+			}
+			v, err = e.Schedules.Edit(ctx, v.ID, edit)
+			if err != nil {
+				return err
+			}
+			return p.show(v, func() { p.out.schedule(v) })
+		})
+	timing, terms = timingFlags(cmd), termsFlags(cmd)
+	cmd.Flags().StringVar(&model, "model", "", "the model or pool, by `NAME`; empty for the settings' at each run")
 	return cmd
 }
 
@@ -182,12 +234,18 @@ func (t terminal) schedule(v view.Schedule) {
 	case v.Task.Backlog != nil:
 		kind = "backlog"
 	}
-	if v.Paused {
+	switch {
+	case v.Lapsed:
+		next = "its time passed while it was paused"
+	case v.Paused:
 		next = "paused"
-	} else if v.Next != nil {
+	case v.Next != nil:
 		next = "next at " + v.Next.Local().Format(toMinute+" MST")
 	}
 	t.printf("%s  %s in %s: %s\n  %s; %s\n", v.ID, kind, v.Workspace.Name, v.Title, v.When, next)
+	if v.Problem != "" {
+		t.printf("  Its next run will fail. %s\n", v.Problem)
+	}
 	for _, run := range v.Runs[:min(len(v.Runs), listedRuns)] {
 		line := fmt.Sprintf("%s  %-11s  %s", run.Time.Local().Format(toMinute), spaced(run.Status),
 			cmp.Or(run.SessionID, "-"))

@@ -100,7 +100,8 @@ func (c checker) checkOnDemand(ctx context.Context, s session.State) error {
 		case !now.Claimed():
 			return goal.Command{}
 		case run.Cross == nil && complete:
-			return goal.Command{Action: goal.Reverify, Verdict: goal.Unproven, Reason: proof.Regression(run.Results)}
+			reason := proof.Regression(now.Goal, s.Progress.Latest, run.Results)
+			return goal.Command{Action: goal.Reverify, Verdict: goal.Unproven, Reason: reason}
 		case run.Cross == nil:
 			return goal.Command{Action: goal.Block, Reason: proof.Failure(run.Results)}
 		}

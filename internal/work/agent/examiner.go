@@ -67,7 +67,7 @@ func (e examiner) examine(ctx context.Context, paper proof.ExamInput) (proof.Exa
 	answer := proof.ExamReport{Child: string(id)}
 	start := event.ChildStart{ID: answer.Child, Role: ExaminerRole, Task: "Is the objective met?"}
 	startErr := record(e.log, start)
-	child, failure := awaitChild(limited, ended, "The examiner was stopped.")
+	child, failure := awaitChild(limited, ended, errors.New("The examiner was stopped."))
 	if startErr != nil {
 		return answer, startErr
 	}

@@ -54,7 +54,7 @@ func (w *modelWorker) step(ctx context.Context, s session.State) error {
 	request := relay.Request{
 		Open: w.conversation.thread, Sticky: s.LastMember(), Tokens: history.Tokens(), Images: history.Images,
 		OnDelta: w.draft.Add, OnRetry: w.noteRetry, BeforeRetry: w.conversation.stillCurrent,
-		OnDeclined: chargeDeclined(w.log, w.budget), Hurried: w.inPool,
+		OnDeclined: chargeDeclined(w.log, w.budget), OnBlind: w.noteBlind, Hurried: w.inPool,
 	}
 	defer w.draft.Clear()
 	if s.Cheap() {
@@ -74,6 +74,12 @@ func (w *modelWorker) noteRetry(r relay.Retry) error {
 	return record(w.log, event.ModelRetry{Attempt: r.Attempt, Error: r.Cause, Until: r.Until.UTC()})
 }
 
+func (w *modelWorker) noteBlind(member string) error {
+	return record(w.log, event.Caution{
+		Text: "The server of " + member + " refused an image, so the model goes on without seeing any.",
+	})
+}
+
 func (w *modelWorker) recordReply(s session.State, answer relay.Answer) error {
 	var payloads []event.Payload
 	if last := s.LastMember(); last != "" && last != answer.Member {
@@ -88,7 +94,8 @@ func (w *modelWorker) recordReply(s session.State, answer relay.Answer) error {
 	if dropped && !s.ContextUsage.Warned {
 		payloads = append(payloads, event.Shortfall{Sent: sent, Counted: counted})
 	}
-	advice := fmt.Sprintf("Raise it with `belay model set %s --max-output TOKENS`, or lower the effort.",
+	advice := fmt.Sprintf("Raise it in the model's settings, or lower the effort. "+
+		"In a terminal: `belay model set %s --max-output TOKENS`.",
 		answer.Member)
 	if text := "A reply was cut off at the output limit. " + advice; answer.Cut && !s.Cautioned(text) {
 		payloads = append(payloads, event.Caution{Text: text})

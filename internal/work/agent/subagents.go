@@ -93,7 +93,7 @@ func (d delegator) start(
 		ID: string(id), Role: r.Name, Task: session.TitleOf(task), Background: background,
 	})
 	return id, func(onEnd onChildEnd) error {
-		child, failure := awaitChild(ctx, ended, "The user stopped it.")
+		child, failure := awaitChild(ctx, ended, errStoppedByUser)
 		<-d.pool.slots
 		if startErr != nil {
 			return startErr
@@ -102,8 +102,10 @@ func (d delegator) start(
 	}, nil
 }
 
+var errStoppedByUser = errors.New("The user stopped it before it finished.")
+
 // awaitChild returns a subagent as it ended, with an error unless it finished its task.
-func awaitChild(ctx context.Context, ended func() (session.State, error), stopped string) (session.State, error) {
+func awaitChild(ctx context.Context, ended func() (session.State, error), stopped error) (session.State, error) {
 	child, err := ended()
 	switch {
 	case err != nil || child.Turn.Over:
@@ -111,7 +113,7 @@ func awaitChild(ctx context.Context, ended func() (session.State, error), stoppe
 	case ctx.Err() != nil:
 		return child, ctx.Err()
 	default:
-		return child, errors.New(stopped)
+		return child, stopped
 	}
 }
 
@@ -129,6 +131,9 @@ func (t sessionTools) Delegate(
 	if !background {
 		err = wait(func(child session.State, err error) []event.Payload {
 			report, failure = cmp.Or(child.Text, "[It made no report.]"), err
+			if errors.Is(err, errStoppedByUser) {
+				report, failure = err.Error(), nil
+			}
 			return nil
 		})
 		if err != nil {
@@ -156,6 +161,9 @@ func resultOf(id session.ID, r role.Role, child session.State, err error) event.
 		result.Level = event.Quiet
 		result.Title = "The " + r.Name + " was stopped"
 		result.Text = fmt.Sprintf("The subagent %s was stopped before it finished.", id)
+	case errors.Is(err, errStoppedByUser):
+		result.Title = "You stopped the " + r.Name
+		result.Text = fmt.Sprintf("The user stopped the subagent %s before it finished.", id)
 	case err != nil:
 		result.Level = event.Attention
 		result.Title = "The " + r.Name + " failed: " + session.TitleOf(err.Error())

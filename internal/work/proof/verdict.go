@@ -190,9 +190,17 @@ func firstFailure(results []event.CheckResult) event.CheckResult {
 	return results[slices.IndexFunc(results, func(r event.CheckResult) bool { return r.Outcome != event.CheckPassed })]
 }
 
-// Regression is the reason on a complete goal whose checks no longer pass.
-func Regression(results []event.CheckResult) goal.Reason {
+// Regression is the reason on a complete goal whose checks fail. One that was accepted, and whose
+// check did not pass in its previous results either, has not regressed.
+func Regression(g goal.Goal, previous, results []event.CheckResult) goal.Reason {
 	failed := firstFailure(results)
+	passedBefore := slices.ContainsFunc(previous, func(r event.CheckResult) bool {
+		return r.Command == failed.Command && r.Outcome == event.CheckPassed
+	})
+	if g.Reason != nil && g.Reason.Code == goal.Accepted && !passedBefore {
+		return goal.Reason{Code: goal.Accepted, Message: fmt.Sprintf(
+			"You accepted the goal although `%s` had not passed, and it %s.", failed.Command, failed.Describe())}
+	}
 	return goal.Reason{Code: goal.Regressed, Message: fmt.Sprintf(
 		"Since the goal was completed, `%s` has stopped passing: it %s.", failed.Command, failed.Describe())}
 }
