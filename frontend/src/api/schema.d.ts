@@ -396,6 +396,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/folder/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find files in a folder by a few letters */
+        get: operations["findFilesIn"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/folder/rules": {
         parameters: {
             query?: never;
@@ -908,7 +925,8 @@ export interface paths {
         delete: operations["removeSchedule"];
         options?: never;
         head?: never;
-        patch?: never;
+        /** Change when a schedule runs, or what */
+        patch: operations["editSchedule"];
         trace?: never;
     };
     "/api/v1/schedules/{id}/pause": {
@@ -1330,7 +1348,8 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** List the answers that could become a goal */
+        get: operations["listPlans"];
         put?: never;
         /** Make a goal of a read-only session's plan */
         post: operations["adoptPlan"];
@@ -2805,7 +2824,7 @@ export interface components {
              */
             class?: "simple" | "write" | "research";
             examiner?: boolean;
-            /** @description Their places in the review's list, from 1. Default: all. */
+            /** @description Their places in the review's list, from 1. Default: all that are not handled. */
             findings?: number[];
             /** @description Each is a test's whole name or its end. It covers the test's cases too. */
             known_failures?: string[];
@@ -3512,6 +3531,8 @@ export interface components {
         NewGoal: {
             /** @description Allow rules for this session, until this process ends. */
             allow?: string[];
+            /** @description For the first round. Up to 10, of 20 MiB in all. */
+            attachments?: components["schemas"]["Attachment"][];
             /** @description Replaces the checks, and drops any that the model proposed. */
             checks?: string[];
             /**
@@ -3683,7 +3704,7 @@ export interface components {
              */
             depth: number;
             drift: ("memory_changed" | "memory_disabled" | "memory_expired" | "memory_deleted" | "instructions" | "configuration" | "git")[];
-            /** @description It is a checkpoint: it can be resumed and, if it has files, forked and restored. */
+            /** @description It is a checkpoint: if it has files, it can be forked. */
             forkable: boolean;
             git?: components["schemas"]["Git"];
             /** @description Its own snapshot is kept. A files node that has can be made a checkpoint. */
@@ -3692,6 +3713,8 @@ export interface components {
             /** @enum {string} */
             kind: "root" | "checkpoint" | "fork" | "resume" | "files" | "decision" | "claim" | "compaction";
             parent?: string;
+            /** @description It is a checkpoint whose session still has its folder. */
+            resumable: boolean;
             /** Format: int64 */
             round?: number;
             session_id: string;
@@ -3735,6 +3758,21 @@ export interface components {
         Picture: {
             data: string;
             media_type: string;
+        };
+        Plan: {
+            /** @description The start of the message that it answers. */
+            asked: string;
+            /** @description All that the user had asked by then, and the answer. */
+            objective: string;
+        };
+        PlanList: {
+            /**
+             * Format: int64
+             * @description The index of the latest that is at least half as long as any.
+             */
+            likely: number;
+            /** @description Oldest first. */
+            plans: components["schemas"]["Plan"][];
         };
         Preset: {
             /** @description Empty if each user has their own. */
@@ -3950,6 +3988,8 @@ export interface components {
             text: string;
             /** @description It waits for a turn of its own. If not, it steers the running turn after the current tool call. */
             wait: boolean;
+            /** @description It holds the goal's attachments, for its first round. */
+            with_goal?: boolean;
         };
         Reason: {
             code: string;
@@ -4227,6 +4267,10 @@ export interface components {
             findings: components["schemas"]["ReviewFinding"][];
             /** @description The changed files that were not seen whole. */
             gaps: components["schemas"]["ReviewGap"][];
+            /** @description The places of the findings that the agent has been given. */
+            handled: number[];
+            /** @description The changes were there before the session began. */
+            of_workspace?: boolean;
             /** @description Those that have ended. */
             reviewers: components["schemas"]["Reviewer"][];
             /**
@@ -4235,7 +4279,7 @@ export interface components {
              */
             seq: number;
             session_id: string;
-            /** @description The changed files that have changed again. */
+            /** @description The files that have changed since. */
             stale: string[];
             /** @enum {string} */
             status: "running" | "complete" | "limited" | "stale" | "failed";
@@ -4373,8 +4417,12 @@ export interface components {
         };
         Schedule: {
             id: string;
+            /** @description It was to run once, and that time passed while it was paused. */
+            lapsed?: boolean;
             next: string | null;
             paused: boolean;
+            /** @description Why its next run would fail. */
+            problem?: string;
             /** @description What failed, if the last verification to reach a result found a regression. */
             regressed?: string;
             /** @description Newest first. */
@@ -4391,6 +4439,12 @@ export interface components {
             max_cost?: number;
             /** Format: int64 */
             parallel?: number;
+        };
+        ScheduleEdit: {
+            /** @description The whole task. Default: as it is. */
+            task?: components["schemas"]["ScheduleTask"];
+            /** @description Default: as it is. */
+            timing?: components["schemas"]["ScheduleTiming"];
         };
         ScheduleGoal: {
             /** @description Replaces the checks, and drops any that the model proposed. */
@@ -5259,6 +5313,8 @@ export type Opening = components['schemas']['Opening'];
 export type Origin = components['schemas']['Origin'];
 export type OutsideAgent = components['schemas']['OutsideAgent'];
 export type Picture = components['schemas']['Picture'];
+export type Plan = components['schemas']['Plan'];
+export type PlanList = components['schemas']['PlanList'];
 export type Preset = components['schemas']['Preset'];
 export type Price = components['schemas']['Price'];
 export type Problem = components['schemas']['Problem'];
@@ -5313,6 +5369,7 @@ export type Sandbox = components['schemas']['Sandbox'];
 export type SandboxChange = components['schemas']['SandboxChange'];
 export type Schedule = components['schemas']['Schedule'];
 export type ScheduleBacklog = components['schemas']['ScheduleBacklog'];
+export type ScheduleEdit = components['schemas']['ScheduleEdit'];
 export type ScheduleGoal = components['schemas']['ScheduleGoal'];
 export type ScheduleList = components['schemas']['ScheduleList'];
 export type SchedulePreview = components['schemas']['SchedulePreview'];
@@ -6127,6 +6184,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Folder"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    findFilesIn: {
+        parameters: {
+            query?: {
+                path?: string;
+                /** @description Letters that the path has in this order. */
+                q?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Mentions"];
                 };
             };
             /** @description Error */
@@ -7283,6 +7373,41 @@ export interface operations {
             };
         };
     };
+    editSchedule: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScheduleEdit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Schedule"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     pauseSchedule: {
         parameters: {
             query?: never;
@@ -8199,6 +8324,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listPlans: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlanList"];
                 };
             };
             /** @description Error */
