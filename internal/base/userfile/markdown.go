@@ -10,6 +10,9 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// ErrNoFrontMatter comes with the whole text, for a caller that needs none.
+var ErrNoFrontMatter = errors.New("It must begin with front matter between two lines of ---.")
+
 // Markdown decodes a file's YAML front matter, and returns the text after it.
 func Markdown(path string, maxBytes int64, front any) (body string, err error) {
 	text, err := Text(path, maxBytes)
@@ -20,7 +23,7 @@ func Markdown(path string, maxBytes int64, front any) (body string, err error) {
 	fence := func(line string) bool { return strings.TrimRightFunc(line, unicode.IsSpace) == "---" }
 	end := 1 + slices.IndexFunc(lines[1:], fence)
 	if !fence(lines[0]) || end == 0 {
-		return "", errors.New("It must begin with front matter between two lines of ---.")
+		return strings.TrimSpace(text), ErrNoFrontMatter
 	}
 	for i, line := range lines[:end] {
 		line = strings.ReplaceAll(line, "\u00a0", " ") // as in text copied from a web page

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"belay/internal/base/userfile"
 	"belay/internal/core/permission"
@@ -20,7 +21,7 @@ type DenyRule struct {
 }
 
 func (o Origin) isClaudeSettings() bool {
-	return o.Source == Imported && filepath.Base(filepath.Dir(o.File)) == ".claude"
+	return o.Source == Imported && strings.HasPrefix(filepath.Base(o.File), "settings.")
 }
 
 func readDenyRules(path string) (rules []DenyRule, err error) {

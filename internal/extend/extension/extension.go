@@ -9,8 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"belay/internal/extend/agenthome"
 	"belay/internal/extend/hook"
 	"belay/internal/extend/mcp"
+	"belay/internal/extend/plugin"
 	"belay/internal/extend/skill"
 	"belay/internal/extend/trust"
 )
@@ -85,19 +87,29 @@ func (p Places) hookFiles() []Origin {
 		in(User, p.Belay, HooksFile),
 		in(Project, p.Project, ".belay/hooks.json"),
 		in(Imported, p.Home, ".claude/settings.json", ".codex/hooks.json", ".codex/config.toml"),
-		in(Imported, p.Project, ".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json",
-			".codex/config.toml"))
+		in(Imported, agenthome.Moved(agenthome.Claude), "settings.json"),
+		in(Imported, agenthome.Moved(agenthome.Codex), "hooks.json", "config.toml"),
+		p.projectHookFiles())
+}
+
+// projectHookFiles are those that the project has for other agents.
+func (p Places) projectHookFiles() []Origin {
+	return in(Imported, p.Project, ".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json",
+		".codex/config.toml")
 }
 
 // serverFiles puts the project first, since the first approved server of a name wins.
 func (p Places) serverFiles() []Origin {
 	return slices.Concat(in(Project, p.Project, ".mcp.json"), in(User, p.Belay, ServersFile),
-		in(Imported, p.Project, ".codex/config.toml"), in(Imported, p.Home, ".claude.json", ".codex/config.toml"))
+		in(Imported, p.Project, ".codex/config.toml"),
+		in(Imported, agenthome.Moved(agenthome.Claude), ".claude.json"),
+		in(Imported, agenthome.Moved(agenthome.Codex), "config.toml"),
+		in(Imported, p.Home, ".claude.json", ".codex/config.toml"))
 }
 
 // Brings reports whether a file of hooks came with the project, for whichever agent.
 func (p Places) Brings(o Origin) bool {
-	return o.Source == Project || (p.Project != p.Home && slices.Contains(Places{Project: p.Project}.hookFiles(), o))
+	return o.Source == Project || (p.Project != p.Home && slices.Contains(p.projectHookFiles(), o))
 }
 
 // InUse reads what a run needs: all but other agents' files with no approval.
@@ -127,11 +139,13 @@ func Find(p Places, skills []skill.Skill, wanted func(Origin) bool) Found {
 	each(&f, p.hookFiles(), wanted, hook.ReadFile, func(h hook.Hook, o Origin) {
 		f.Hooks = append(f.Hooks, Hook{Hook: h, Origin: o})
 	})
-	each(&f, p.serverFiles(), wanted, mcp.ReadFile, func(d mcp.Definition, o Origin) {
+	readServers := func(path string) ([]mcp.Definition, error) { return mcp.ReadFileFor(path, p.Project) }
+	each(&f, p.serverFiles(), wanted, readServers, func(d mcp.Definition, o Origin) {
 		f.Servers = append(f.Servers, Server{
 			d, o, p.Project != p.Home && slices.Contains(in(o.Source, p.Project, ".mcp.json", ".codex/config.toml"), o),
 		})
 	})
+	f.findPluginServers(wanted)
 	f.findDenyRules()
 	for _, s := range skills {
 		for _, h := range s.Hooks {
@@ -139,6 +153,19 @@ func Find(p Places, skills []skill.Skill, wanted func(Origin) bool) Found {
 		}
 	}
 	return f
+}
+
+func (f *Found) findPluginServers(wanted func(Origin) bool) {
+	for _, installed := range plugin.Discover(f.Project, f.Home) {
+		read := func(path string) ([]mcp.Definition, error) {
+			return mcp.ReadPluginFile(path, installed.Name, installed.Dir)
+		}
+		for _, file := range installed.Servers {
+			each(f, []Origin{{Imported, file}}, wanted, read, func(d mcp.Definition, o Origin) {
+				f.Servers = append(f.Servers, Server{Definition: d, Origin: o})
+			})
+		}
+	}
 }
 
 func each[T any](

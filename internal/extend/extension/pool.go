@@ -19,10 +19,12 @@ type Pool struct {
 	Trust    trust.Store
 	CacheDir string
 	OnChange func()
+	Logins   *mcp.Logins
 
 	closing sync.WaitGroup
 	mu      sync.Mutex
-	all     []*pooled // the least recently wanted first
+	all     []*pooled          // the least recently wanted first
+	signIns map[string]*signIn // the latest at each server
 }
 
 type pooled struct {
@@ -45,7 +47,9 @@ func (p *Pool) Acquire(dir string, secrets []string, added []mcp.Definition) *Se
 		set = p.all[i]
 		p.all = slices.Delete(p.all, i, i+1)
 	} else {
-		options := mcp.Options{Dir: dir, Secrets: slices.Clone(secrets), CacheDir: p.CacheDir, OnChange: p.OnChange}
+		options := mcp.Options{
+			Dir: dir, Secrets: slices.Clone(secrets), CacheDir: p.CacheDir, OnChange: p.OnChange, Logins: p.Logins,
+		}
 		set.Servers = &Servers{Hub: mcp.NewHub(options), Trust: p.Trust}
 	}
 	set.users++
@@ -86,6 +90,9 @@ func (p *Pool) CloseIn(dir string) {
 func (p *Pool) Close() {
 	p.mu.Lock()
 	p.closeWhere(func(*pooled) bool { return true })
+	for _, attempt := range p.signIns {
+		attempt.cancel()
+	}
 	p.mu.Unlock()
 	p.closing.Wait()
 }

@@ -21,6 +21,7 @@ import (
 	"belay/internal/base/fault"
 	"belay/internal/base/userfile"
 	"belay/internal/core/permission"
+	"belay/internal/extend/agenthome"
 )
 
 // Event is a point at which hooks run.
@@ -107,7 +108,8 @@ func ReadFile(path string) ([]Hook, error) {
 		return nil, fault.New(fault.Invalid, "%s has %d hooks; the limit is %d.", path, len(hooks), maxHooks)
 	}
 	for i := range hooks {
-		hooks[i].Codex = filepath.Base(filepath.Dir(path)) == ".codex"
+		dir := filepath.Dir(path)
+		hooks[i].Codex = filepath.Base(dir) == agenthome.Codex || dir == agenthome.Moved(agenthome.Codex)
 	}
 	return hooks, err
 }

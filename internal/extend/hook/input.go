@@ -77,11 +77,20 @@ func (o Occasion) Concerns(h Hook) bool {
 	case o.edits() && (matches(patchTool) || (h.Codex && (matches("Edit") || matches("Write")))):
 		return true
 	default:
-		return matches(o.toolName()) || matches(o.Call.Name)
+		return matches(o.toolName()) || matches(o.Call.Name) || o.wantsAgent(h)
 	}
 }
 
 func (o Occasion) toolName() string { return cmp.Or(o.Dialect.Name, o.Call.Name) }
+
+// agentTool is Claude Code's present name for the tool that it used to call Task.
+const agentTool = "Agent"
+
+// wantsAgent reports whether a hook knows the tool that delegates by that name only.
+func (o Occasion) wantsAgent(h Hook) bool {
+	matches, err := matcher(h.Matcher)
+	return err == nil && o.toolName() == "Task" && matches(agentTool) && !matches(o.toolName())
+}
 
 // wantsPatch reports whether a hook was written for Codex's edits.
 func (o Occasion) wantsPatch(h Hook) bool {
@@ -113,6 +122,9 @@ func (o Occasion) input(h Hook) []byte {
 	default:
 		arguments := o.toolInput()
 		in["tool_name"], in["tool_use_id"], in["tool_input"] = o.toolName(), o.Call.ID, arguments
+		if o.wantsAgent(h) {
+			in["tool_name"] = agentTool
+		}
 		if o.wantsPatch(h) {
 			in["tool_name"], arguments["command"] = patchTool, o.patch()
 		}

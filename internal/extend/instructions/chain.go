@@ -5,12 +5,15 @@ import (
 	"path"
 
 	"belay/internal/base/bytesize"
+	"belay/internal/base/glob"
 	"belay/internal/base/secret"
 )
 
 // A chain is what is sent on the way from the root to one scope.
 type chain struct {
 	scope  string
+	depth  int
+	paths  []string // if it is that of a rule for some paths only
 	above  *chain
 	files  int
 	size   bytesize.Size
@@ -19,7 +22,7 @@ type chain struct {
 }
 
 func (l *loader) startChain(scope string) *chain {
-	c := &chain{scope: scope, sent: map[string]string{}, placed: map[string]bool{}}
+	c := &chain{scope: scope, depth: depthOf(scope), sent: map[string]string{}, placed: map[string]bool{}}
 	for folder := scope; folder != "." && c.above == nil; {
 		folder = path.Dir(folder)
 		c.above = l.chains[folder]
@@ -29,6 +32,26 @@ func (l *loader) startChain(scope string) *chain {
 	}
 	l.chains[scope] = c
 	return c
+}
+
+// chainForRule gives a rule that names paths a scope of its own, under the rule's
+// name, so that it is sent when one of them is first touched.
+func (l *loader) chainForRule(c *chain, folder string, rule *document) *chain {
+	var paths []string
+	for _, written := range pathsOf(rule.text) {
+		if !glob.Valid(written) {
+			l.note(rule.path, "%q under paths is not a valid glob, so the rule applies everywhere.", written)
+			return c
+		}
+		paths = append(paths, globIn(folder, written))
+	}
+	if paths == nil {
+		return c
+	}
+	return &chain{
+		scope: l.show(rule.path), depth: c.depth, paths: paths, above: c, files: c.files, size: c.size,
+		sent: map[string]string{}, placed: map[string]bool{},
+	}
 }
 
 // carrier returns the source that already sends a text, if one does. It looks
@@ -53,11 +76,14 @@ func (c *chain) holds(name string) bool {
 // add appends a document to the set, and after it what it imports.
 func (l *loader) add(c *chain, doc *document, importer string) error {
 	source := Source{
-		Path: doc.path, SHA256: digest(doc.text), Scope: c.scope, Depth: depthOf(c.scope),
-		Precedence: len(l.set.Sources) + 1, Trust: Trust, ImportedBy: importer,
+		Path: l.show(doc.path), SHA256: digest(doc.text), Scope: c.scope, Depth: c.depth, Paths: c.paths,
+		Precedence: len(l.set.Sources) + 1, Trust: Trust, ImportedBy: importer, Origin: l.origin, Below: l.below,
+	}
+	if l.origin == FromUser {
+		source.Trust = ownTrust
 	}
 	if doc.file != doc.path {
-		source.LinksTo = doc.file
+		source.LinksTo = l.show(doc.file)
 	}
 	text, redacted := secret.Redact(doc.text)
 	source.Redacted = redacted
@@ -92,7 +118,7 @@ func (l *loader) addImport(c *chain, from *document, reference string) error {
 		if doc == nil {
 			return err
 		}
-		return l.add(c, doc, from.path)
+		return l.add(c, doc, l.show(from.path))
 	}
 	return nil
 }

@@ -37,6 +37,9 @@ func (w *watcher) cover(set Set) {
 func (s Set) files() []string {
 	files, texts := []string{ProjectFile}, s.texts()
 	for _, source := range s.Sources {
+		if source.Origin != "" {
+			continue
+		}
 		file := cmp.Or(source.LinksTo, source.Path)
 		files = append(files, source.Path, file)
 		for _, reference := range imports(texts[source.SHA256]) {
@@ -46,7 +49,7 @@ func (s Set) files() []string {
 		}
 	}
 	for _, note := range s.Notes {
-		if isMarkdown(note.Path) { // an empty file may be filled in
+		if isMarkdown(note.Path) && !leaves(note.Path) { // an empty file may be filled in
 			files = append(files, note.Path)
 		}
 	}
@@ -123,7 +126,7 @@ func (w *watcher) wants(folder string, rules git.IgnoreRules) bool {
 	if inside, own := inOwnFolder(folder); own {
 		return len(inside) == 0 || isAnyOf(inside[0], rulesName)
 	}
-	return w.searches(folder, rules)
+	return inClaudeRules(folder) || w.searches(folder, rules)
 }
 
 // adopt watches what was just made or moved in, if it is a folder, and reports

@@ -2,6 +2,7 @@ package instructions
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -19,22 +20,30 @@ const maxNotes = 200
 // Discover reads the instructions and project settings of the workspace at dir.
 // It never enters the hidden folders. A file that cannot be used is an error
 // with the code fault.Invalid; of several, it is the first in reading order.
-func Discover(ctx context.Context, dir string, hidden []string, limits config.InstructionLimits) (Set, error) {
+func Discover(
+	ctx context.Context, dir string, hidden []string, limits config.InstructionLimits, reach Reach,
+) (Set, error) {
 	t, err := openTree(dir, hidden)
 	if err != nil {
 		return Set{}, err
 	}
 	defer t.Close()
+	t.narrow, t.private = reach.Narrow, reach.Private
 	if err := t.loadIgnored(); err != nil {
 		return Set{}, err
 	}
-	l := loader{tree: t, limits: limits, chains: map[string]*chain{}, set: Set{
+	l := loader{tree: t, hidden: hidden, limits: limits, chains: map[string]*chain{}, set: Set{
+		Wide:    !reach.Narrow,
 		Sources: []Source{},
 		Notes:   []Note{},
 		Project: config.Project{Checks: []string{}, Protect: []string{}},
 	}}
 	if err := l.loadProject(); err != nil {
 		return Set{}, err
+	}
+	l.startChain(".")
+	if !reach.Narrow {
+		l.loadOutside(reach)
 	}
 	folders, err := t.walk(ctx)
 	if err != nil {
@@ -58,13 +67,15 @@ func Discover(ctx context.Context, dir string, hidden []string, limits config.In
 // loader builds a set, one scope after another, each after those above it.
 type loader struct {
 	*tree
+	outside
+	hidden []string
 	limits config.InstructionLimits
 	chains map[string]*chain // by scope
 	set    Set
 }
 
 func (l *loader) note(name, format string, args ...any) {
-	note := Note{name, fmt.Sprintf(format, args...)}
+	note := Note{l.show(name), fmt.Sprintf(format, args...)}
 	if !slices.Contains(l.set.Notes[:min(len(l.set.Notes), maxNotes)], note) { // several scopes may import one file
 		l.set.Notes = append(l.set.Notes, note)
 	}
@@ -124,8 +135,17 @@ func (l *loader) loadFolder(f folder) error {
 	if f.err != nil {
 		return f.err
 	}
-	l.set.Notes = append(l.set.Notes, f.notes...)
-	c := l.startChain(f.scope)
+	c := l.chains[f.scope]
+	if c == nil {
+		c = l.startChain(f.scope)
+	}
+	return l.loadCandidates(c, f)
+}
+
+func (l *loader) loadCandidates(c *chain, f folder) error {
+	for _, note := range f.notes {
+		l.note(note.Path, "%s", note.Message)
+	}
 	for i, file := range f.candidates {
 		// An import does not move a file forward, but may ask for a second spelling.
 		c.placed[foldCase(file.path)] = i == 0 || file.slot != f.candidates[i-1].slot
@@ -133,21 +153,37 @@ func (l *loader) loadFolder(f folder) error {
 	used := map[string]string{} // by slot
 	for _, file := range f.candidates {
 		if preferred := used[file.slot]; preferred != "" {
-			if !c.holds(file.path) {
-				l.note(file.path, "Only one spelling of a name is read, and here that is %s.", preferred)
-			}
+			l.notePassedOver(c, file.path, preferred)
 			continue
 		}
-		doc, err := l.open(file.path, file.mode&fs.ModeSymlink != 0)
+		err := l.tolerate(c, file.path, func() error {
+			doc, err := l.open(file.path, file.mode&fs.ModeSymlink != 0)
+			if file.shared && errors.Is(err, errLinkLeaves) && !l.limits.Strict {
+				l.note(file.path, "This %s.", errLinkLeaves)
+				return nil
+			}
+			if doc == nil {
+				return err
+			}
+			used[file.slot], c.placed[foldCase(file.path)] = file.path, true
+			if file.claudeRule {
+				return l.add(l.chainForRule(c, f.scope, doc), doc, "")
+			}
+			return l.add(c, doc, "")
+		})
 		if err != nil {
 			return err
 		}
-		if doc != nil {
-			used[file.slot], c.placed[foldCase(file.path)] = file.path, true
-			if err := l.add(c, doc, ""); err != nil {
-				return err
-			}
-		}
 	}
 	return nil
+}
+
+func (l *loader) notePassedOver(c *chain, name, preferred string) {
+	switch {
+	case c.holds(name):
+	case strings.EqualFold(name, preferred):
+		l.note(name, "Only one spelling of a name is read, and here that is %s.", l.show(preferred))
+	default:
+		l.note(name, "%s is read in its place.", l.show(preferred))
+	}
 }

@@ -206,9 +206,9 @@ func TestBelaysHomeIsNeverRead(t *testing.T) {
 	assert.Equal(t, []string{"AGENTS.md"}, paths(discover(t, dir, hidden...).Sources))
 
 	files{"CLAUDE.md": "-> data/a.md"}.in(t, dir)
-	_, err := Discover(t.Context(), dir, hidden, defaults)
+	_, err := Discover(t.Context(), dir, hidden, defaults, Reach{})
 	assert.ErrorContains(t, err, "CLAUDE.md is a link into Belay's own data")
-	_, err = Discover(t.Context(), hidden[0], hidden, defaults)
+	_, err = Discover(t.Context(), hidden[0], hidden, defaults, Reach{})
 	assert.ErrorContains(t, err, "is Belay's own home")
 }
 
@@ -226,6 +226,6 @@ func TestSecretsAreNotStored(t *testing.T) {
 func TestDiscoveryEndsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := Discover(ctx, t.TempDir(), nil, defaults)
+	_, err := Discover(ctx, t.TempDir(), nil, defaults, Reach{})
 	assert.ErrorIs(t, err, context.Canceled)
 }

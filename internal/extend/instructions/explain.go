@@ -19,11 +19,11 @@ type Explained struct {
 func (s Set) Explain(target string) []Explained {
 	target = clean(target)
 	chain := slices.DeleteFunc(slices.Clone(s.Sources), func(source Source) bool {
-		return !source.sent() || !governs(source.Scope, target)
+		return !source.sent() || !source.governs(target)
 	})
 	explained := make([]Explained, len(s.Sources))
 	for i, source := range s.Sources {
-		e := Explained{Source: source, Applies: governs(source.Scope, target), OverriddenBy: []string{}}
+		e := Explained{Source: source, Applies: source.governs(target), OverriddenBy: []string{}}
 		for _, other := range chain {
 			if e.Applies && other.Precedence > source.Precedence {
 				e.OverriddenBy = append(e.OverriddenBy, other.Path)
@@ -42,9 +42,9 @@ func (e Explained) why(target string, chain []Source) string {
 		if target == "." {
 			target = "the root"
 		}
-		return fmt.Sprintf("Does not apply to %s: it governs only %s.", target, describe(e.Scope))
+		return fmt.Sprintf("Does not apply to %s: it governs only %s.", target, e.reach())
 	}
-	applies := "Applies to " + describe(e.Scope)
+	applies := "Applies to " + e.reach()
 	if e.ImportedBy != "" {
 		applies += ", as " + e.ImportedBy + " imports it"
 	}
@@ -66,7 +66,10 @@ func (e Explained) why(target string, chain []Source) string {
 }
 
 func advantage(winner, loser Source) string {
-	if winner.Depth > loser.Depth {
+	if loser.Origin == FromUser && winner.Origin != FromUser {
+		return "is the project's"
+	}
+	if winner.Depth > loser.Depth || winner.Origin != loser.Origin {
 		return "is in a closer folder"
 	}
 	return "comes later in the same folder"

@@ -52,7 +52,7 @@ func (f files) discover(t *testing.T) Set {
 
 func discover(t testing.TB, dir string, hidden ...string) Set {
 	t.Helper()
-	set, err := Discover(t.Context(), dir, hidden, defaults)
+	set, err := Discover(t.Context(), dir, hidden, defaults, Reach{})
 	require.NoError(t, err)
 	return set
 }
@@ -61,14 +61,14 @@ func discover(t testing.TB, dir string, hidden ...string) Set {
 // blames, if any, gets round that.
 func refused(t *testing.T, dir string, limits config.InstructionLimits, blamed, says string) {
 	t.Helper()
-	set, err := Discover(t.Context(), dir, nil, limits)
+	set, err := Discover(t.Context(), dir, nil, limits, Reach{})
 	require.ErrorContains(t, err, says)
 	assert.Zero(t, set)
 	assert.Equal(t, fault.Invalid, fault.CodeOf(err))
 	require.Equal(t, blamed, fault.ReplyFor(err).Error.File)
 	if blamed != "" {
 		require.NoError(t, Ignore(dir, blamed))
-		_, err = Discover(t.Context(), dir, nil, limits)
+		_, err = Discover(t.Context(), dir, nil, limits, Reach{})
 		assert.NoError(t, err)
 	}
 }

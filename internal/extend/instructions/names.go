@@ -5,11 +5,20 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"belay/internal/extend/agenthome"
 )
 
-// What counts in each folder, weakest first. Any letter case will do.
+// The files that count in each folder. Any letter case will do.
+const (
+	agentsName   = "AGENTS.md"
+	overrideName = "AGENTS.override.md" // is read in place of agentsName
+	claudeName   = "CLAUDE.md"
+	localName    = "CLAUDE.local.md"
+)
+
 var (
-	fileNames    = []string{"AGENTS.md", "CLAUDE.md"}
+	fileNames    = []string{agentsName, overrideName, claudeName, localName}
 	ownFolders   = []string{".prayu", ".belay"}
 	markdownExts = []string{".md", ".markdown", ".mdx", ".mdc"} // for links and imports
 )
@@ -31,6 +40,11 @@ func isMarkdown(name string) bool { return isAnyOf(path.Ext(name), markdownExts.
 // isRule leaves out the files that macOS and Emacs put beside a real one.
 func isRule(name string) bool {
 	return isAnyOf(path.Ext(name), ".md") && !strings.HasPrefix(name, "._") && !strings.HasPrefix(name, ".#")
+}
+
+// inClaudeRules reports whether a path is, or lies in, a folder .claude/rules.
+func inClaudeRules(name string) bool {
+	return strings.Contains(strings.ToLower("/"+name+"/"), "/"+agenthome.Claude+"/"+rulesName+"/")
 }
 
 // named returns the entries that spell a name in any case, the exact one first.

@@ -80,7 +80,7 @@ func TestALimitMayBeMetButNotPassed(t *testing.T) {
 		"x/AGENTS.md": "xxxxx", "y/z/AGENTS.md": "yyyyyy", "very/deep/but/plain/main.go": "",
 	}
 	exact := config.InstructionLimits{MaxFileSize: 10, MaxChainFiles: 3, MaxChainSize: 21, MaxDepth: 2, MaxFiles: 5}
-	_, err := Discover(t.Context(), tree.write(t), nil, exact)
+	_, err := Discover(t.Context(), tree.write(t), nil, exact, Reach{})
 	require.NoError(t, err)
 
 	for says, lower := range map[string]func(*config.InstructionLimits){
@@ -124,7 +124,7 @@ func TestOfSeveralFaultsTheSameOneIsAlwaysReported(t *testing.T) {
 	}
 	dir := tree.write(t)
 	for range 20 {
-		_, err := Discover(t.Context(), dir, nil, defaults)
+		_, err := Discover(t.Context(), dir, nil, defaults, Reach{})
 		require.ErrorContains(t, err, "p00/AGENTS.md")
 	}
 }

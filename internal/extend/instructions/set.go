@@ -1,8 +1,8 @@
 // Package instructions finds a workspace's instruction files and its project
 // settings, says which apply where, and notices when they change.
 //
-// Discovery gives the whole set or an error, never a part. It reads no file
-// outside the workspace, and the same files give the same set on any machine,
+// Discovery gives the whole set or an error, never a part. Outside the
+// workspace it reads only what Reach allows, and the same files give the same set on any machine,
 // however they were saved.
 package instructions
 
@@ -25,15 +25,18 @@ const (
 	IgnoreFile  = ".belay/" + ignoreName
 )
 
-// Trust is how far every source is trusted.
-const Trust = "from the repository; can grant nothing"
+// How far a source is trusted.
+const (
+	Trust    = "from the repository; can grant nothing"
+	ownTrust = "your own; can grant nothing"
+)
 
 // Source is an instruction file as it bears on one scope. A file that several
 // scopes import is a source in each.
 type Source struct {
 	Path       string `json:"path" doc:"Relative to the workspace, with forward slashes."`
 	SHA256     string `json:"sha256" doc:"Of the normalised text, before redaction."`
-	Scope      string `json:"scope" doc:"The folder that it governs; the root is a dot."`
+	Scope      string `json:"scope" doc:"The folder that it governs; the root is a dot. For a rule with paths, the rule's own path."`
 	Depth      int    `json:"depth"`
 	Precedence int    `json:"precedence" doc:"The higher one wins."`
 	Trust      string `json:"trust"`
@@ -42,6 +45,10 @@ type Source struct {
 	LinksTo    string `json:"links_to,omitempty" doc:"The file that holds the text, if path is a link."`
 	SameAs     string `json:"same_as,omitempty" doc:"The source with the same text, which is sent in place of this one."`
 	Text       string `json:"text" doc:"Normalised and redacted. Empty if same_as is set."`
+
+	Origin Origin   `json:"origin,omitempty" enum:"user,repository" doc:"Set if it lies outside the workspace."`
+	Paths  []string `json:"paths,omitempty" doc:"Globs of the only files that it governs."`
+	Below  string   `json:"below,omitempty" doc:"The workspace's path in the repository, from whose top the globs start."`
 }
 
 func (s Source) sent() bool { return s.SameAs == "" }
@@ -61,6 +68,7 @@ type Set struct {
 	Project       config.Project `json:"project"`
 	ProjectText   string         `json:"project_text" doc:"The project's config.toml, normalised and redacted."`
 	ProjectSHA256 string         `json:"project_sha256,omitempty"`
+	Wide          bool           `json:"wide,omitempty"` // it was not read with Reach.Narrow
 }
 
 // fingerprint must stay as it is: a change would show as drift in every stored
@@ -97,7 +105,7 @@ func (s Set) ScopesOver(path string) []string {
 	var scopes []string
 	path = clean(path)
 	for _, source := range s.Sources {
-		if source.sent() && source.Scope != "." && governs(source.Scope, path) {
+		if source.sent() && source.Scope != "." && source.governs(path) {
 			scopes = append(scopes, source.Scope)
 		}
 	}

@@ -23,6 +23,8 @@ type tree struct {
 	dir     string
 	root    *os.Root // holds even if a link is swapped in after a path was judged
 	ignored ignoreList
+	narrow  bool     // see Reach
+	private []string // likewise
 }
 
 func openTree(dir string, hidden []string) (*tree, error) {
@@ -50,6 +52,8 @@ func (t *tree) exists(name string) bool {
 	return err == nil || errors.Is(err, fs.ErrPermission)
 }
 
+var errLinkLeaves = problem{"is a link that leaves the workspace", "Put a copy in its place"}
+
 // resolve follows the links in a path. What they lead to need not exist.
 func (t *tree) resolve(name string) (string, error) {
 	absolute, err := sandbox.RealPath(t.full(name))
@@ -58,7 +62,7 @@ func (t *tree) resolve(name string) (string, error) {
 	}
 	switch target, inside := disk.Rel(t.dir, absolute); {
 	case !inside:
-		return "", problem{"is a link that leaves the workspace", "Put a copy in its place"}
+		return "", errLinkLeaves
 	case t.isHidden(target):
 		return "", problem{"is a link into Belay's own data", "Put a copy in its place"}
 	case !isMarkdown(target):

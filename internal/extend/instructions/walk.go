@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 
 	"belay/internal/base/diag"
 	"belay/internal/base/disk"
+	"belay/internal/extend/agenthome"
 	"belay/internal/host/git"
 )
 
@@ -25,6 +27,9 @@ type candidate struct {
 	path string
 	mode fs.FileMode
 	slot string // spellings of one name share it, and only one of them is used
+
+	claudeRule bool // its front matter may name paths
+	shared     bool // it is often a link to a file that several projects share
 }
 
 // A folder is what the walk found for one scope.
@@ -81,6 +86,9 @@ func (w *walker) visit(ctx context.Context, scope string, rules git.IgnoreRules)
 			continue
 		}
 		child := path.Join(scope, entry.Name())
+		if !w.narrow && (inClaudeRules(child) || w.entersPrivate(child)) {
+			continue
+		}
 		visit := func() error { return w.visit(ctx, child, rules) }
 		if w.searches(child, rules) && !w.group.TryGo(func() error { return diag.Guard(visit) }) {
 			if err := visit(); err != nil {
@@ -100,8 +108,12 @@ func (t *tree) searches(folder string, rules git.IgnoreRules) bool {
 func (f *folder) note(name, message string) { f.notes = append(f.notes, Note{name, message}) }
 
 func (f *folder) gather(t *tree, entries []fs.DirEntry) {
-	for _, name := range fileNames {
-		f.gatherSpellings(f.scope, entries, name)
+	if t.narrow {
+		f.gatherSpellings(f.scope, entries, agentsName)
+		f.gatherSpellings(f.scope, entries, claudeName)
+	} else {
+		f.gatherForCodex(entries)
+		f.gatherForClaude(t, entries)
 	}
 	for _, name := range ownFolders {
 		for _, entry := range named(entries, name) {
@@ -117,12 +129,48 @@ func (f *folder) gather(t *tree, entries []fs.DirEntry) {
 	}
 }
 
+// entersPrivate reports whether a folder is private, in a workspace that is not.
+func (t *tree) entersPrivate(folder string) bool {
+	return slices.Contains(t.private, filepath.Join(t.dir, folder))
+}
+
+func (f *folder) gatherForCodex(entries []fs.DirEntry) {
+	first := len(f.candidates)
+	f.gatherSpellings(f.scope, entries, overrideName)
+	for i := first; i < len(f.candidates); i++ {
+		f.candidates[i].slot, f.candidates[i].shared = path.Join(f.scope, agentsName), true
+	}
+	f.gatherSpellings(f.scope, entries, agentsName)
+}
+
+func (f *folder) gatherForClaude(t *tree, entries []fs.DirEntry) {
+	if !isAnyOf(path.Base(f.scope), agenthome.Claude) { // there it belongs to the folder above
+		f.gatherSpellings(f.scope, entries, claudeName)
+	}
+	first := len(f.candidates)
+	for _, entry := range named(entries, agenthome.Claude) {
+		own := path.Join(f.scope, entry.Name())
+		if t.entersPrivate(own) {
+			continue
+		}
+		inside := f.enter(t, own, entry)
+		f.gatherSpellings(own, inside, claudeName)
+		for _, entry := range named(inside, rulesName) {
+			f.gatherRules(t, path.Join(own, entry.Name()), entry)
+		}
+	}
+	f.gatherSpellings(f.scope, entries, localName)
+	for i := first; i < len(f.candidates); i++ {
+		f.candidates[i].claudeRule, f.candidates[i].shared = inClaudeRules(f.candidates[i].path), true
+	}
+}
+
 func (f *folder) gatherSpellings(dir string, entries []fs.DirEntry, name string) {
 	for _, entry := range named(entries, name) {
 		if file := path.Join(dir, entry.Name()); entry.IsDir() {
 			f.note(file, "This is a folder, not an instruction file.")
 		} else {
-			f.candidates = append(f.candidates, candidate{file, entry.Type(), path.Join(dir, name)})
+			f.candidates = append(f.candidates, candidate{path: file, mode: entry.Type(), slot: path.Join(dir, name)})
 		}
 	}
 }
@@ -132,7 +180,7 @@ func (f *folder) gatherRules(t *tree, dir string, entry fs.DirEntry) {
 		switch name := path.Join(dir, entry.Name()); {
 		case entry.Name() == ".git":
 		case !entry.IsDir() && isRule(entry.Name()):
-			f.candidates = append(f.candidates, candidate{name, entry.Type(), name})
+			f.candidates = append(f.candidates, candidate{path: name, mode: entry.Type(), slot: name})
 		case !entry.Type().IsRegular():
 			f.gatherRules(t, name, entry)
 		case !strings.HasPrefix(entry.Name(), "."):
@@ -166,6 +214,10 @@ var errFolderLink = problem{
 
 // fail keeps the folder's first problem.
 func (f *folder) fail(dir string, why problem) {
+	if inClaudeRules(dir) || isAnyOf(path.Base(dir), agenthome.Claude) { // Claude Code invites links to shared rules
+		f.note(dir, "This "+why.Error()+".")
+		return
+	}
 	if f.err != nil {
 		return
 	}

@@ -28,8 +28,8 @@ const settle = 60 * time.Millisecond
 // It also reports what changed between set's discovery and its own start, so
 // set must be the latest; after a failed discovery, give it an empty
 // Fingerprint. Only so many folders are watched, so a new file deep in a large
-// tree goes unnoticed until the next Discover.
-func Watch(ctx context.Context, dir string, hidden []string, set Set, changed func()) error {
+// tree, or any change outside the workspace, goes unnoticed until the next Discover.
+func Watch(ctx context.Context, dir string, hidden []string, reach Reach, set Set, changed func()) error {
 	w, err := newWatcher(dir, hidden, set)
 	if err != nil {
 		return err
@@ -43,7 +43,7 @@ func Watch(ctx context.Context, dir string, hidden []string, set Set, changed fu
 		catchUp.Go(func() {
 			defer diag.Recover(ctx)
 			// Limits decide whether there is a set, never what is in it.
-			live, err := Discover(ctx, dir, hidden, config.Defaults().Instructions)
+			live, err := Discover(ctx, dir, hidden, config.Defaults().Instructions, reach)
 			if err == nil && live.Fingerprint != set.Fingerprint {
 				missed <- struct{}{}
 			}
@@ -142,7 +142,7 @@ func (t *tree) counts(name string) bool {
 	base := path.Base(name)
 	switch inside, own := inOwnFolder(name); {
 	case !own:
-		return isAnyOf(base, fileNames...) && !t.ignored.covers(name)
+		return (isAnyOf(base, fileNames...) || inClaudeRules(name) && isRule(base)) && !t.ignored.covers(name)
 	case len(inside) == 0:
 		return true
 	case len(inside) == 1:

@@ -148,6 +148,6 @@ func TestAChangeJustBeforeWatchingStartsIsNotMissed(t *testing.T) {
 	files{"AGENTS.md": "Changed."}.in(t, dir)
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
-	require.NoError(t, Watch(ctx, dir, nil, set, cancel))
+	require.NoError(t, Watch(ctx, dir, nil, Reach{}, set, cancel))
 	assert.ErrorIs(t, ctx.Err(), context.Canceled)
 }

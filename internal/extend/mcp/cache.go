@@ -9,7 +9,7 @@ import (
 )
 
 // cacheFormat changes with offers and with what portable makes of a schema.
-const cacheFormat = "1"
+const cacheFormat = "2"
 
 // cache is the file that keeps a server's offers between starts, or "".
 type cache string

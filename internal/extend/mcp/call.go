@@ -29,6 +29,7 @@ type target struct {
 	server *server
 	link   *link
 	tool   string
+	reads  bool // the tool is Belay's own, for resources
 }
 
 // Call runs a tool, once. It waits for a server that is starting, and gives one
@@ -62,7 +63,7 @@ func (h *Hub) reach(ctx context.Context, name string) (target, error) {
 		case s == nil:
 			return target{}, fmt.Errorf("No MCP server offers a tool named %s now.", secret.Clip(name, maxNote))
 		case s.state == Ready && s.link.life.Err() == nil:
-			return target{s, s.link, tool}, nil
+			return target{s, s.link, tool, tool == s.offers.ResourceTool}, nil
 		case ctx.Err() != nil:
 			return target{}, fmt.Errorf(
 				"The MCP server %s is still starting, so the call was not made. Try again later.", s.definition.Name)
@@ -99,9 +100,11 @@ func (t target) call(ctx context.Context, arguments json.RawMessage) (Result, er
 	defer clock.Stop()
 	defer t.link.enquiries.join(ctx, clock, limit)()
 	defer context.AfterFunc(t.link.life, cancel)()
-	answer, err := t.link.session.CallTool(calling, &sdk.CallToolParams{Name: t.tool, Arguments: arguments})
+	answer, err := t.ask(calling, arguments)
 	if err == nil {
-		return readResult(answer), nil
+		result := readResult(answer)
+		result.Text = t.server.hub.options.Logins.redact(result.Text)
+		return result, nil
 	}
 	if calling.Err() == nil {
 		t.link.check(calling)
@@ -124,6 +127,13 @@ func (t target) call(ctx context.Context, arguments json.RawMessage) (Result, er
 	}
 	return Result{}, fmt.Errorf("The call to the MCP server %s failed: %s. %s", name, t.server.tidy(err.Error()),
 		mayHaveRun)
+}
+
+func (t target) ask(ctx context.Context, arguments json.RawMessage) (*sdk.CallToolResult, error) {
+	if t.reads {
+		return readResource(ctx, t.link.session, arguments)
+	}
+	return t.link.session.CallTool(ctx, &sdk.CallToolParams{Name: t.tool, Arguments: arguments})
 }
 
 // interruption says why a link ended under a call.

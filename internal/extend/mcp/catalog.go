@@ -12,6 +12,8 @@ type Tool struct {
 	llm.ToolSpec
 	Server   string
 	ReadOnly bool // by the server's own word
+	// Instructions are the server's, on the first of its tools only.
+	Instructions string `json:",omitempty"`
 }
 
 // listed is a tool under the name that models know it by.
@@ -37,11 +39,17 @@ func catalog(servers map[string]*server) []listed {
 				name = markedName(server, o.Name)
 			}
 			spec := llm.ToolSpec{Name: name, Description: o.Description, Schema: o.Schema}
-			all = append(all, listed{Tool{spec, server, o.ReadOnly}, o.Name})
+			all = append(all, listed{Tool{ToolSpec: spec, Server: server, ReadOnly: o.ReadOnly}, o.Name})
 		}
 	}
 	slices.SortFunc(all, func(a, b listed) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Server, b.Server), cmp.Compare(a.remote, b.remote))
 	})
-	return slices.CompactFunc(all, func(a, b listed) bool { return a.Name == b.Name })
+	all = slices.CompactFunc(all, func(a, b listed) bool { return a.Name == b.Name })
+	for name, s := range servers {
+		if i := slices.IndexFunc(all, func(t listed) bool { return t.Server == name }); i >= 0 {
+			all[i].Instructions = s.offers.Instructions
+		}
+	}
+	return all
 }

@@ -39,8 +39,16 @@ type Definition struct {
 	// Only, unless nil, and Except choose among the tools by the server's names.
 	Only   []string `json:"only,omitzero"`
 	Except []string `json:"except,omitempty"`
+	OAuth  OAuth    `json:"oauth,omitzero"`
 	// Problem says why the server cannot be used.
 	Problem string `json:"problem,omitempty"`
+}
+
+// OAuth is for a server at which Belay cannot register itself.
+type OAuth struct {
+	ClientID     string `json:"clientId,omitempty"`
+	ClientSecret string `json:"clientSecret,omitempty"`
+	CallbackPort uint16 `json:"callbackPort,omitempty"`
 }
 
 // Describe returns the command line or the URL, on one line and with nothing

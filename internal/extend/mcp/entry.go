@@ -23,6 +23,7 @@ type entry struct {
 	Headers  map[string]scalar `json:"headers"`
 	Millis   float64           `json:"timeout"`
 	Disabled bool              `json:"disabled"`
+	OAuth    json.RawMessage   `json:"oauth"`
 
 	Enabled       *bool             `json:"enabled"`
 	Dir           string            `json:"cwd"`
@@ -52,6 +53,7 @@ func define(name string, data json.RawMessage, codex bool) (d Definition, enable
 		Name: name, Command: e.Command, Env: texts(e.Env), Dir: e.Dir, URL: e.URL, Headers: e.headers(),
 		Timeout: e.timeout(), Only: e.Only, Except: e.Except,
 	}
+	_ = json.Unmarshal(e.OAuth, &d.OAuth) // other agents write other things there
 	for _, arg := range e.Args {
 		d.Args = append(d.Args, string(arg))
 	}

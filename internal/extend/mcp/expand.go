@@ -39,6 +39,7 @@ func expand(d Definition, o Options) expansion {
 		return filled
 	}
 	d.Command, d.Dir, d.URL = text(d.Command), text(d.Dir), text(d.URL)
+	d.OAuth.ClientID, d.OAuth.ClientSecret = text(d.OAuth.ClientID), text(d.OAuth.ClientSecret)
 	d.Env, d.Headers, d.Args = table(d.Env), table(d.Headers), slices.Clone(d.Args)
 	for i, arg := range d.Args {
 		d.Args[i] = text(arg)

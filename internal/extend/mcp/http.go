@@ -13,6 +13,7 @@ import (
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/oauth2"
 )
 
 // streamPatience bounds the wait for the optional stream of notifications. The
@@ -29,14 +30,20 @@ type remote struct {
 	life     context.Context
 	end      context.CancelFunc
 	refused  atomic.Bool // the last answer was 401 or 403
+
+	name    string
+	logins  *Logins
+	account string // see Address
+	token   atomic.Pointer[oauth2.Token]
 }
 
-func newRemote(d Definition, overhear func([]byte)) (*remote, error) {
+func newRemote(d Definition, logins *Logins, overhear func([]byte)) (*remote, error) {
 	address, err := url.Parse(d.URL)
 	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return nil, errors.New("its url is not an http or https address")
 	}
 	r := &remote{address: address, headers: d.Headers, overhear: overhear}
+	r.name, r.logins, r.account = d.Name, logins, d.loginAddress()
 	r.base = &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, IdleConnTimeout: time.Minute}
 	r.life, r.end = context.WithCancel(context.Background())
 	return r, nil
@@ -67,7 +74,7 @@ func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 	if listening {
 		defer time.AfterFunc(streamPatience, cancel).Stop()
 	}
-	response, err := r.base.RoundTrip(request)
+	response, err := r.send(request)
 	if err != nil {
 		defer release()
 		if listening && ctx.Err() != nil {
@@ -84,6 +91,41 @@ func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
+// send adds the user's token, if there is one, and renews it once if it is rejected.
+func (r *remote) send(request *http.Request) (*http.Response, error) {
+	if !r.logins.Has(r.account) {
+		r.token.Store(nil)
+		return r.base.RoundTrip(request)
+	}
+	token, err := r.token.Load(), error(nil)
+	if !token.Valid() {
+		token, err = r.logins.token(request.Context(), r.account, "")
+		if err != nil {
+			return nil, err
+		}
+	}
+	response, err := r.sendWith(token, request)
+	if err != nil || response.StatusCode != http.StatusUnauthorized {
+		return response, err
+	}
+	_ = response.Body.Close()
+	token, err = r.logins.token(request.Context(), r.account, token.AccessToken)
+	if err != nil {
+		return nil, err
+	}
+	again := request.Clone(request.Context())
+	if request.GetBody != nil {
+		again.Body, _ = request.GetBody() // it is in memory
+	}
+	return r.sendWith(token, again)
+}
+
+func (r *remote) sendWith(token *oauth2.Token, request *http.Request) (*http.Response, error) {
+	r.token.Store(token)
+	request.Header.Set("Authorization", "Bearer "+token.AccessToken)
+	return r.base.RoundTrip(request)
+}
+
 // Close ends the requests that are still open.
 func (r *remote) Close() error {
 	r.end()
@@ -92,8 +134,11 @@ func (r *remote) Close() error {
 }
 
 func (r *remote) explain(cause error) (reason, output string) {
+	if r.refused.Load() && r.account == "" {
+		return `it refuses access. Put a valid token in its "headers", or take Authorization out and sign in`, ""
+	}
 	if r.refused.Load() {
-		return `it refuses access. Put a valid token in its "headers"; Belay does not sign in with OAuth`, ""
+		return "it refuses access. Sign in, in Settings or with `belay mcp login " + quoted(r.name) + "`", ""
 	}
 	if failed, ok := errors.AsType[*url.Error](cause); ok {
 		cause = failed.Err

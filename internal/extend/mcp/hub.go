@@ -15,6 +15,7 @@ type Options struct {
 	Dir      string   // the workspace, which servers are offered as their root
 	Secrets  []string // values that reach no server, inherited or by ${VAR}
 	CacheDir string   // keeps lists of tools between starts; "" keeps none
+	Logins   *Logins
 	// OnChange tells that Status or Tools may differ. Its calls come one at a
 	// time on a goroutine of their own, and the last may overlap Close.
 	OnChange func()
@@ -32,11 +33,12 @@ const (
 
 // Status is a server as the user sees it.
 type Status struct {
-	Name  string
-	State State
-	Error string // the last failure, until it is ready again
-	Notes []string
-	Tools []string // as models know them
+	Name    string
+	State   State
+	Error   string // the last failure, until it is ready again
+	Notes   []string
+	Tools   []string // as models know them
+	Prompts []Prompt
 }
 
 // Hub runs the servers of one workspace. It is safe for concurrent use.
@@ -171,6 +173,7 @@ func (h *Hub) Status() []Status {
 		s := h.servers[name]
 		status := Status{
 			Name: name, State: s.state, Error: s.failure, Notes: slices.Concat(s.expanded.notes, s.offers.Notes),
+			Prompts: s.offers.Prompts,
 		}
 		for _, t := range h.listed() {
 			if t.Server == name {

@@ -38,7 +38,7 @@ type carrier interface {
 type link struct {
 	carrier carrier
 	session *sdk.ClientSession // nil until the handshake is done
-	stale   chan struct{}      // the list of tools has changed
+	stale   chan struct{}      // what it offers has changed
 	life    context.Context    // its cause is why the link broke
 	drop    context.CancelCauseFunc
 	// gone is closed once the server's state tells of the link's end, and
@@ -53,7 +53,7 @@ func newLink(ctx context.Context, d Definition, o Options) (*link, error) {
 	l := &link{stale: make(chan struct{}, 1), gone: make(chan struct{})}
 	var err error
 	if d.Transport == HTTP {
-		l.carrier, err = newRemote(d, l.enquiries.overhear)
+		l.carrier, err = newRemote(d, o.Logins, l.enquiries.overhear)
 	} else {
 		l.carrier, err = startProgram(d, o, l.enquiries.overhear)
 	}
@@ -67,13 +67,10 @@ func newLink(ctx context.Context, d Definition, o Options) (*link, error) {
 // greet does the handshake. An empty version is the newest.
 func (l *link) greet(ctx context.Context, dir, version string) error {
 	client := sdk.NewClient(&sdk.Implementation{Name: "belay", Title: "Belay", Version: "1"}, &sdk.ClientOptions{
-		ElicitationHandler: l.elicit,
-		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) {
-			select {
-			case l.stale <- struct{}{}:
-			default:
-			}
-		},
+		ElicitationHandler:         l.elicit,
+		ToolListChangedHandler:     func(context.Context, *sdk.ToolListChangedRequest) { l.markStale() },
+		PromptListChangedHandler:   func(context.Context, *sdk.PromptListChangedRequest) { l.markStale() },
+		ResourceListChangedHandler: func(context.Context, *sdk.ResourceListChangedRequest) { l.markStale() },
 	})
 	root := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(dir), "/")}
 	//nolint:staticcheck // servers in use still ask for roots
@@ -94,6 +91,13 @@ func (l *link) greet(ctx context.Context, dir, version string) error {
 		l.drop(err)
 	}()
 	return nil
+}
+
+func (l *link) markStale() {
+	select {
+	case l.stale <- struct{}{}:
+	default:
+	}
 }
 
 // wantsNewest reports whether a server turned initialize down as unknown.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -34,14 +35,39 @@ type offer struct {
 type offers struct {
 	Tools []offer  `json:"tools"`
 	Notes []string `json:"notes"`
+
+	Instructions string   `json:"instructions"`
+	Prompts      []Prompt `json:"prompts"`
+	ResourceTool string   `json:"resource_tool"` // the one of Tools that Belay answers itself
 }
 
 func listOffers(ctx context.Context, session *sdk.ClientSession, d Definition) (offers, error) {
 	var all offers
-	if can := session.InitializeResult().Capabilities; can != nil && can.Tools == nil {
-		all.note("It offers no tools, and Belay uses nothing else.")
-		return all, nil
+	greeting := session.InitializeResult()
+	can := cmp.Or(greeting.Capabilities, &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}})
+	if can.Tools != nil {
+		var err error
+		all, err = listTools(ctx, session, d)
+		if err != nil {
+			return all, err
+		}
 	}
+	if can.Resources != nil && d.allows(resourceTool) {
+		all.addResources(ctx, session)
+	}
+	if can.Prompts != nil {
+		all.addPrompts(ctx, session, d.Name)
+	}
+	all.Instructions = secret.Clip(strings.TrimSpace(greeting.Instructions), maxDescription)
+	return all, nil
+}
+
+func (d Definition) allows(tool string) bool {
+	return (d.Only == nil || slices.Contains(d.Only, tool)) && !slices.Contains(d.Except, tool)
+}
+
+func listTools(ctx context.Context, session *sdk.ClientSession, d Definition) (offers, error) {
+	var all offers
 	size, cursor := 0, ""
 	for range maxPages {
 		page, err := session.ListTools(ctx, &sdk.ListToolsParams{Cursor: cursor})
@@ -52,7 +78,7 @@ func listOffers(ctx context.Context, session *sdk.ClientSession, d Definition) (
 			if len(all.Tools) == maxTools || size > maxListSize {
 				return all.cutShort(), nil
 			}
-			if (d.Only == nil || slices.Contains(d.Only, tool.Name)) && !slices.Contains(d.Except, tool.Name) {
+			if d.allows(tool.Name) {
 				size += all.add(tool)
 			}
 		}

@@ -156,7 +156,7 @@ func (s *server) report(l *link, cause error, final bool) {
 
 // tidy makes an error's text fit to be quoted in a sentence.
 func (s *server) tidy(reason string) string {
-	return strings.TrimSuffix(secret.Clip(s.expanded.redact(reason), maxErrorOutput), ".")
+	return strings.TrimSuffix(secret.Clip(s.hub.options.Logins.redact(s.expanded.redact(reason)), maxErrorOutput), ".")
 }
 
 func pause(ctx context.Context, d time.Duration) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"belay/internal/base/userfile"
+	"belay/internal/extend/agenthome"
 )
 
 const (
@@ -61,7 +62,7 @@ func Find(custom []Role, name string) (Role, bool) {
 // cannot be used included.
 func Discover(project, home string, lookUp ToolLookup) (roles []Role) {
 	for _, base := range slices.Compact([]string{project, home}) {
-		for _, file := range files(base) {
+		for _, file := range files(base, base == home) {
 			r := read(file, lookUp)
 			if base != home {
 				r.Model = ""
@@ -86,12 +87,16 @@ func Usable(roles []Role) []Role {
 	return slices.DeleteFunc(slices.Clone(roles), func(r Role) bool { return r.Problem != "" })
 }
 
-func files(base string) (found []string) {
-	for _, root := range []string{".belay", ".claude"} {
-		entries, _ := os.ReadDir(filepath.Join(base, root, "agents")) // most are not there
+func files(base string, isHome bool) (found []string) {
+	claude := []string{filepath.Join(base, agenthome.Claude)}
+	if isHome {
+		claude = agenthome.Folders(base, agenthome.Claude)
+	}
+	for _, root := range append([]string{filepath.Join(base, ".belay")}, claude...) {
+		entries, _ := os.ReadDir(filepath.Join(root, "agents")) // most are not there
 		for _, entry := range entries {
 			if base != "" && strings.EqualFold(filepath.Ext(entry.Name()), ".md") {
-				found = append(found, filepath.Join(base, root, "agents", entry.Name()))
+				found = append(found, filepath.Join(root, "agents", entry.Name()))
 			}
 		}
 	}

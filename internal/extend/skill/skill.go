@@ -1,4 +1,4 @@
-// Package skill finds and reads SKILL.md files. It runs nothing in them.
+// Package skill finds and reads SKILL.md files, and other agents' slash commands. It runs nothing in them.
 package skill
 
 import (
@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"go.yaml.in/yaml/v3"
 
 	"belay/internal/base/userfile"
 	"belay/internal/extend/hook"
@@ -21,73 +23,40 @@ const (
 	maxDescription = 1536
 )
 
-// roots are the folders that hold a skills folder, the earlier winning a name.
-var roots = []string{".belay", ".agents", ".claude", ".codex"}
-
-// Skill is one SKILL.md. Sessions store it as JSON for every later release to read.
+// Skill is one SKILL.md, or one command. Sessions store it as JSON for every later release to read.
 type Skill struct {
 	Name        string      `json:"name"`
 	Description string      `json:"description"`
-	Dir         string      `json:"dir" doc:"Its folder, with links resolved."`
+	Dir         string      `json:"dir" doc:"Its folder, with links resolved. A command has none, unless it is a plugin's."`
 	Project     bool        `json:"project" doc:"It came with the repository, and is not from the user's home."`
 	UserOnly    bool        `json:"user_only,omitempty" doc:"The model is not told of it; /name invokes it."`
 	ModelOnly   bool        `json:"model_only,omitempty"`
 	Problem     string      `json:"problem,omitempty" doc:"Why it is not used: it is invalid, or shadowed."`
 	Body        string      `json:"body,omitempty"`
 	Hooks       []hook.Hook `json:"hooks,omitempty"`
+
+	Kind      Kind     `json:"kind,omitempty" enum:"command,prompt,server" doc:"A command of Claude Code, a prompt of Codex, or one of an MCP server."`
+	Path      string   `json:"file,omitempty" doc:"A command's or a prompt's."`
+	PluginDir string   `json:"plugin_dir,omitempty" doc:"The folder of the plugin that it came with."`
+	Named     []string `json:"named,omitempty" doc:"The names of its arguments, in order."`
 }
 
-// File returns the path of the skill's SKILL.md.
-func (s Skill) File() string { return filepath.Join(s.Dir, "SKILL.md") }
+// Kind is what a skill was written as, if not as a SKILL.md.
+type Kind string
 
-// Discover lists the skills of a project and then of the user's home, those that
-// cannot be used included.
-func Discover(project, home string) (skills []Skill) {
-	winners := map[string]Skill{}
-	for _, base := range slices.Compact([]string{project, home}) {
-		for _, dir := range folders(base) {
-			if slices.ContainsFunc(skills, func(s Skill) bool { return s.Dir == dir }) { // linked into two places
-				continue
-			}
-			s, exists := read(dir)
-			s.Project = base != home
-			switch winner, taken := winners[strings.ToLower(s.Name)]; {
-			case !exists:
-				continue
-			case s.Problem != "":
-			case taken:
-				s.Problem = "It is shadowed by " + winner.File() + "."
-			case len(winners) == maxSkills:
-				s.Problem = fmt.Sprintf("There are more than %d skills. This one and those after it are left out.",
-					maxSkills)
-				return append(skills, s)
-			default:
-				winners[strings.ToLower(s.Name)] = s
-			}
-			skills = append(skills, s)
-		}
-	}
-	return skills
-}
+// The kinds.
+const (
+	Command      Kind = "command" // of Claude Code
+	CodexPrompt  Kind = "prompt"
+	ServerPrompt Kind = "server" // of an MCP server, which has its text
+)
+
+// File returns the path of the file that defines the skill.
+func (s Skill) File() string { return cmp.Or(s.Path, filepath.Join(s.Dir, "SKILL.md")) }
 
 // Usable leaves out the skills that have a problem.
 func Usable(skills []Skill) []Skill {
 	return slices.DeleteFunc(slices.Clone(skills), func(s Skill) bool { return s.Problem != "" })
-}
-
-func folders(base string) (dirs []string) {
-	if base == "" {
-		return nil
-	}
-	for _, root := range roots {
-		entries, _ := os.ReadDir(filepath.Join(base, root, "skills")) // most are not there
-		for _, entry := range entries {
-			if dir, err := filepath.EvalSymlinks(filepath.Join(base, root, "skills", entry.Name())); err == nil {
-				dirs = append(dirs, dir)
-			}
-		}
-	}
-	return dirs
 }
 
 type frontMatter struct {
@@ -96,6 +65,7 @@ type frontMatter struct {
 	UserOnly          bool   `yaml:"disable-model-invocation"`
 	UserInvocable     *bool  `yaml:"user-invocable"`
 	Hooks             hook.Table
+	Arguments         yaml.Node // a list, or words
 }
 
 func read(dir string) (s Skill, exists bool) {
@@ -107,13 +77,26 @@ func read(dir string) (s Skill, exists bool) {
 	s = Skill{Name: filepath.Base(dir), Dir: dir}
 	var front frontMatter
 	body, err := userfile.Markdown(filepath.Join(dir, entries[i].Name()), maxFile, &front)
-	s.Body = body
 	s.Name = cmp.Or(strings.TrimSpace(front.Name), s.Name)
+	s.fill(front, body, err)
+	return s, true
+}
+
+// fill completes a skill that has its name, from what was read of its file.
+func (s *Skill) fill(front frontMatter, body string, err error) {
+	s.Body = body
 	s.UserOnly = front.UserOnly
 	s.ModelOnly = front.UserInvocable != nil && !*front.UserInvocable
 	description := []rune(strings.Join(strings.Fields(front.Description+" "+front.WhenToUse), " "))
 	s.Description, s.Hooks = string(description[:min(len(description), maxDescription)]), front.Hooks.Hooks()
 	s.Name = strings.Join(strings.Fields(s.Name), "-")
+	s.Named = strings.Fields(strings.ReplaceAll(front.Arguments.Value, ",", " "))
+	for _, name := range front.Arguments.Content {
+		s.Named = append(s.Named, name.Value)
+	}
+	if len(s.Named) == 0 {
+		s.Named = nil
+	}
 	switch {
 	case err != nil:
 		s.Problem = err.Error()
@@ -124,15 +107,17 @@ func read(dir string) (s Skill, exists bool) {
 	}):
 		s.Problem = fmt.Sprintf("Its name must be letters, digits and hyphens, %d at most.", maxName)
 	}
-	return s, true
 }
 
 // Text returns what a model is given when it, or the user, invokes the skill.
 func (s Skill) Text(arguments string) string {
-	if int64(strings.Count(s.Body, "$ARGUMENTS"))*int64(len(arguments)) > maxFile {
-		arguments = "(see the user's message)"
+	body := s.expand(arguments)
+	if strings.Contains(s.Body, "!`") {
+		body += "\n\n(Belay has not run the commands written as !`…`. Run those whose output you need.)"
 	}
-	body := strings.NewReplacer("$ARGUMENTS", arguments, "${CLAUDE_SKILL_DIR}", s.Dir).Replace(s.Body)
+	if s.Dir == "" {
+		return fmt.Sprintf("<skill name=%q>\n%s\n</skill>", s.Name, body)
+	}
 	return fmt.Sprintf(
 		"<skill name=%q folder=%q>\n%s\n</skill>\n"+
 			"Paths in it are relative to its folder, which the file tools can read.", s.Name, s.Dir, body)
@@ -148,9 +133,18 @@ func Find(skills []Skill, name string) (Skill, bool) {
 }
 
 // Invoked returns the skill that a message of the form "/name arguments" asks for.
+// A prefix, as in /plugin:name, can be left out where only one skill has that name.
 func Invoked(skills []Skill, message string) (s Skill, arguments string, ok bool) {
 	command, slash := strings.CutPrefix(strings.TrimSpace(message), "/")
 	end := strings.IndexFunc(command+" ", unicode.IsSpace)
 	s, ok = Find(skills, command[:end])
+	if !ok {
+		prefixed := slices.DeleteFunc(slices.Clone(skills), func(s Skill) bool {
+			return !strings.HasSuffix(strings.ToLower(s.Name), ":"+strings.ToLower(command[:end]))
+		})
+		if len(prefixed) == 1 {
+			s, ok = prefixed[0], true
+		}
+	}
 	return s, strings.TrimSpace(command[end:]), ok && slash && !s.ModelOnly
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"belay/internal/base/fault"
@@ -94,18 +95,34 @@ func (o Instructions) ofSession(ctx context.Context, q InstructionsQuery) (view.
 		Workspace: s.Workspace, Pinned: view.OfPinned(c, c.Pins[revision-1], shown, target),
 		Stale: true, Changes: []instructions.Change{}, Revisions: view.Revisions(c),
 	}
-	live, err := o.library.Discover(ctx, s.Workspace)
-	o.watches.follow(s.Workspace, live)
+	live, reach, err := o.library.Rediscover(ctx, s)
+	o.watches.follow(s.Workspace, reach, live)
 	if err != nil {
 		v.Problem = new(fault.ReplyFor(err).Error)
 		return v, ctx.Err()
 	}
 	v.Live, v.Stale = view.OfLive(live, target, time.Now().UTC()), live.Fingerprint != inForce.Fingerprint
+	if reach.Narrow {
+		v.Pinned.Notes = append(v.Pinned.Notes, o.beyond(ctx, s, live)...)
+	}
 	if v.Stale {
 		v.Changes = instructions.Compare(inForce, live)
 		v.Kept = c.Drift == event.Drift{Fingerprint: live.Fingerprint, Kept: true}
 	}
 	return v, nil
+}
+
+// beyond notes the files that a session with a narrow pin goes without.
+func (o Instructions) beyond(ctx context.Context, s session.State, narrow instructions.Set) (notes []instructions.Note) {
+	wide, _ := o.library.Discover(ctx, s.Workspace) // a new session reports a failure
+	for _, source := range wide.Sources {
+		if !slices.ContainsFunc(narrow.Sources, func(read instructions.Source) bool { return read.Path == source.Path }) {
+			notes = append(notes, instructions.Note{
+				Path: source.Path, Message: "This session began before Belay read such files. A new one gets it.",
+			})
+		}
+	}
+	return notes
 }
 
 // targetIn returns a path relative to the workspace. It need not exist.
@@ -157,7 +174,7 @@ func (o Instructions) decide(
 	if err != nil {
 		return view.Instructions{}, err
 	}
-	live, err := o.library.Discover(ctx, s.Workspace)
+	live, _, err := o.library.Rediscover(ctx, s)
 	if err != nil {
 		return view.Instructions{}, err
 	}

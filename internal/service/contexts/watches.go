@@ -53,7 +53,7 @@ func (w *Watches) Listen() (leave func()) {
 }
 
 // follow watches a workspace whose instructions were just found to be live.
-func (w *Watches) follow(dir string, live instructions.Set) {
+func (w *Watches) follow(dir string, reach instructions.Reach, live instructions.Set) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.listeners <= 0 {
@@ -74,7 +74,8 @@ func (w *Watches) follow(dir string, live instructions.Set) {
 	w.all.Go(func() {
 		defer diag.Recover(ctx)
 		// Where the system has no watch to spare, the rescans still find a change.
-		diag.Dropped("watching instructions", instructions.Watch(ctx, dir, w.hidden, live, func() { w.note(dir) }))
+		err := instructions.Watch(ctx, dir, w.hidden, reach, live, func() { w.note(dir) })
+		diag.Dropped("watching instructions", err)
 	})
 }
 

@@ -20,6 +20,8 @@ import (
 	"belay/internal/host/process"
 	"belay/internal/host/sandbox"
 	"belay/internal/model/relay"
+	"belay/internal/service/extensions"
+	"belay/internal/service/library"
 	"belay/internal/service/settings"
 )
 
@@ -32,7 +34,7 @@ type Diagnosis struct {
 
 // Finding is one thing that was looked at.
 type Finding struct {
-	Area    string   `json:"area" enum:"configuration,keys,providers,models,agents,sandbox,git,storage"`
+	Area    string   `json:"area" enum:"configuration,keys,providers,models,agents,sandbox,git,storage,setup"`
 	Status  Severity `json:"status" enum:"ok,warning,problem"`
 	Message string   `json:"message"`
 	Fix     string   `json:"fix,omitempty" doc:"What to do, where the message does not say."`
@@ -52,8 +54,9 @@ const (
 // or a negative number if the disk does not say.
 type Storage func(context.Context) (free int64, err error)
 
-// Diagnose looks at the home of these settings.
-func Diagnose(ctx context.Context, s settings.Settings, storage Storage) Diagnosis {
+// Diagnose looks at the home of these settings, and at what of the user's setup
+// goes unused there and in the project, if one is given.
+func Diagnose(ctx context.Context, s settings.Settings, project string, storage Storage) Diagnosis {
 	home := s.Home()
 	cfg, err := config.Load(home)
 	findings := []Finding{{"configuration", Fine, home.File() + " has no mistakes.", ""}}
@@ -64,6 +67,7 @@ func Diagnose(ctx context.Context, s settings.Settings, storage Storage) Diagnos
 		findings = append(findings, checkAgents(ctx, cfg)...)
 	}
 	findings = append(findings, checkExtensions(home)...)
+	findings = append(findings, checkSetup(ctx, s, project)...)
 	if err := process.LoginFailure(); err != nil {
 		findings = append(findings, Finding{"configuration", Warning, err.Error(), ""})
 	}
@@ -193,6 +197,20 @@ func checkExtensions(home config.Home) (findings []Finding) {
 	}
 	for _, sentence := range found.Unusable() {
 		findings = append(findings, Finding{"configuration", Problem, sentence, "Mend it or remove it."})
+	}
+	return findings
+}
+
+func checkSetup(ctx context.Context, s settings.Settings, project string) (findings []Finding) {
+	surveyor := extensions.New(s, library.New(nil, nil, s), &extension.Pool{}) // a list needs no data
+	found, err := surveyor.List(ctx, extensions.ExtensionsQuery{Workspace: project})
+	if err != nil {
+		return []Finding{{"setup", Warning, err.Error(), ""}}
+	}
+	for _, unused := range found.Unused {
+		if unused.File != found.HooksFile { // checkExtensions has those
+			findings = append(findings, Finding{"setup", Warning, unused.File + ": " + unused.Reason, ""})
+		}
 	}
 	return findings
 }

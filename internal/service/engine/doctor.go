@@ -9,9 +9,9 @@ import (
 	"belay/internal/service/settings"
 )
 
-// Doctor looks at a home that need not open.
-func Doctor(ctx context.Context, home config.Home) doctor.Diagnosis {
-	return doctor.Diagnose(ctx, settings.New(home, nil, false), func(ctx context.Context) (int64, error) {
+// Doctor looks at a home that need not open, and at a project unless that is "".
+func Doctor(ctx context.Context, home config.Home, project string) doctor.Diagnosis {
+	return doctor.Diagnose(ctx, settings.New(home, nil, false), project, func(ctx context.Context) (int64, error) {
 		e, err := Open(Options{Home: home})
 		if err != nil {
 			return 0, err
@@ -23,7 +23,7 @@ func Doctor(ctx context.Context, home config.Home) doctor.Diagnosis {
 
 // Doctor looks at this engine's home.
 func (e *Engine) Doctor(ctx context.Context) (doctor.Diagnosis, error) {
-	return doctor.Diagnose(ctx, e.Settings, e.checkStorage), nil
+	return doctor.Diagnose(ctx, e.Settings, "", e.checkStorage), nil
 }
 
 func (e *Engine) checkStorage(ctx context.Context) (int64, error) {

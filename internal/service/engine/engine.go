@@ -12,6 +12,7 @@ import (
 	"belay/internal/base/notifier"
 	"belay/internal/core/session"
 	"belay/internal/extend/extension"
+	"belay/internal/extend/mcp"
 	"belay/internal/host/awake"
 	"belay/internal/host/config"
 	"belay/internal/host/process"
@@ -116,6 +117,7 @@ func (e *Engine) wire(o Options, changes *notifier.Notifier) {
 	lib := library.New(db, e.memories, set)
 	servers := &extension.Pool{
 		Trust: set.Trust(), CacheDir: filepath.Join(o.Home.Data, "mcp"), OnChange: changes.Notify,
+		Logins: mcp.OpenLogins(o.Home.Config),
 	}
 	e.summaries.Limit, e.routerSummaries.Limit = 16, 2
 	e.runner = runner.New(runner.Options{

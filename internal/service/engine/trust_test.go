@@ -77,5 +77,5 @@ func TestAnUnusableHookOfTheUsersIsReported(t *testing.T) {
 	w.settle(id)
 	const want = "PreToolUse hook in .*hooks.json never runs. Its matcher cannot be used"
 	assert.Regexp(t, want, fmt.Sprint(logged[event.Caution](w, id)))
-	assert.Regexp(t, want, fmt.Sprint(Doctor(t.Context(), w.home).Findings))
+	assert.Regexp(t, want, fmt.Sprint(Doctor(t.Context(), w.home, "").Findings))
 }

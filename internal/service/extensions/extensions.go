@@ -9,6 +9,7 @@ import (
 
 	"belay/internal/base/fault"
 	"belay/internal/extend/extension"
+	"belay/internal/extend/instructions"
 	"belay/internal/extend/mcp"
 	"belay/internal/extend/role"
 	"belay/internal/extend/skill"
@@ -17,7 +18,6 @@ import (
 	"belay/internal/service/library"
 	"belay/internal/service/settings"
 	"belay/internal/service/view"
-	"belay/internal/work/agent"
 	"belay/internal/work/tool"
 )
 
@@ -47,7 +47,12 @@ func (o Extensions) survey(ctx context.Context, q ExtensionsQuery) (s view.Surve
 		if err != nil {
 			return s, err
 		}
-		live, _ := o.library.Discover(ctx, q.Workspace) // the Context tab reports what cannot be loaded
+		live, err := o.library.Discover(ctx, q.Workspace)
+		s.Notes = live.Notes
+		if err != nil {
+			problem := fault.ReplyFor(err).Error
+			s.Notes = []instructions.Note{{Path: problem.File, Message: problem.Message}}
+		}
 		s.Settings = []extension.Setting{
 			{Name: extension.ModelSetting, Value: live.Project.Model},
 			{Name: extension.SetupSetting, Value: live.Project.Worktree.Setup},
@@ -58,6 +63,7 @@ func (o Extensions) survey(ctx context.Context, q ExtensionsQuery) (s view.Surve
 	s.Skills = skill.Discover(places.Project, places.Home)
 	s.Roles = role.Discover(places.Project, places.Home, tool.FromHookName)
 	s.Found = extension.Find(places, skill.Usable(s.Skills), func(extension.Origin) bool { return true })
+	s.Logins, s.Personal, s.Unsupported = o.servers.Logins, o.Personal(), places.Unsupported()
 	s.Approvals, err = o.settings.Trust().Load()
 	return s, err
 }
@@ -127,11 +133,11 @@ func (o Extensions) StartServers(ctx context.Context, q ExtensionsQuery) (view.E
 	if err != nil {
 		return view.Extensions{}, err
 	}
-	cfg, err := o.settings.Load()
+	options, err := o.serverOptions(ctx, s)
 	if err != nil {
 		return view.Extensions{}, err
 	}
-	servers := o.servers.Acquire(s.Workspace, o.settings.Secrets(ctx, cfg, agent.Models{}), nil)
+	servers := o.servers.Acquire(s.Workspace, options.Secrets, nil)
 	defer o.servers.Release(servers)
 	servers.Define(s.Found)
 	for _, status := range servers.Status() {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"belay/internal/base/diag"
 	"belay/internal/base/fault"
 	"belay/internal/core/checkpoint"
 	"belay/internal/core/event"
@@ -72,6 +73,7 @@ func (o Checkpoints) Fork(ctx context.Context, at session.Moment, r checkpoint.R
 	if err != nil {
 		return view.Branch{}, err
 	}
+	diag.Dropped("copying instructions", pinned.CopyIgnored(plan.Shell.Dir, fork.Workspace))
 	tree := fork.Event
 	tree.Source, tree.Setup = b.parent.Project(), pinned.Project.Worktree.Setup
 	tree.Base = cmp.Or(b.from.Carried.Worktree.Base, tree.Base)

@@ -104,10 +104,13 @@ func (t *treeBuilder) present(ctx context.Context, s session.State) checkpoint.P
 	if s.Worktree.Removed {
 		dir = s.Project()
 	}
-	if t.onDisk[dir] == "" {
-		t.onDisk[dir] = t.library.LiveFingerprint(ctx, session.State{Workspace: dir})
+	key := dir + "\x00" + s.Context.Pin().Blob // the pin says how far to read
+	if t.onDisk[key] == "" {
+		there := s
+		there.Workspace = dir
+		t.onDisk[key] = t.library.LiveFingerprint(ctx, there)
 	}
-	now := checkpoint.Present{Memory: t.memory, Instructions: t.onDisk[dir], Config: s.Config()}
+	now := checkpoint.Present{Memory: t.memory, Instructions: t.onDisk[key], Config: s.Config()}
 	now.Git.Branch, now.Git.Head = git.Head(ctx, dir)
 	if cfg, err := t.settings.Load(); err == nil {
 		now.Config.CheckTimeout = cfg.Checks.Timeout.String()

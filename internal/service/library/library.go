@@ -58,20 +58,36 @@ const unreadable = "unreadable"
 
 // LiveFingerprint is that of the instructions on disk.
 func (l Library) LiveFingerprint(ctx context.Context, s session.State) string {
-	live, err := l.Discover(ctx, s.Workspace)
+	live, _, err := l.Rediscover(ctx, s)
 	if err != nil {
 		return unreadable
 	}
 	return live.Fingerprint
 }
 
-// Discover reads a workspace's instructions as they are on disk.
+// Discover reads the instructions that a new session in a workspace would get.
 func (l Library) Discover(ctx context.Context, dir string) (instructions.Set, error) {
+	return l.discover(ctx, dir, l.settings.Reach(dir))
+}
+
+// Rediscover reads a session's instructions from the disk, as far as its pin reached.
+func (l Library) Rediscover(ctx context.Context, s session.State) (instructions.Set, instructions.Reach, error) {
+	reach := l.settings.Reach(s.Project())
+	pinned, err := l.Pinned(s.Context.Pin().Pin)
+	if err != nil {
+		return instructions.Set{}, reach, err
+	}
+	reach.Narrow = !pinned.Wide
+	live, err := l.discover(ctx, s.Workspace, reach)
+	return live, reach, err
+}
+
+func (l Library) discover(ctx context.Context, dir string, reach instructions.Reach) (instructions.Set, error) {
 	cfg, err := l.settings.Load()
 	if err != nil {
 		return instructions.Set{}, err
 	}
-	return instructions.Discover(ctx, dir, l.settings.Home().Folders(), cfg.Instructions)
+	return instructions.Discover(ctx, dir, l.settings.Home().Folders(), cfg.Instructions, reach)
 }
 
 // PinOf makes the event that pins a set.

@@ -6,6 +6,7 @@ import (
 	"belay/internal/core/event"
 	"belay/internal/extend/extension"
 	"belay/internal/extend/mcp"
+	"belay/internal/extend/skill"
 	"belay/internal/extend/trust"
 )
 
@@ -67,4 +68,15 @@ func (b *agentBuilder) startServers(kit *extension.Kit, approvals trust.Approval
 	b.acquired = b.servers.Acquire(kit.Shell.Dir, kit.Shell.Secrets, b.request.Servers)
 	kit.Shared = b.acquired
 	kit.Shared.Define(kit.Found)
+}
+
+// ServerPrompts lists the prompts of a workspace's MCP servers, if those have been started.
+func (r *Runner) ServerPrompts(dir string) (prompts []skill.Skill) {
+	for _, status := range r.servers.Status(dir) {
+		for _, p := range status.Prompts {
+			prompts = append(prompts,
+				skill.Skill{Name: p.Name, Description: p.Description, Kind: skill.ServerPrompt, UserOnly: true})
+		}
+	}
+	return prompts
 }

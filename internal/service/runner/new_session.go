@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"belay/internal/base/diag"
 	"belay/internal/core/event"
 	"belay/internal/core/goal"
 	"belay/internal/core/session"
@@ -38,6 +39,7 @@ func (r *Runner) beginNew(ctx context.Context, rt *sessionRuntime, req Request) 
 	if err != nil {
 		return err
 	}
+	diag.Dropped("copying instructions", opening.Instructions.CopyIgnored(opening.Dir, made.Workspace))
 	made.Event.Setup = opening.Instructions.Project.Worktree.Setup
 	if err := create(made.Workspace, made.Event, made.Event, made.Files); err != nil {
 		return errors.Join(err, replica.Remove(made.Event.Dir))
@@ -72,6 +74,7 @@ func (r *Runner) moveToWorktree(ctx context.Context, rt *sessionRuntime, req Req
 	if err != nil {
 		return err
 	}
+	diag.Dropped("copying instructions", pinned.CopyIgnored(s.Workspace, made.Workspace))
 	made.Event.Setup, made.Event.Workspace = pinned.Project.Worktree.Setup, made.Workspace
 	moved := []event.Payload{made.Event, made.Files}
 	commit := func(decide store.Decide) (session.State, error) {

@@ -71,13 +71,14 @@ func (o Sessions) Events(id session.ID, after int, visit func(event.Event)) erro
 	return o.store.Events(id, after, math.MaxInt, visit)
 }
 
-// Skills returns those that a session was given at its start.
+// Skills returns those that a session was given at its start, and the prompts of
+// the MCP servers that are running for it.
 func (o Sessions) Skills(id session.ID) (skills []skill.Skill, err error) {
 	s, err := o.store.State(id)
 	if err == nil {
 		err = o.store.Blob(s.Context.Skills, &skills)
 	}
-	return skills, err
+	return append(skills, o.runner.ServerPrompts(s.Workspace)...), err
 }
 
 // Message is the input of Sessions.Send.

@@ -7,6 +7,7 @@ import (
 
 	"belay/internal/extend/extension"
 	"belay/internal/extend/hook"
+	"belay/internal/extend/instructions"
 	"belay/internal/extend/mcp"
 	"belay/internal/extend/role"
 	"belay/internal/extend/skill"
@@ -16,10 +17,14 @@ import (
 // Survey is all that was found for a project.
 type Survey struct {
 	extension.Found
-	Skills    []skill.Skill
-	Roles     []role.Role
-	Settings  []extension.Setting
-	Approvals trust.Approvals
+	Skills      []skill.Skill
+	Roles       []role.Role
+	Settings    []extension.Setting
+	Approvals   trust.Approvals
+	Logins      *mcp.Logins
+	Personal    []PersonalRow
+	Notes       []instructions.Note
+	Unsupported []extension.Unused
 }
 
 // Extensions is the hooks, skills, MCP servers and settings that bear on a project.
@@ -32,6 +37,9 @@ type Extensions struct {
 	DenyRules []extension.DenyRule `json:"deny_rules" doc:"From Claude Code's settings. They need no approval."`
 	Problems  []FileProblem        `json:"problems"`
 	Waiting   int                  `json:"waiting" doc:"How many of the project's own await approval."`
+
+	Personal []PersonalRow      `json:"personal" doc:"The user's instructions for other agents."`
+	Unused   []extension.Unused `json:"unused" doc:"All that was found and has no effect, with the reason."`
 
 	HooksFile   string `json:"hooks_file" doc:"Where the user's own hooks go."`
 	ServersFile string `json:"servers_file"`
@@ -65,6 +73,10 @@ type ServerRow struct {
 	Error string            `json:"error,omitempty"`
 	Notes []string          `json:"notes,omitempty"`
 	Tools []string          `json:"tools,omitempty"`
+
+	Prompts   []string `json:"prompts,omitempty" doc:"Each can be sent as /name."`
+	CanSignIn bool     `json:"can_sign_in,omitempty" doc:"It is remote, and has no Authorization header of its own."`
+	SignedIn  bool     `json:"signed_in,omitempty"`
 }
 
 // SettingRow is one of a project's settings.
@@ -112,8 +124,10 @@ func OfExtensions(s Survey, statuses []mcp.Status) Extensions {
 		chosen := slices.ContainsFunc(running, func(r extension.Server) bool {
 			return r.Name == server.Name && r.File == server.File
 		})
-		v.Servers = append(v.Servers,
-			serverRow(server, standing(server.Source, server.Subject(), server.Problem), chosen, statuses))
+		row := serverRow(server, standing(server.Source, server.Subject(), server.Problem), chosen, statuses)
+		address := mcp.Address(server.Definition, mcp.Options{Dir: s.Workspace})
+		row.CanSignIn, row.SignedIn = chosen && address != "", s.Logins.Has(address)
+		v.Servers = append(v.Servers, row)
 	}
 	for _, setting := range s.Settings {
 		v.Settings = append(v.Settings, SettingRow{
@@ -132,6 +146,8 @@ func OfExtensions(s Survey, statuses []mcp.Status) Extensions {
 		v.Problems = append(v.Problems, FileProblem{problem.File, problem.Err.Error()})
 	}
 	v.Problems = slices.Compact(v.Problems)
+	v.Personal = s.Personal
+	v.Unused = v.unused(s)
 	return v
 }
 
@@ -159,6 +175,9 @@ func serverRow(server extension.Server, standing Standing, chosen bool, statuses
 		row.Error = statuses[i].Error
 		row.Notes = statuses[i].Notes
 		row.Tools = statuses[i].Tools
+		for _, p := range statuses[i].Prompts {
+			row.Prompts = append(row.Prompts, p.Name)
+		}
 	}
 	return row
 }

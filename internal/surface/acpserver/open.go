@@ -63,7 +63,12 @@ type opened struct {
 
 func (s *server) newSession(p openParams) (job, error) {
 	p.SessionID = ""
-	return s.open(p, func(ctx context.Context) (view.Session, error) { return s.engine.Sessions.Create(ctx, p.Cwd) })
+	return s.open(p, func(ctx context.Context) (view.Session, error) {
+		if err := s.requireProvider(); err != nil {
+			return view.Session{}, err
+		}
+		return s.engine.Sessions.Create(ctx, p.Cwd)
+	})
 }
 
 func (s *server) loadSession(p openParams) (job, error) {

@@ -3,6 +3,7 @@ package acpserver
 import (
 	"context"
 	"encoding/json"
+	"errors"
 
 	acp "github.com/coder/acp-go-sdk"
 
@@ -32,6 +33,9 @@ func refusal(err error) *acp.RequestError {
 	code, known := errorCodes[fault.CodeOf(err)]
 	if !known {
 		code = internalError
+	}
+	if errors.Is(err, errNoProvider) {
+		code = authRequired
 	}
 	return &acp.RequestError{Code: code, Message: err.Error()}
 }
@@ -100,18 +104,23 @@ func (s *server) notification(method string, params json.RawMessage) {
 }
 
 type initializeParams struct {
-	ClientCapabilities struct{ Elicitation struct{ Form *struct{} } }
+	ClientCapabilities struct {
+		Elicitation struct{ Form *struct{} }
+		Auth        struct{ Terminal bool }
+		Meta        map[string]json.RawMessage `json:"_meta"` // where clients said so before the protocol had auth
+	}
 }
 
 // initialize names version 1 whatever was asked for, which leaves it to the
 // client to go on or not.
 func (s *server) initialize(p initializeParams) (job, error) {
 	s.forms.Store(p.ClientCapabilities.Elicitation.Form != nil)
+	s.terminal.Store(p.ClientCapabilities.Auth.Terminal || string(p.ClientCapabilities.Meta["terminal-auth"]) == "true")
 	return job{run: func(context.Context) (any, error) {
 		return acp.InitializeResponse{
 			ProtocolVersion: protocolVersion,
 			AgentInfo:       &acp.Implementation{Name: "belay", Title: new("Belay"), Version: s.Version},
-			AuthMethods:     []acp.AuthMethod{},
+			AuthMethods:     s.authMethods(),
 			AgentCapabilities: acp.AgentCapabilities{
 				LoadSession:        true,
 				McpCapabilities:    acp.McpCapabilities{Http: true},

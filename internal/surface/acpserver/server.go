@@ -34,14 +34,15 @@ type Options struct {
 
 type server struct {
 	Options
-	engine  *engine.Engine
-	conn    *acpconn.Conn
-	life    context.Context
-	end     context.CancelFunc
-	started chan struct{} // closed once conn is set and the feed is watched
-	forms   atomic.Bool   // the client offers them, and has not refused one for good
-	models  catalogue
-	tasks   sync.WaitGroup
+	engine   *engine.Engine
+	conn     *acpconn.Conn
+	life     context.Context
+	end      context.CancelFunc
+	started  chan struct{} // closed once conn is set and the feed is watched
+	forms    atomic.Bool   // the client offers them, and has not refused one for good
+	terminal atomic.Bool   // the client can run a login in one
+	models   catalogue
+	tasks    sync.WaitGroup
 
 	mu      sync.Mutex
 	threads map[session.ID]*thread

@@ -54,4 +54,9 @@ func extensionRoutes(api huma.API, o extensions.Extensions) {
 	handle(api, "POST /extensions/trust", "setTrust", "Approve exact definitions, or take that back", withBody(o.Trust))
 	handle(api, "POST /extensions/servers", "startServers", "Start the MCP servers and see how that goes",
 		withBody(o.StartServers))
+	handle(api, "POST /extensions/sign-in", "beginSignIn", "Begin to sign in to an MCP server", withBody(o.BeginSignIn))
+	handle(api, "POST /extensions/sign-in/wait", "awaitSignIn", "Wait for a sign-in to end", withBody(o.AwaitSignIn))
+	handle(api, "POST /extensions/sign-out", "signOut", "Forget an MCP server's tokens", withBody(o.SignOut))
+	handle(api, "POST /extensions/personal", "choosePersonal", "Use or decline your instructions for other agents",
+		withBody(o.ChoosePersonal))
 }

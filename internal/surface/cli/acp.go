@@ -10,7 +10,7 @@ import (
 	"belay/internal/surface/acpserver"
 )
 
-func acpCommand() *cobra.Command {
+func (p *program) acpCommand() *cobra.Command {
 	o := acpserver.Options{Version: version()}
 	cmd := &cobra.Command{
 		Use: "acp", Short: "Be the agent in an editor that speaks the Agent Client Protocol", Args: cobra.NoArgs,
@@ -22,6 +22,15 @@ func acpCommand() *cobra.Command {
 			return acpserver.Serve(ctx, e, os.Stdin, os.Stdout, o)
 		}),
 	}
+	var login bool
+	serve := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if login {
+			return p.setUpForEditor(cmd)
+		}
+		return serve(cmd, args)
+	}
+	cmd.Flags().BoolVar(&login, "login", false, "set up a provider at the terminal, and end; editors run this")
 	cmd.Flags().StringVar(&o.Model, "model", "",
 		"the model or pool of new sessions, as `NAME`, PROVIDER:NAME, pool:NAME or acp:AGENT (default: the settings')")
 	cmd.Flags().StringVar((*string)(&o.Permissions), "permissions", "",

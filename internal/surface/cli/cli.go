@@ -115,7 +115,7 @@ func (p *program) rootCommand() *cobra.Command {
 	addSection(root, "Set up:", p.providerCommand(), p.modelCommand(), p.permissionCommand(), p.settingsCommand(),
 		p.doctorCommand())
 	addSection(root, "Extend:", p.extensionCommands()...)
-	addSection(root, "Connect:", p.serveCommand(), acpCommand())
+	addSection(root, "Connect:", p.serveCommand(), p.acpCommand())
 	addCompletion(root)
 	addExamples(root)
 	return root
@@ -193,7 +193,13 @@ func (p *program) withEngine(act action) func(*cobra.Command, []string) error {
 
 // workCommand builds a command that starts work, and so can be given --detach.
 func (p *program) workCommand(use, short string, args cobra.PositionalArgs, act action) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, Args: args, RunE: p.withEngine(act)}
+	offerFirst := func(ctx context.Context, e *engine.Engine, args []string) error {
+		if err := p.offerPersonal(ctx, e); err != nil {
+			return err
+		}
+		return act(ctx, e, args)
+	}
+	return &cobra.Command{Use: use, Short: short, Args: args, RunE: p.withEngine(offerFirst)}
 }
 
 // command builds a command that calls the engine.

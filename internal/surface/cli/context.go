@@ -17,7 +17,7 @@ func (p *program) contextCommand() *cobra.Command {
 	return group("context", "See and control what the model is told",
 		command("show SESSION", "Show the size of what the model receives", one("SESSION"), p.showContext),
 		command("request SESSION", "Print the last request that the model answered", one("SESSION"), p.showRequest),
-		p.instructionsCommand(), p.memoryCommand(),
+		p.instructionsCommand(), p.personalCommand(), p.memoryCommand(),
 	)
 }
 

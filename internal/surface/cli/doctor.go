@@ -1,17 +1,23 @@
 package cli
 
 import (
+	"cmp"
+	"os"
+
 	"github.com/spf13/cobra"
 
+	"belay/internal/base/disk"
 	"belay/internal/host/config"
 	"belay/internal/service/doctor"
 	"belay/internal/service/engine"
+	"belay/internal/service/settings"
 )
 
 var severityStyles = map[doctor.Severity]style{doctor.Fine: green, doctor.Warning: yellow, doctor.Problem: red}
 
 func (p *program) doctorCommand() *cobra.Command {
-	return &cobra.Command{
+	var project string
+	cmd := &cobra.Command{
 		Use: "doctor", Short: "Check settings, keys, providers, the sandbox, Git and storage", Args: cobra.NoArgs,
 		Long: "Check all that Belay depends on, and say how to mend what is wrong.\nIt asks no model. " +
 			"It exits with 1 if it finds a problem.",
@@ -20,7 +26,7 @@ func (p *program) doctorCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			diagnosis := engine.Doctor(cmd.Context(), home)
+			diagnosis := engine.Doctor(cmd.Context(), home, cmp.Or(project, projectHere()))
 			if !diagnosis.OK {
 				p.exit = exitFailed
 			}
@@ -36,4 +42,16 @@ func (p *program) doctorCommand() *cobra.Command {
 			})
 		},
 	}
+	cmd.Flags().StringVar(&project, "workspace", "",
+		"also list what goes unused in the project in `DIR` (default: the current folder)")
+	return cmd
+}
+
+// projectHere passes over the home and the folders above it, which would take long to search.
+func projectHere() string {
+	dir, err := os.Getwd()
+	if _, holdsHome := disk.Rel(dir, settings.UserHome()); err != nil || holdsHome {
+		return ""
+	}
+	return dir
 }

@@ -72,10 +72,14 @@ func (p *program) extensionCommands() []*cobra.Command {
 		group("subagent", "See the custom subagents that a new session would get",
 			p.extensionCommand("list", "List them, with those that are shadowed or invalid", cobra.NoArgs, list,
 				terminal.subagents)),
-		group("mcp", "See and test MCP servers",
+		group("mcp", "See, test and sign in to MCP servers",
 			p.extensionCommand("list", "List servers, and start none", cobra.NoArgs, list, terminal.servers),
 			p.extensionCommand("test", "Start the approved servers, and list their tools or errors", cobra.NoArgs,
-				start, terminal.servers)),
+				start, terminal.servers),
+			p.extensionCommand("login NAME", "Sign in to a remote server, in a browser", one("NAME"), p.signIn,
+				terminal.servers),
+			p.extensionCommand("logout NAME", "Forget the tokens of a server, by its name or URL", one("NAME"), signOut,
+				terminal.servers)),
 		group("trust", "Approve what came with a repository or from another agent",
 			p.extensionCommand("list", "List all that needs approval, each with its id", cobra.NoArgs, list,
 				terminal.approvals),
@@ -113,10 +117,16 @@ func (t terminal) server(s view.ServerRow) {
 	for _, name := range slices.Sorted(maps.Keys(s.Given)) {
 		t.printf("    %s = %s\n", name, s.Given[name])
 	}
+	if s.SignedIn {
+		t.printf("    signed in\n")
+	}
 	for _, line := range slices.Concat([]string{s.Error}, s.Notes, s.Tools) {
 		if line != "" {
 			t.block("    ", line)
 		}
+	}
+	for _, name := range s.Prompts {
+		t.printf("    /%s\n", name)
 	}
 }
 
@@ -136,7 +146,8 @@ func (t terminal) servers(v view.Extensions) {
 
 func (t terminal) skills(v view.Extensions) {
 	for _, s := range v.Skills {
-		t.printf("%s %s  %s\n    %s\n", mark(s.Problem == ""), s.Name, s.Dir, cmp.Or(s.Problem, s.Description))
+		t.printf("%s %s  %s\n    %s\n", mark(s.Problem == ""), s.Name, cmp.Or(s.Path, s.Dir),
+			cmp.Or(s.Problem, s.Description))
 	}
 	if len(v.Skills) == 0 {
 		t.printf("There are no skills. " +

@@ -23,6 +23,8 @@ type conversation struct {
 	history    *prompt.History
 	threads    map[llm.Model]*thread
 	summarised int // the epoch for which a summary was last asked
+
+	serverPrompts map[string][]event.Payload // what follows each message that names one
 }
 
 // thread is the history as encoded for one model.
@@ -67,6 +69,9 @@ func (c *conversation) thread(model llm.Model) llm.Conversation {
 
 // news returns the events that tell the model what has changed or arrived.
 func (c *conversation) news(s session.State) ([]event.Payload, error) {
+	if c.awaitsServerPrompt(s) {
+		return nil, nil
+	}
 	active, err := c.library.ActiveMemory(s)
 	if err != nil {
 		return nil, err
@@ -105,6 +110,9 @@ func (c *conversation) objectiveSkill(s session.State) ([]event.Payload, error) 
 }
 
 func (c *conversation) invokeSkill(s session.State, text string) ([]event.Payload, error) {
+	if fetched := c.serverPrompts[text]; fetched != nil {
+		return fetched, nil
+	}
 	var skills []skill.Skill
 	err := c.library.Blob(s.Context.Skills, &skills)
 	return prompt.Invocation(skills, text), err
@@ -118,7 +126,7 @@ func (c *conversation) stillCurrent() error {
 		return err
 	}
 	news, err := c.news(s)
-	if len(news) > 0 {
+	if len(news) > 0 || c.awaitsServerPrompt(s) {
 		return errOutdated
 	}
 	return err

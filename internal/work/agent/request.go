@@ -50,6 +50,9 @@ func (a *Agent) request(ctx context.Context, s session.State) error {
 	if changed, err := a.offerTools(ctx, s); changed || err != nil {
 		return err
 	}
+	if err := a.fetchServerPrompts(ctx, s); err != nil {
+		return err
+	}
 	if news, err := a.conversation.news(s); err != nil || len(news) > 0 {
 		return update(a.Log, func(s session.State) ([]event.Payload, error) {
 			a.grantLateAnswers(s)

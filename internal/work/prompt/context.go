@@ -23,8 +23,12 @@ func Instructions(pinned instructions.Set, scopes []string) string {
 	var parts []string
 	for _, scope := range scopes {
 		for _, source := range pinned.In(scope) {
+			reach := fmt.Sprintf("folder=%q", source.Scope)
+			if len(source.Paths) > 0 {
+				reach = fmt.Sprintf("only-for=%q", strings.Join(source.Paths, ", "))
+			}
 			parts = append(parts,
-				fmt.Sprintf("<instructions file=%q folder=%q>\n%s\n</instructions>", source.Path, source.Scope,
+				fmt.Sprintf("<instructions file=%q %s>\n%s\n</instructions>", source.Path, reach,
 					strings.TrimRight(source.Text, "\n")))
 		}
 	}

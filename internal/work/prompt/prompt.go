@@ -65,7 +65,7 @@ func (p Prompt) System() string {
 	prefix := p.state.Context.Prefix
 	return paragraphs(Base(p.state), Instructions(p.Pinned, slices.Concat([]string{"."}, prefix.Scopes)),
 		Memory(p.Memories, prefix.Memory), Skills(p.Skills, prefix.Window), roles(p.Roles, prefix.Window),
-		subagent(p.state.Delegation))
+		serverInstructions(p.Remote), subagent(p.state.Delegation))
 }
 
 // ContextUpdate is session.State.ContextUpdate for this version of Belay.
@@ -78,6 +78,7 @@ var builtInFingerprint = sync.OnceValue(func() string {
 	h := sha256.New()
 	fmt.Fprint(h, Base(session.State{}), instructionsHeading, memoryHeading, skillsHeading, rolesHeading, outsideRules)
 	fmt.Fprint(h, subagent(event.Delegation{Parent: "any"}), subagent(event.Delegation{Parent: "any", Examines: true}))
+	fmt.Fprint(h, serversHeading)
 	for _, spec := range tool.Specs() {
 		fmt.Fprint(h, spec.Name, spec.Description, string(spec.Schema))
 	}
