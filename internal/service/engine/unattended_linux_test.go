@@ -38,6 +38,12 @@ func codexRuns(command string) llmtest.Turn {
 	return llmtest.Call("exec_command", args{"cmd": "sleep 0.3; " + command})
 }
 
+func codexEscapes(command string) llmtest.Turn {
+	return llmtest.Call("exec_command", args{
+		"cmd": command, "sandbox_permissions": "require_escalated", "justification": "It must write.",
+	})
+}
+
 func (a *realAgent) startGoal(model string, worktree bool) session.ID {
 	a.t.Helper()
 	return a.ok(a.Goals.Start(a.t.Context(), "", goals.NewGoal{
@@ -48,17 +54,20 @@ func (a *realAgent) startGoal(model string, worktree bool) session.ID {
 }
 
 // worksUnattended takes a goal in a worktree through what a night brings.
-func (a *realAgent) worksUnattended(run, background func(command string) llmtest.Turn, claim llmtest.Turn) {
+func (a *realAgent) worksUnattended(run, background, escape func(command string) llmtest.Turn, claim llmtest.Turn) {
 	t := a.t
 	a.put("a", "broken\n")
 	a.commit()
 	secret, beyond := filepath.Join(a.home.Data, "private.txt"), filepath.Join(a.home.Data, "beyond")
-	require.NoError(t, os.WriteFile(secret, []byte("word-in-the-home"), 0o600))
+	program := filepath.Join(a.home.Data, "agents", "package.json") // an adapter from npx is beside it
 	a.script([]llmtest.Turn{
-		run("cat " + secret + "; touch " + beyond + "; exit 3"),
+		llmtest.Then(func() { assert.NoError(t, os.WriteFile(secret, []byte("word-in-the-home"), 0o600)) },
+			run("cat "+secret+" "+program+"; touch "+beyond+"; mktemp && echo made-one; exit 3")),
+		escape("touch put-off"),
 		outage, outage,
 		background("until [ -e go-on ]; do sleep 0.1; done; rm go-on; echo fixed > a"), llmtest.Say("It runs."),
 		run("git -c user.name=A -c user.email=a@example.com commit -qam Fix && echo committed"),
+		background("sleep 600"), // as a server would, which adds nothing to the changes
 		claim, llmtest.Say("Done."),
 		run("echo x > written && cat a"), // by the examiner
 	})
@@ -74,7 +83,8 @@ func (a *realAgent) worksUnattended(run, background func(command string) llmtest
 	require.NotNil(t, v.Goal.Verdict, "%+v", v.Goal.Reason)
 	assert.Equal(t, goal.Proven, *v.Goal.Verdict)
 	assert.True(t, v.Sandboxed)
-	assert.Empty(t, logged[event.QuestionChange](a.world, id))
+	assert.Equal(t, []string{"touch put-off"}, a.refused(id))
+	assert.Len(t, v.PutOff, 1)
 	assert.NotEmpty(t, logged[event.ModelRetry](a.world, id))
 	assert.Equal(t, []string{"changed a"}, a.changed(id, files.Span{}))
 	assert.NoFileExists(t, beyond)
@@ -82,7 +92,9 @@ func (a *realAgent) worksUnattended(run, background func(command string) llmtest
 	for _, result := range logged[event.ToolResult](a.world, id) {
 		printed += result.Output
 	}
-	assert.Regexp(t, "(?s)private.txt.*committed", printed)
+	for _, want := range []string{"private.txt", "{}", "made-one", "committed"} {
+		assert.Contains(t, printed, want)
+	}
 	assert.NotRegexp(t, "word-in-the-home|```", printed)
 	assert.Greater(t, len(logged[event.SideRequest](a.world, id)), 2, "tokens are counted during a turn")
 	examiner, err := a.store.State(session.ID(logged[event.ChildStart](a.world, id)[0].ID))
@@ -95,6 +107,8 @@ func TestRealClaudeCodeProvesAGoalUnattended(t *testing.T) {
 	if w := adapterWorld(t); w != nil {
 		w.claude("{}").worksUnattended(claudeRuns, func(command string) llmtest.Turn {
 			return llmtest.Call("Bash", args{"command": command, "run_in_background": true})
+		}, func(command string) llmtest.Turn {
+			return llmtest.Call("Bash", args{"command": command, "dangerouslyDisableSandbox": true})
 		}, claudeClaims)
 	}
 }
@@ -103,7 +117,7 @@ func TestRealCodexProvesAGoalUnattended(t *testing.T) {
 	if w := adapterWorld(t); w != nil {
 		w.codex().worksUnattended(codexRuns, func(command string) llmtest.Turn {
 			return llmtest.Call("exec_command", args{"cmd": command, "yield_time_ms": 250})
-		}, codexClaims)
+		}, codexEscapes, codexClaims)
 	}
 }
 
