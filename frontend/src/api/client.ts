@@ -133,6 +133,10 @@ export const api = {
 
   listExtensions: (workspace?: string) => reply(GET("/api/v1/extensions", { params: { query: { workspace } } })),
   setTrust: (body: T.TrustChange) => reply(POST("/api/v1/extensions/trust", { body })),
+  beginSignIn: (body: T.ServerQuery) => reply(POST("/api/v1/extensions/sign-in", { body })),
+  awaitSignIn: (body: T.ServerQuery) => reply(POST("/api/v1/extensions/sign-in/wait", { body })),
+  signOut: (body: T.ServerQuery) => reply(POST("/api/v1/extensions/sign-out", { body })),
+  choosePersonal: (body: T.PersonalChoice) => reply(POST("/api/v1/extensions/personal", { body })),
   startServers: (body: T.ExtensionsQuery) => reply(POST("/api/v1/extensions/servers", { body })),
 
   addProvider: (body: T.NewProvider) => reply(POST("/api/v1/providers", { body })),

@@ -345,6 +345,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/extensions/personal": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Use or decline your instructions for other agents */
+        post: operations["choosePersonal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/extensions/servers": {
         parameters: {
             query?: never;
@@ -356,6 +373,57 @@ export interface paths {
         put?: never;
         /** Start the MCP servers and see how that goes */
         post: operations["startServers"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/extensions/sign-in": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Begin to sign in to an MCP server */
+        post: operations["beginSignIn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/extensions/sign-in/wait": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Wait for a sign-in to end */
+        post: operations["awaitSignIn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/extensions/sign-out": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Forget an MCP server's tokens */
+        post: operations["signOut"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2737,6 +2805,8 @@ export interface components {
             hooks: components["schemas"]["HookRow"][];
             /** @description Where the user's own hooks go. */
             hooks_file: string;
+            /** @description The user's instructions for other agents. */
+            personal: components["schemas"]["PersonalRow"][];
             problems: components["schemas"]["FileProblem"][];
             servers: components["schemas"]["ServerRow"][];
             servers_file: string;
@@ -2746,6 +2816,8 @@ export interface components {
             skills: components["schemas"]["Skill"][];
             /** @description The custom ones, without their prompts. */
             subagents: components["schemas"]["SubagentRole"][];
+            /** @description All that was found and has no effect, with the reason. */
+            unused: components["schemas"]["Unused"][];
             /**
              * Format: int64
              * @description How many of the project's own await approval.
@@ -2783,7 +2855,7 @@ export interface components {
         };
         Finding: {
             /** @enum {string} */
-            area: "configuration" | "keys" | "providers" | "models" | "agents" | "sandbox" | "git" | "storage";
+            area: "configuration" | "keys" | "providers" | "models" | "agents" | "sandbox" | "git" | "storage" | "setup";
             /** @description What to do, where the message does not say. */
             fix?: string;
             message: string;
@@ -3083,6 +3155,8 @@ export interface components {
         };
         InstructionSource: {
             applies: boolean;
+            /** @description The workspace's path in the repository, from whose top the globs start. */
+            below?: string;
             /** Format: int64 */
             depth: number;
             imported_by?: string;
@@ -3090,10 +3164,17 @@ export interface components {
             links_to?: string;
             /** Format: date-time */
             loaded_at: string;
+            /**
+             * @description Set if it lies outside the workspace.
+             * @enum {string}
+             */
+            origin?: "user" | "repository";
             /** @description The sources that win where they disagree with it, weakest first. */
             overridden_by: string[];
             /** @description Relative to the workspace, with forward slashes. */
             path: string;
+            /** @description Globs of the only files that it governs. */
+            paths?: string[];
             /**
              * Format: int64
              * @description The higher one wins.
@@ -3102,7 +3183,7 @@ export interface components {
             redacted: boolean;
             /** @description The source with the same text, which is sent in place of this one. */
             same_as?: string;
-            /** @description The folder that it governs; the root is a dot. */
+            /** @description The folder that it governs; the root is a dot. For a rule with paths, the rule's own path. */
             scope: string;
             /** @description It is in the session's prompt. */
             sent: boolean;
@@ -3731,6 +3812,22 @@ export interface components {
             configured: boolean;
             /** @description As acp:NAME. */
             name: string;
+        };
+        PersonalChoice: {
+            /** @description claude, codex or both. */
+            agents: string[];
+            use: boolean;
+        };
+        PersonalChoices: {
+            personal: components["schemas"]["PersonalRow"][];
+        };
+        PersonalRow: {
+            /** @enum {string} */
+            agent: "claude" | "codex";
+            files: string[];
+            folder: string;
+            /** @enum {string} */
+            state: "offered" | "used" | "declined";
         };
         Picture: {
             data: string;
@@ -4510,8 +4607,15 @@ export interface components {
         SendBackInput: {
             note: string;
         };
+        ServerQuery: {
+            name: string;
+            /** @description Default: none, which leaves what is in the user's home. */
+            workspace?: string;
+        };
         ServerRow: {
             approved: boolean;
+            /** @description It is remote, and has no Authorization header of its own. */
+            can_sign_in?: boolean;
             error?: string;
             file: string;
             /** @description Its variables and headers. Values are shown only for a project's, where they are part of what is approved. */
@@ -4522,10 +4626,13 @@ export interface components {
             id?: string;
             name: string;
             notes?: string[];
+            /** @description Each can be sent as /name. */
+            prompts?: string[];
             /** @description Its command line or URL. */
             runs: string;
             /** @description Files of the workspace whose content is part of the approval. */
             scripts?: string[];
+            signed_in?: boolean;
             /**
              * @description Imported: in another agent's settings.
              * @enum {string}
@@ -4820,6 +4927,10 @@ export interface components {
             /** @description The folder that the task was about, which holds its archive if it has one. */
             workspace: string;
         };
+        SignInPage: {
+            /** @description For the user to open, in a browser on the machine that runs Belay. */
+            url: string;
+        };
         Size: {
             /** @enum {string} */
             class: "simple" | "write" | "research";
@@ -4829,11 +4940,22 @@ export interface components {
         Skill: {
             body?: string;
             description: string;
-            /** @description Its folder, with links resolved. */
+            /** @description Its folder, with links resolved. A command has none, unless it is a plugin's. */
             dir: string;
+            /** @description A command's or a prompt's. */
+            file?: string;
             hooks?: components["schemas"]["Hook"][];
+            /**
+             * @description A command of Claude Code, a prompt of Codex, or one of an MCP server.
+             * @enum {string}
+             */
+            kind?: "command" | "prompt" | "server";
             model_only?: boolean;
             name: string;
+            /** @description The names of its arguments, in order. */
+            named?: string[];
+            /** @description The folder of the plugin that it came with. */
+            plugin_dir?: string;
             /** @description Why it is not used: it is invalid, or shadowed. */
             problem?: string;
             /** @description It came with the repository, and is not from the user's home. */
@@ -5047,6 +5169,10 @@ export interface components {
             /** @description Default: none, which leaves what is in the user's home. */
             workspace?: string;
         };
+        Unused: {
+            file: string;
+            reason: string;
+        };
         Update: {
             deleted?: boolean;
             draft?: components["schemas"]["DraftUpdate"];
@@ -5258,6 +5384,9 @@ export type Opened = components['schemas']['Opened'];
 export type Opening = components['schemas']['Opening'];
 export type Origin = components['schemas']['Origin'];
 export type OutsideAgent = components['schemas']['OutsideAgent'];
+export type PersonalChoice = components['schemas']['PersonalChoice'];
+export type PersonalChoices = components['schemas']['PersonalChoices'];
+export type PersonalRow = components['schemas']['PersonalRow'];
 export type Picture = components['schemas']['Picture'];
 export type Preset = components['schemas']['Preset'];
 export type Price = components['schemas']['Price'];
@@ -5322,6 +5451,7 @@ export type ScheduleTiming = components['schemas']['ScheduleTiming'];
 export type SearchHit = components['schemas']['SearchHit'];
 export type SearchResults = components['schemas']['SearchResults'];
 export type SendBackInput = components['schemas']['SendBackInput'];
+export type ServerQuery = components['schemas']['ServerQuery'];
 export type ServerRow = components['schemas']['ServerRow'];
 export type Session = components['schemas']['Session'];
 export type SessionList = components['schemas']['SessionList'];
@@ -5332,6 +5462,7 @@ export type ShipPreview = components['schemas']['ShipPreview'];
 export type Shipment = components['schemas']['Shipment'];
 export type Shipped = components['schemas']['Shipped'];
 export type SidecarImport = components['schemas']['SidecarImport'];
+export type SignInPage = components['schemas']['SignInPage'];
 export type Size = components['schemas']['Size'];
 export type Skill = components['schemas']['Skill'];
 export type SnapshotFileChange = components['schemas']['SnapshotFileChange'];
@@ -5350,6 +5481,7 @@ export type Todo = components['schemas']['Todo'];
 export type ToolResult = components['schemas']['ToolResult'];
 export type Tree = components['schemas']['Tree'];
 export type TrustChange = components['schemas']['TrustChange'];
+export type Unused = components['schemas']['Unused'];
 export type Update = components['schemas']['Update'];
 export type Usage = components['schemas']['Usage'];
 export type Verdict = components['schemas']['Verdict'];
@@ -6040,6 +6172,39 @@ export interface operations {
             };
         };
     };
+    choosePersonal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PersonalChoice"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PersonalChoices"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     startServers: {
         parameters: {
             query?: never;
@@ -6050,6 +6215,105 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["ExtensionsQuery"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Extensions"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    beginSignIn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServerQuery"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignInPage"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    awaitSignIn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServerQuery"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Extensions"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    signOut: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServerQuery"];
             };
         };
         responses: {

@@ -51,7 +51,7 @@ func TestTheStoredFormAndTheFingerprintNeverChange(t *testing.T) {
 	stored, err := json.Marshal(set)
 	require.NoError(t, err)
 	assert.JSONEq(t, `{
-		"fingerprint": "25af77f1230fd3ecc74285340b37604aec4b37100a83b99ff969e5e4b5c4c75e",
+		"fingerprint": "25af77f1230fd3ecc74285340b37604aec4b37100a83b99ff969e5e4b5c4c75e", "wide": true,
 		"sources": [{
 			"path": "AGENTS.md", "sha256": "87428fc522803d31065e7bce3cf03fe475096631e5e07bbd7a0fde60c4cf25c7",
 			"scope": ".", "depth": 0, "precedence": 1, "trust": "from the repository; can grant nothing", "redacted": false, "text": "a\n"

@@ -1,12 +1,14 @@
 package instructions
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 
 	"belay/internal/extend/agenthome"
 )
+
+// maxRuleDepth ends a circle of links.
+const maxRuleDepth = 4
 
 // Personal is the instructions that the user wrote for another agent, for all projects.
 type Personal struct {
@@ -22,13 +24,7 @@ func FindPersonal(home string) (found []Personal) {
 	}
 	claude := Personal{Agent: "claude", Folder: agenthome.Folder(home, agenthome.Claude)}
 	claude.add(claudeName)
-	// A folder that cannot be listed has nothing to offer.
-	_ = fs.WalkDir(os.DirFS(claude.Folder), rulesName, func(name string, _ fs.DirEntry, _ error) error {
-		if isRule(filepath.Base(name)) {
-			claude.add(name)
-		}
-		return nil
-	})
+	claude.addRules(rulesName, maxRuleDepth)
 	codex := Personal{Agent: "codex", Folder: agenthome.Folder(home, agenthome.Codex)}
 	codex.add(overrideName)
 	if codex.Files == nil {
@@ -40,6 +36,18 @@ func FindPersonal(home string) (found []Personal) {
 		}
 	}
 	return found
+}
+
+// addRules follows links, by which people share rules between machines.
+func (p *Personal) addRules(folder string, depth int) {
+	entries, _ := os.ReadDir(filepath.Join(p.Folder, folder)) // then it has nothing to offer
+	for _, entry := range entries {
+		if name := filepath.Join(folder, entry.Name()); isRule(entry.Name()) {
+			p.add(name)
+		} else if depth > 0 && !entry.Type().IsRegular() && entry.Name() != ".git" {
+			p.addRules(name, depth-1)
+		}
+	}
 }
 
 func (p *Personal) add(name string) {

@@ -10,6 +10,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"maps"
 	"strconv"
 	"strings"
 	"time"
@@ -49,6 +50,13 @@ type OAuth struct {
 	ClientID     string `json:"clientId,omitempty"`
 	ClientSecret string `json:"clientSecret,omitempty"`
 	CallbackPort uint16 `json:"callbackPort,omitempty"`
+}
+
+// Given returns by name what an authorization server would be told.
+func (o OAuth) Given() map[string]string {
+	given := map[string]string{"oauth.clientId": o.ClientID, "oauth.clientSecret": o.ClientSecret}
+	maps.DeleteFunc(given, func(_, value string) bool { return value == "" })
+	return given
 }
 
 // Describe returns the command line or the URL, on one line and with nothing

@@ -139,10 +139,15 @@ func commandsIn(top string, kind Kind, confine string) (found []Skill) {
 		if len(found) > maxSkills {
 			return fs.SkipAll
 		}
-		if err == nil && !entry.IsDir() && isMarkdown(name) && !strings.HasPrefix(entry.Name(), ".") {
-			s := Skill{Kind: kind, Path: filepath.Join(filepath.Dir(top), name)}
-			s.Name = strings.ReplaceAll(strings.TrimPrefix(name[:len(name)-len(".md")], base+"/"), "/", ":")
+		s := Skill{Kind: kind, Path: filepath.Join(filepath.Dir(top), name)}
+		s.Name = strings.ReplaceAll(strings.TrimPrefix(strings.TrimSuffix(name, filepath.Ext(name)), base+"/"), "/", ":")
+		switch {
+		case err != nil || entry.IsDir() || strings.HasPrefix(entry.Name(), "."):
+		case isMarkdown(name):
 			found = append(found, readCommand(s, confine))
+		case entry.Type() == fs.ModeSymlink:
+			s.Problem = "A link among commands is followed only to a Markdown file. Link each, or copy them."
+			found = append(found, s)
 		}
 		return nil
 	})

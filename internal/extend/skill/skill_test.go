@@ -42,6 +42,8 @@ func TestASkillReadsTheSameHoweverItIsSaved(t *testing.T) {
 }
 
 func TestWhatIsShadowedOrInvalidSaysWhy(t *testing.T) {
+	t.Setenv("CLAUDE_CONFIG_DIR", "")
+	t.Setenv("CODEX_HOME", "")
 	project, home := t.TempDir(), t.TempDir()
 	const valid = "---\ndescription: Does it.\n---\n"
 	put(t, project, ".agents/skills/a/skill.md", valid)

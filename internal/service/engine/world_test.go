@@ -34,7 +34,8 @@ func TestMain(m *testing.M) {
 	keyring.MockInit()
 	home, err := os.MkdirTemp("", "belay-test-")
 	if err := errors.Join(err, os.Setenv("HOME", home), os.Unsetenv("OPENAI_API_KEY"), os.Unsetenv("OPENAI_BASE_URL"),
-		os.Unsetenv("ANTHROPIC_API_KEY"), os.Unsetenv("ANTHROPIC_BASE_URL")); err != nil {
+		os.Unsetenv("ANTHROPIC_API_KEY"), os.Unsetenv("ANTHROPIC_BASE_URL"), os.Unsetenv("CLAUDE_CONFIG_DIR"),
+os.Unsetenv("CODEX_HOME")); err != nil {
 		panic(err)
 	}
 	goleak.VerifyTestMain(m, goleak.Cleanup(func(code int) {
@@ -69,6 +70,12 @@ type world struct {
 func newWorld(t *testing.T, turns ...llmtest.Turn) *world {
 	t.Helper()
 	t.Parallel()
+	return newSerialWorld(t, turns...)
+}
+
+// newSerialWorld is for a test that sets a variable.
+func newSerialWorld(t *testing.T, turns ...llmtest.Turn) *world {
+	t.Helper()
 	home := t.TempDir()
 	w := &world{t: t, home: config.Home{Config: home, Data: home}, dir: t.TempDir(), model: llmtest.New(t, turns...)}
 	require.NoError(t,

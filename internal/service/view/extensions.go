@@ -158,6 +158,7 @@ func serverRow(server extension.Server, standing Standing, chosen bool, statuses
 	}
 	maps.Copy(row.Given, server.Env)
 	maps.Copy(row.Given, server.Headers)
+	maps.Copy(row.Given, server.OAuth.Given())
 	for name := range row.Given {
 		if !server.FromProject {
 			row.Given[name] = "…"

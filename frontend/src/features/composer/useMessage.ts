@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { useEffect } from "react";
 import { api } from "../../api/client";
 import { updatedByFeed, useSessionAction } from "../../api/queries";
 import type { Session, Work } from "../../api/types";
@@ -11,9 +12,13 @@ export function useMessage(session: Session, work: Work) {
   const id = session.session_id;
   const [text, updateText] = useStoredState(`message:${id}`, "");
   const attachments = useAttachments(id);
-  // A session's skills are fixed at its start.
-  const skills =
-    useQuery({ ...updatedByFeed, queryKey: ["skills", id], queryFn: () => api.listSkills(id) }).data?.skills ?? [];
+  // A session's skills are fixed at its start, but its servers' prompts are known only once it has run.
+  const { data, refetch } = useQuery({ ...updatedByFeed, queryKey: ["skills", id], queryFn: () => api.listSkills(id) });
+  const skills = data?.skills ?? [];
+  const invoking = text.startsWith("/");
+  useEffect(() => {
+    if (invoking) refetch();
+  }, [invoking, refetch]);
   const own = commandsOf(session, work).filter(({ name }) => !skills.some((skill) => skill.name === name));
   const send = useSessionAction(id, async (wait: boolean) => {
     const [sent, files, order] = [text, attachments.files, orderIn(text, own)];

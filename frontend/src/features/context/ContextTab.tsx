@@ -1,5 +1,6 @@
 import type { Session } from "../../api/types";
 import { CheckpointsCard } from "../checkpoints/CheckpointsCard";
+import { SetupCard } from "../extensions/SetupCard";
 import { MemoryCard } from "../memory/MemoryCard";
 import { InstructionsCard } from "./InstructionsCard";
 import { SizesCard } from "./SizesCard";
@@ -11,6 +12,7 @@ export function ContextTab({ session }: { session: Session }) {
       <div className="stack">
         {!session.outside && <SizesCard session={session} />}
         <InstructionsCard session={session} />
+        <SetupCard project={session.project} />
       </div>
       <div className="stack">
         <MemoryCard project={session.project} />

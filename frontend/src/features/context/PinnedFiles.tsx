@@ -28,8 +28,9 @@ function NoFiles() {
   return (
     <p className="dim instructions-none">
       No instruction files are pinned. In every folder of the workspace Belay reads <code>AGENTS.md</code>,{" "}
-      <code>CLAUDE.md</code>, and <code>instructions.md</code> and <code>{"rules/**/*.md"}</code> under{" "}
-      <code>.belay/</code> or <code>.prayu/</code>. Add one, and it appears here for you to confirm.
+      <code>CLAUDE.md</code>, <code>.claude/rules/</code>, and <code>instructions.md</code> and{" "}
+      <code>{"rules/**/*.md"}</code> under <code>.belay/</code> or <code>.prayu/</code>. Add one, and it appears here
+      for you to confirm.
     </p>
   );
 }

@@ -3,7 +3,8 @@ import type { InstructionSource as Source } from "../../api/types";
 /** One file can be imported into several folders. */
 export const keyOf = ({ scope, path }: Source) => `${scope}\0${path}`;
 
-export const describeScope = ({ scope }: Source) => (scope === "." ? "everything" : `${scope}/`);
+export const describeScope = ({ scope, paths }: Source) =>
+  paths?.join(", ") ?? (scope === "." ? "everything" : `${scope}/`);
 
 /** Whether the model has been given the file's text, or why it will not be. */
 export function stateOf(source: Source): string {

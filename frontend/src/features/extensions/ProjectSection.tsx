@@ -24,7 +24,7 @@ export function ProjectSection() {
   );
 }
 
-function Brought({ found: { settings, problems, waiting, ...found }, onReview }: LoadedExtensions) {
+function Brought({ found: { settings, problems, waiting, ...found }, project, onReview }: LoadedExtensions) {
   const hooks = found.hooks.filter(isFromProject);
   const servers = found.servers.filter(({ source }) => source === "project");
   const empty = settings.length + hooks.length + servers.length === 0;
@@ -57,7 +57,7 @@ function Brought({ found: { settings, problems, waiting, ...found }, onReview }:
       )}
       {servers.length > 0 && (
         <Card title="The project’s MCP servers">
-          <ServerList servers={servers} onReview={onReview} />
+          <ServerList project={project} servers={servers} onReview={onReview} />
         </Card>
       )}
     </>

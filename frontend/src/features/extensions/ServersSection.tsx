@@ -6,6 +6,7 @@ import { ofServer } from "./definitions";
 import { Entry } from "./Entry";
 import { serverLook } from "./looks";
 import { Problems } from "./Problems";
+import { SignIn } from "./SignIn";
 import { StartServers } from "./StartServers";
 import { type LoadedExtensions, WithExtensions } from "./WithExtensions";
 
@@ -23,7 +24,7 @@ export function ServersSection() {
             <StartServers key={project} project={project} />
           )}
           {found.servers.length > 0 ? (
-            <ServerList servers={found.servers} onReview={onReview} />
+            <ServerList project={project} servers={found.servers} onReview={onReview} />
           ) : (
             <p className="dim">No servers were found.</p>
           )}
@@ -35,11 +36,11 @@ export function ServersSection() {
 
 const shadowed = "Another server has this name, and is used instead.";
 
-export function ServerList({ servers, onReview }: { servers: ServerRow[]; onReview: LoadedExtensions["onReview"] }) {
+export function ServerList({ project, servers, onReview }: { servers: ServerRow[] } & Omit<LoadedExtensions, "found">) {
   return (
     <ul className="extensions">
       {servers.map((server) => {
-        const { state, error, notes = [], tools = [] } = server;
+        const { state, error, notes = [], tools = [], prompts = [] } = server;
         const definition = ofServer(server);
         return (
           <Entry
@@ -56,6 +57,12 @@ export function ServerList({ servers, onReview }: { servers: ServerRow[]; onRevi
                 <code className="verbatim">{tools.join("\n")}</code>
               </Disclosure>
             )}
+            {prompts.length > 0 && (
+              <Disclosure summary={plural(prompts.length, "prompt")}>
+                <code className="verbatim">{prompts.map((name) => `/${name}`).join("\n")}</code>
+              </Disclosure>
+            )}
+            <SignIn project={project} server={server} />
           </Entry>
         );
       })}

@@ -16,12 +16,12 @@ export function SkillsSection() {
           <small>
             Instructions that the agent loads when it needs them. Yours go in <code>~/.belay/skills/NAME/SKILL.md</code>
             . Belay also looks under <code>.agents</code>, <code>.claude</code> and <code>.codex</code>, in your home
-            and in the project.
+            and in the project. Claude Code’s commands and plugins, and Codex’s prompts, are here too.
           </small>
           {skills.length > 0 ? (
             <ul className="extensions">
               {skills.map((skill) => (
-                <SkillEntry key={skill.dir} skill={skill} />
+                <SkillEntry key={skill.file ?? skill.dir} skill={skill} />
               ))}
             </ul>
           ) : (
@@ -39,7 +39,7 @@ function usage({ name, user_only, model_only }: Skill): string {
 }
 
 function SkillEntry({ skill }: { skill: Skill }) {
-  const { name, description, problem, project, dir } = skill;
+  const { name, description, problem, project, dir, file, plugin_dir } = skill;
   return (
     <li className="entry extension">
       <div className="row">
@@ -49,7 +49,7 @@ function SkillEntry({ skill }: { skill: Skill }) {
       {description && <p>{description}</p>}
       {problem ? <p className="extension-problem need">{problem}</p> : <small>{usage(skill)}</small>}
       <small>
-        {sources[project ? "project" : "user"]} · <code>{dir}</code>
+        {plugin_dir ? "From a plugin" : sources[project ? "project" : "user"]} · <code>{file ?? dir}</code>
       </small>
     </li>
   );

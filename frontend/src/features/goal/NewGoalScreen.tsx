@@ -5,6 +5,7 @@ import { ErrorNotice } from "../../ui/Notice";
 import { Page } from "../../ui/Page";
 import { ProblemNotice } from "../context/ProblemNotice";
 import { AwaitingApproval } from "../extensions/AwaitingApproval";
+import { PersonalOffer } from "../extensions/PersonalOffer";
 import { useFolderPicker } from "../folder/useFolderPicker";
 import { ModeChoices } from "../permissions/ModeChoices";
 import { DemoOffer } from "../welcome/DemoOffer";
@@ -75,6 +76,7 @@ export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; fo
             />
           </div>
         )}
+        {folder && <PersonalOffer project={folder.path} />}
         {folder && <AwaitingApproval key={folder.path} project={folder.path} />}
         <ObjectiveField {...terms} ref={objective} chat={form.chat} error={errors.objective} />
         {!form.chat && <ChecksField {...terms} offered={suggested} />}

@@ -24,6 +24,7 @@ const areas: Record<Finding["area"], string> = {
   sandbox: "Sandbox",
   git: "Git",
   storage: "Storage",
+  setup: "Not used",
 };
 
 export function DiagnosticsSection() {
