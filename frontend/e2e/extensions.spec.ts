@@ -14,6 +14,7 @@ import {
   send,
   shell,
   status,
+  tab,
   test,
   textbox,
 } from "./fixtures";
@@ -189,4 +190,22 @@ test("a call to a server shows its arguments first, and its result as text", asy
   await expect(activity(page)).toContainText("Noted <b>milk</b>");
   await expect(activity(page)).not.toContainText("mcp__");
   await expectAccessible(page);
+});
+
+test("instructions for another agent are offered once, and the Context tab says what is unused", async ({
+  page,
+  belay,
+}) => {
+  belay.write("../.codex/AGENTS.md", "Be brief.");
+  belay.write(".cursorrules", "Be long.");
+  await openChat(page, belay, [done]);
+  const session = page.url();
+  await page.goto(belay.link(belay.project));
+  await button(page, "Do not use the instructions for Codex").click();
+  await expect(button(page, "Use the instructions for Codex")).toBeHidden();
+  await page.goto(session);
+  await tab(page, "Context").click();
+  await expect(region(page, "Your setup")).toContainText(/Codex are not used.*\.cursorrules/);
+  await button(page, "Use the instructions for Codex").click();
+  await expect(region(page, "Instructions")).toContainText("+Be brief.");
 });

@@ -90,9 +90,20 @@ func TestASubfolderGetsItsRepositorysRulesButNeverAPrivateFolders(t *testing.T) 
 }
 
 func TestTheUsersOwnFilesComeFirstAndMayBeLinks(t *testing.T) {
-	home := files{"dots/claude.md": "mine @extra.md", "dots/extra.md": "extra", ".claude/CLAUDE.md": "-> ../dots/claude.md"}.
-		write(t)
-	dir := files{"AGENTS.md": "project", ".claude/rules/shared.md": "-> " + filepath.Join(home, "dots/extra.md")}.write(t)
+	home := files{
+		"dots/claude.md":    "mine @extra.md",
+		"dots/extra.md":     "extra",
+		".claude/CLAUDE.md": "-> ../dots/claude.md",
+	}.
+		write(
+			t,
+		)
+	dir := files{
+		"AGENTS.md":               "project",
+		".claude/rules/shared.md": "-> " + filepath.Join(home, "dots/extra.md"),
+	}.write(
+		t,
+	)
 	set := reaching(t, dir, Reach{Home: home, Personal: []string{filepath.Join(home, ".claude/CLAUDE.md"), "/none.md"}})
 	assert.Equal(t, []string{"~/.claude/CLAUDE.md", "~/.claude/extra.md", "AGENTS.md"}, paths(set.Sources))
 	assert.Contains(t, noteOn(set, ".claude/rules/shared.md"), "leaves the workspace")

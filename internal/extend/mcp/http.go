@@ -97,8 +97,9 @@ func (r *remote) send(request *http.Request) (*http.Response, error) {
 		r.token.Store(nil)
 		return r.base.RoundTrip(request)
 	}
-	token, err := r.token.Load(), error(nil)
+	token := r.token.Load()
 	if !token.Valid() {
+		var err error
 		token, err = r.logins.token(request.Context(), r.account, "")
 		if err != nil {
 			return nil, err

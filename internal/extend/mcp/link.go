@@ -93,6 +93,12 @@ func (l *link) greet(ctx context.Context, dir, version string) error {
 	return nil
 }
 
+// wasRefused reports whether the server wants a token, which no restart would bring.
+func (l *link) wasRefused() bool {
+	r, isRemote := l.carrier.(*remote)
+	return isRemote && r.refused.Load()
+}
+
 func (l *link) markStale() {
 	select {
 	case l.stale <- struct{}{}:

@@ -61,9 +61,7 @@ func readResource(
 	ctx context.Context, session *sdk.ClientSession, arguments json.RawMessage,
 ) (*sdk.CallToolResult, error) {
 	var wanted struct{ URI string }
-	if err := json.Unmarshal(arguments, &wanted); err != nil {
-		return &sdk.CallToolResult{IsError: true, Content: plain("The uri must be a string.")}, nil //nolint:nilerr // the model can mend it
-	}
+	_ = json.Unmarshal(arguments, &wanted) // a uri that is no string gets the list
 	if wanted.URI == "" {
 		lines := listResources(ctx, session, maxResources)
 		if len(lines) == maxResources {

@@ -47,7 +47,7 @@ func (s *server) run(ctx context.Context) {
 	for failures := 1; ctx.Err() == nil; failures++ {
 		began := time.Now()
 		l, cause := s.attempt(ctx)
-		final := l == nil || errors.Is(cause, errSlowStart)
+		final := l == nil || errors.Is(cause, errSlowStart) || l.wasRefused()
 		if time.Since(began) > steadyTime {
 			failures = 1
 		}

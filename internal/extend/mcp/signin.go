@@ -49,8 +49,10 @@ func signIn(ctx context.Context, d Definition, logins *Logins, show func(string)
 	}
 	defer listener.Close()
 	config := &auth.AuthorizationCodeHandlerConfig{
-		RedirectURL: "http://" + listener.Addr().String() + "/callback",
-		Client:      oauthClient(), RequestRefreshToken: true, AcceptUnadvertisedIss: true,
+		RedirectURL:           "http://" + listener.Addr().String() + "/callback",
+		Client:                oauthClient(),
+		RequestRefreshToken:   true,
+		AcceptUnadvertisedIss: true,
 		AuthorizationCodeFetcher: func(ctx context.Context, a *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
 			return awaitBrowser(ctx, listener, a.URL, show)
 		},

@@ -135,14 +135,18 @@ func readLinked(dir string) (s Skill, exists bool) {
 func commandsIn(top string, kind Kind, confine string) (found []Skill) {
 	base := filepath.Base(top)
 	// What cannot be listed has no commands.
-	_ = fs.WalkDir(os.DirFS(filepath.Dir(top)), base, func(name string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(os.DirFS(filepath.Dir(top)), base, func(name string, entry fs.DirEntry, _ error) error {
 		if len(found) > maxSkills {
 			return fs.SkipAll
 		}
 		s := Skill{Kind: kind, Path: filepath.Join(filepath.Dir(top), name)}
-		s.Name = strings.ReplaceAll(strings.TrimPrefix(strings.TrimSuffix(name, filepath.Ext(name)), base+"/"), "/", ":")
+		s.Name = strings.ReplaceAll(
+			strings.TrimPrefix(strings.TrimSuffix(name, filepath.Ext(name)), base+"/"),
+			"/",
+			":",
+		)
 		switch {
-		case err != nil || entry.IsDir() || strings.HasPrefix(entry.Name(), "."):
+		case entry == nil || entry.IsDir() || strings.HasPrefix(entry.Name(), "."):
 		case isMarkdown(name):
 			found = append(found, readCommand(s, confine))
 		case entry.Type() == fs.ModeSymlink:

@@ -113,10 +113,17 @@ func (o Instructions) ofSession(ctx context.Context, q InstructionsQuery) (view.
 }
 
 // beyond notes the files that a session with a narrow pin goes without.
-func (o Instructions) beyond(ctx context.Context, s session.State, narrow instructions.Set) (notes []instructions.Note) {
+func (o Instructions) beyond(
+	ctx context.Context,
+	s session.State,
+	narrow instructions.Set,
+) (notes []instructions.Note) {
 	wide, _ := o.library.Discover(ctx, s.Workspace) // a new session reports a failure
 	for _, source := range wide.Sources {
-		if !slices.ContainsFunc(narrow.Sources, func(read instructions.Source) bool { return read.Path == source.Path }) {
+		if !slices.ContainsFunc(
+			narrow.Sources,
+			func(read instructions.Source) bool { return read.Path == source.Path },
+		) {
 			notes = append(notes, instructions.Note{
 				Path: source.Path, Message: "This session began before Belay read such files. A new one gets it.",
 			})

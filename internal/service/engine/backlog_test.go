@@ -173,7 +173,11 @@ func TestAStoppedBacklogGoesOnWhereItWasAndOnlyOneProcessRunsIt(t *testing.T) {
 	require.NoError(t, err)
 	w.AwaitRest(t.Context())
 	_, stopped := other.backlog()
-	assert.Equal(t, []listing.Status{listing.Paused, view.Queued}, []listing.Status{stopped[id].Status, stopped[later].Status})
+	assert.Equal(
+		t,
+		[]listing.Status{listing.Paused, view.Queued},
+		[]listing.Status{stopped[id].Status, stopped[later].Status},
+	)
 
 	_, items := other.runBacklog(backlogs.RunOrder{})
 	assert.Equal(t, stopped[id].SessionID, items[id].SessionID)

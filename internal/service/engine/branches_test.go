@@ -280,7 +280,11 @@ func TestAWorktreesWorkIsAppliedWithConflictsShown(t *testing.T) {
 
 	_, err = w.Sessions.Delete(t.Context(), id)
 	assert.ErrorContains(t, err, "has a worktree")
-	assert.Equal(t, []view.Control{view.Ship}, w.ok(w.Checkpoints.RemoveWorktree(t.Context(), id, files.RemovalOrder{Force: true})).Controls)
+	assert.Equal(
+		t,
+		[]view.Control{view.Ship},
+		w.ok(w.Checkpoints.RemoveWorktree(t.Context(), id, files.RemovalOrder{Force: true})).Controls,
+	)
 	assert.NoDirExists(t, v.Workspace.Path)
 	tree, err := w.Checkpoints.Tree(t.Context(), id)
 	require.NoError(t, err)

@@ -53,6 +53,7 @@ func TestInstructionsForAnotherAgentAreSentOnlyAfterAYes(t *testing.T) {
 	assert.NotContains(t, w.sent(), "Ishmael")
 	_, err = w.Instructions.Refresh(t.Context(), id, reviewOf(w.instructions(id)))
 	require.NoError(t, err)
+	w.model.ExpectNewPrefix()
 	w.say(id, "Again")
 	assert.Contains(t, w.sent(), "Ishmael")
 }
@@ -71,6 +72,7 @@ func TestASessionWithANarrowPinStaysFresh(t *testing.T) {
 		return []event.Payload{pin}, err
 	})
 	require.NoError(t, err)
+	w.model.ExpectNewPrefix()
 	w.say(id, "Again")
 	assert.Contains(t, w.sent(), "Old.")
 	v := w.instructions(id)
@@ -95,8 +97,14 @@ func TestAPluginsServerWorksOnceApprovedAndSignedInTo(t *testing.T) {
 	found, err := w.Extensions.List(t.Context(), q.ExtensionsQuery)
 	require.NoError(t, err)
 	assert.Contains(t, fmt.Sprint(found.Unused), "plugin_kit_bugs is not approved")
-	_, err = w.Extensions.Trust(t.Context(),
-		extensions.TrustChange{ExtensionsQuery: q.ExtensionsQuery, IDs: []trust.ID{found.Servers[0].ID}, Approved: true})
+	_, err = w.Extensions.Trust(
+		t.Context(),
+		extensions.TrustChange{
+			ExtensionsQuery: q.ExtensionsQuery,
+			IDs:             []trust.ID{found.Servers[0].ID},
+			Approved:        true,
+		},
+	)
 	require.NoError(t, err)
 
 	page, err := w.Extensions.BeginSignIn(t.Context(), q)

@@ -275,7 +275,10 @@ func TestAConflictInApplyingShowsBothSidesAndIsSettledLineByLine(t *testing.T) {
 	require.Len(t, conflicts, 3)
 	assert.Equal(t, []view.Clash{{Line: 1, Mine: "mine\n", Theirs: "agent\n"}}, conflicts[0].Clashes)
 
-	w.apply(id, files.ApplyOrder{Choices: map[string]recording.Choice{"a": "mine", "b": "theirs"}, Otherwise: "markers"})
+	w.apply(
+		id,
+		files.ApplyOrder{Choices: map[string]recording.Choice{"a": "mine", "b": "theirs"}, Otherwise: "markers"},
+	)
 	const rest = "2\n3\nfour\n5\n6\n7\nagent\n"
 	assert.Equal(t, "mine\n"+rest, w.file("a"))
 	assert.Equal(t, "agent\n"+rest, w.file("b"))

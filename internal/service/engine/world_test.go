@@ -35,7 +35,7 @@ func TestMain(m *testing.M) {
 	home, err := os.MkdirTemp("", "belay-test-")
 	if err := errors.Join(err, os.Setenv("HOME", home), os.Unsetenv("OPENAI_API_KEY"), os.Unsetenv("OPENAI_BASE_URL"),
 		os.Unsetenv("ANTHROPIC_API_KEY"), os.Unsetenv("ANTHROPIC_BASE_URL"), os.Unsetenv("CLAUDE_CONFIG_DIR"),
-os.Unsetenv("CODEX_HOME")); err != nil {
+		os.Unsetenv("CODEX_HOME")); err != nil {
 		panic(err)
 	}
 	goleak.VerifyTestMain(m, goleak.Cleanup(func(code int) {

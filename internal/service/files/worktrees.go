@@ -79,7 +79,11 @@ func (o Checkpoints) OpenInEditor(_ context.Context, id session.ID, in Opening) 
 	}
 	path := filepath.Join(s.Workspace, filepath.FromSlash(in.Path))
 	if in.Path != "" && !filepath.IsLocal(filepath.FromSlash(in.Path)) || !disk.Exists(path) {
-		return Opened{}, fault.New(fault.NotFound, "This session's folder has no %s.", cmp.Or(in.Path, "files any more"))
+		return Opened{}, fault.New(
+			fault.NotFound,
+			"This session's folder has no %s.",
+			cmp.Or(in.Path, "files any more"),
+		)
 	}
 	return Opened{path}, editor.Open(cfg.Editor, path)
 }

@@ -43,7 +43,7 @@ func (b *agentBuilder) addExtensions() error {
 	for _, server := range kit.Servers {
 		b.agent.Secrets.Learn(server.Env)
 		b.agent.Secrets.Learn(server.Headers)
-b.agent.Secrets.Learn(server.OAuth.Given())
+		b.agent.Secrets.Learn(server.OAuth.Given())
 	}
 	return nil
 }

@@ -88,7 +88,11 @@ func (r *Runner) makeWorktree(
 		files, err = r.files.Look(ctx, dir, event.AtRunStart)
 	} else {
 		files = event.Snapshot{
-			ID: string(from.Files), Occasion: event.AtRunStart, Git: event.Git{Branch: from.BaseGit.Branch, Head: from.Head},
+			ID: string(
+				from.Files,
+			),
+			Occasion: event.AtRunStart,
+			Git:      event.Git{Branch: from.BaseGit.Branch, Head: from.Head},
 		}
 		// A crash may have come between making one under this id, and storing its session.
 		err = replica.Remove(filepath.Join(r.store.Worktrees(), string(id)))

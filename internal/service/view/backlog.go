@@ -93,8 +93,16 @@ type ItemFacts struct {
 // OfQueuedItem presents an item that has not begun.
 func OfQueuedItem(item backlog.Item) BacklogItem {
 	return BacklogItem{
-		ID: item.ID, Title: item.Title(), Objective: *item.Terms.Objective, Terms: item.Terms, After: item.After,
-		Note: item.Note, Status: Queued, Detail: "not begun", Needs: item.Problem, Actions: []ItemAction{"edit", "remove"},
+		ID:        item.ID,
+		Title:     item.Title(),
+		Objective: *item.Terms.Objective,
+		Terms:     item.Terms,
+		After:     item.After,
+		Note:      item.Note,
+		Status:    Queued,
+		Detail:    "not begun",
+		Needs:     item.Problem,
+		Actions:   []ItemAction{"edit", "remove"},
 	}
 }
 
@@ -208,7 +216,10 @@ func (v *Backlog) addClashes(byID map[backlog.ID]ItemFacts) {
 			switch {
 			case clash.Item == row.ID && clash.With == "":
 				row.Lands = new(false)
-				row.Needs = "It cannot land on " + cmp.Or(v.Workspace.Branch, "the base") + " as that is now. " + clash.Why
+				row.Needs = "It cannot land on " + cmp.Or(
+					v.Workspace.Branch,
+					"the base",
+				) + " as that is now. " + clash.Why
 			case clash.Item == row.ID:
 				row.Lands, row.Needs = new(false), "It clashes with “"+byID[clash.With].Title()+"”. "+clash.Why
 			case clash.With == row.ID:

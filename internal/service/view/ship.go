@@ -54,7 +54,11 @@ func ShipmentPreface(made event.Shipment) string {
 	if made.Reason != nil {
 		fmt.Fprintf(&b, "**This is a draft, because the work is not proven.**\n\n%s\n\n", fenced(made.Reason.Message))
 	} else if made.ProvedAgain {
-		fmt.Fprintf(&b, "The work was put on top of %s, and proven again there.\n\n", markdown.Code(made.BaseCommit[:12]))
+		fmt.Fprintf(
+			&b,
+			"The work was put on top of %s, and proven again there.\n\n",
+			markdown.Code(made.BaseCommit[:12]),
+		)
 	}
 	for _, note := range made.Notes {
 		fmt.Fprintf(&b, "%s\n\n", inline(note))

@@ -72,7 +72,8 @@ func (a *asker) takes(line string) bool {
 	}
 	word, rest := cutWord(line)
 	decision := replies[strings.ToLower(word)]
-	return a.shown.Form != nil || word == "" || word == skip || decision == question.Deny || decision != "" && rest == ""
+	return a.shown.Form != nil || word == "" || word == skip || decision == question.Deny ||
+		decision != "" && rest == ""
 }
 
 func (a *asker) answer(ctx context.Context, e *engine.Engine, t terminal, line string) error {

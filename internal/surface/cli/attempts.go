@@ -101,7 +101,8 @@ func (p *program) attemptsCommand() *cobra.Command {
 		})
 	cmd.Flags().BoolVar(&take, "take", false, "take this attempt, and clean up the others")
 	cmd.Flags().BoolVar(&compare, "compare", false, "run their tests on each other's code now, as after resuming one")
-	cmd.Flags().StringVar((*string)(&in.Permissions), "permissions", "", "the `MODE`; checks are sandboxed in all but full")
+	cmd.Flags().
+		StringVar((*string)(&in.Permissions), "permissions", "", "the `MODE`; checks are sandboxed in all but full")
 	cmd.MarkFlagsMutuallyExclusive("take", "compare")
 	return cmd
 }
@@ -130,8 +131,18 @@ func (p *program) showAttempts(set attempts.AttemptSet, err error) error {
 			if a.Taken {
 				mark += "(taken)"
 			}
-			rows.printf("%d\t%s\t%s\t%s\t%s\t+%d -%d\t%s\t%s\n", a.Number, a.SessionID, a.Model, a.Detail, passed, a.Added,
-				a.Removed, cost, mark)
+			rows.printf(
+				"%d\t%s\t%s\t%s\t%s\t+%d -%d\t%s\t%s\n",
+				a.Number,
+				a.SessionID,
+				a.Model,
+				a.Detail,
+				passed,
+				a.Added,
+				a.Removed,
+				cost,
+				mark,
+			)
 		}
 		_ = table.Flush() // as with all that is printed
 		p.out.printf("To take another: belay goal attempts SESSION --take\n")

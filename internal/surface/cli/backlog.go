@@ -25,7 +25,9 @@ func (p *program) backlogCommand() *cobra.Command {
 		p.backlogEdit(),
 		command("send-back ID NOTE", "Put a goal back in line, with a note for the agent", cobra.ExactArgs(2),
 			func(ctx context.Context, e *engine.Engine, args []string) error {
-				return p.showBacklog(e.Backlogs.SendBack(ctx, backlog.ID(args[0]), backlogs.SendBackInput{Note: args[1]}))
+				return p.showBacklog(
+					e.Backlogs.SendBack(ctx, backlog.ID(args[0]), backlogs.SendBackInput{Note: args[1]}),
+				)
 			}),
 		p.backlogRemove(),
 		p.onBacklog("tidy", "Remove the goals whose branches have been merged", backlogs.Backlogs.RemoveLanded),

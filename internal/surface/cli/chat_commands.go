@@ -116,7 +116,10 @@ func (c *chat) goal(ctx context.Context, objective string) error {
 	v, err := c.engine.Goals.Start(ctx, c.id, in)
 	if err == nil {
 		c.checks = nil
-		c.err.printf("Checks: %s\n", cmp.Or(strings.Join(goal.Commands(v.Goal.Checks), "; "), "none, so nothing proves it"))
+		c.err.printf(
+			"Checks: %s\n",
+			cmp.Or(strings.Join(goal.Commands(v.Goal.Checks), "; "), "none, so nothing proves it"),
+		)
 	}
 	return c.began(v, err)
 }

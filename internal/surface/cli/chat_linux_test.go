@@ -60,14 +60,24 @@ func (p *person) exit() int {
 }
 
 func TestAChatInATerminal(t *testing.T) {
-	m := newMachine(t,
-		llmtest.Call("edit_file", map[string]any{"path": "notes.txt", "old": "old", "new": "new"}), llmtest.Say("Edited."),
-		llmtest.Hang("A whole line.\nAnd half of"), llmtest.Say("Again."))
+	m := newMachine(
+		t,
+		llmtest.Call(
+			"edit_file",
+			map[string]any{"path": "notes.txt", "old": "old", "new": "new"},
+		),
+		llmtest.Say("Edited."),
+		llmtest.Hang("A whole line.\nAnd half of"),
+		llmtest.Say("Again."),
+	)
 	require.NoError(t, os.WriteFile(m.dir+"/notes.txt", []byte("old words\n"), 0o600))
 	p := m.sit("chat", "--model", "m").sees(pasteOn)
 
 	p.types("Chnage\x17Change @no\t").sees("@notes.txt ")
-	p.types("\x1b\r" + pasteStart + "one\r\n\ttwo" + pasteEnd + "\r").sees("-old words").sees("+new words").sees("Allow?")
+	p.types("\x1b\r" + pasteStart + "one\r\n\ttwo" + pasteEnd + "\r").
+		sees("-old words").
+		sees("+new words").
+		sees("Allow?")
 	p.types("a better way exists\r").sees("1 queued")
 	assert.Equal(t, "old words\n", m.file("notes.txt"), "a message is no approval")
 	p.types("y\r").sees("Edited.")

@@ -30,10 +30,22 @@ var (
 	asText = strings.NewReplacer(string(lineBreak), "\n", string(tab), "\t")
 	// keyAliases are sent by some terminals for keys that the library knows in another form.
 	keyAliases = map[string]string{
-		"\x1b\r": string(lineBreak), "\x1b\n": string(lineBreak), "\x1b[13;2u": string(lineBreak),
-		"\x1bb": "\x1b[1;3D", "\x1bf": "\x1b[1;3C", "\x1b[1;5D": "\x1b[1;3D", "\x1b[1;5C": "\x1b[1;3C", "\x1b\x7f": "\x17",
-		"\x1bOA": "\x1b[A", "\x1bOB": "\x1b[B", "\x1bOC": "\x1b[C", "\x1bOD": "\x1b[D", "\x1bOH": "\x01", "\x1bOF": "\x05",
-		"\x1b[1~": "\x01", "\x1b[4~": "\x05",
+		"\x1b\r":     string(lineBreak),
+		"\x1b\n":     string(lineBreak),
+		"\x1b[13;2u": string(lineBreak),
+		"\x1bb":      "\x1b[1;3D",
+		"\x1bf":      "\x1b[1;3C",
+		"\x1b[1;5D":  "\x1b[1;3D",
+		"\x1b[1;5C":  "\x1b[1;3C",
+		"\x1b\x7f":   "\x17",
+		"\x1bOA":     "\x1b[A",
+		"\x1bOB":     "\x1b[B",
+		"\x1bOC":     "\x1b[C",
+		"\x1bOD":     "\x1b[D",
+		"\x1bOH":     "\x01",
+		"\x1bOF":     "\x05",
+		"\x1b[1~":    "\x01",
+		"\x1b[4~":    "\x05",
 	}
 )
 

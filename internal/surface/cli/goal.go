@@ -94,7 +94,8 @@ func (p *program) goalStart() *cobra.Command {
 	var choose func(context.Context, *engine.Engine) error
 	var terms func() goal.Terms
 	objectiveOrPlan := func(cmd *cobra.Command, args []string) error {
-		if fromPlan && (id == "" && !cmd.Flags().Changed("continue") || len(args) > 0 || objective.file != "" || apart) {
+		if fromPlan &&
+			(id == "" && !cmd.Flags().Changed("continue") || len(args) > 0 || objective.file != "" || apart) {
 			return errors.New("--from-plan takes a --session, and no OBJECTIVE or --worktree.")
 		} else if fromPlan {
 			return nil
@@ -102,7 +103,10 @@ func (p *program) goalStart() *cobra.Command {
 		return objective.accepts(cmd, args)
 	}
 	var cmd *cobra.Command
-	cmd = p.workCommand("start [--check CMD]... OBJECTIVE", "Work on an objective until its checks pass", objectiveOrPlan,
+	cmd = p.workCommand(
+		"start [--check CMD]... OBJECTIVE",
+		"Work on an objective until its checks pass",
+		objectiveOrPlan,
 		func(ctx context.Context, e *engine.Engine, args []string) error {
 			if err := choose(ctx, e); err != nil {
 				return err
@@ -130,7 +134,8 @@ func (p *program) goalStart() *cobra.Command {
 				}
 				return v, err
 			})
-		})
+		},
+	)
 	choose, objective = sessionFlags(cmd, &id, &w), textFlag(cmd, "OBJECTIVE", goal.MaxObjective)
 	cmd.Flags().BoolVar(&fromPlan, "from-plan", false,
 		"take the objective from the answer that a read-only --session has just given")

@@ -50,7 +50,8 @@ func (p *program) personalCommand() *cobra.Command {
 // offerPersonal asks once about the user's instructions for other agents. With
 // nobody there it asks nothing, and nothing of them is sent.
 func (p *program) offerPersonal(ctx context.Context, e *engine.Engine) error {
-	if !interactive() || p.detached || e.Settings.RequireUser() != nil {
+	isUser := e.Settings.RequireUser() == nil
+	if !interactive() || p.detached || !isUser {
 		return nil
 	}
 	for _, row := range e.Extensions.Personal() {

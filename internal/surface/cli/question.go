@@ -106,7 +106,8 @@ func (p *program) answerAtTerminal(ctx context.Context, e *engine.Engine, id str
 	if form.answered == nil {
 		return fault.New(fault.Conflict, "Your answer was not taken.")
 	}
-	if !form.answered.Continues || !p.agrees(ctx, fmt.Sprintf("Go on now, in the %s mode as before?", v.LastMode), true) {
+	if !form.answered.Continues ||
+		!p.agrees(ctx, fmt.Sprintf("Go on now, in the %s mode as before?", v.LastMode), true) {
 		return p.showAnswered(ctx, e, *form.answered)
 	}
 	isGoal := v.Goal != nil && v.Goal.Phase != goal.Complete

@@ -30,7 +30,8 @@ type textInput struct {
 
 func textFlag(cmd *cobra.Command, name string, most int64) *textInput {
 	in := &textInput{name: name, most: most}
-	cmd.Flags().StringVar(&in.file, "file", "", "read the "+name+", or the rest of it, from the file at `PATH`, or from -")
+	cmd.Flags().
+		StringVar(&in.file, "file", "", "read the "+name+", or the rest of it, from the file at `PATH`, or from -")
 	return in
 }
 

@@ -34,7 +34,11 @@ func (p *program) worktreeCommand() *cobra.Command {
 	remove.Flags().BoolVar(&removal.Force, "force", false, "also delete commits and ignored files that only it has")
 	open := command("open SESSION [FILE]", "Open a session's folder, or a file in it, in your editor",
 		cobra.RangeArgs(1, 2), func(ctx context.Context, e *engine.Engine, args []string) error {
-			opened, err := e.Checkpoints.OpenInEditor(ctx, session.ID(args[0]), files.Opening{Path: path.Join(args[1:]...)})
+			opened, err := e.Checkpoints.OpenInEditor(
+				ctx,
+				session.ID(args[0]),
+				files.Opening{Path: path.Join(args[1:]...)},
+			)
 			if err != nil {
 				return err
 			}

@@ -54,7 +54,7 @@ func New(t *testing.T) *Server {
 	mux.HandleFunc("POST /o/register", s.register)
 	mux.HandleFunc("GET /o/authorize", s.authorize)
 	mux.HandleFunc("POST /o/token", s.token)
-	mux.Handle("/mcp", s.guarded(tracker()))
+	mux.Handle("/mcp", s.guarded(tracker(t)))
 	return s
 }
 
@@ -143,8 +143,13 @@ func (s *Server) guarded(next http.Handler) http.Handler {
 	})
 }
 
-func tracker() http.Handler {
+func tracker(t *testing.T) http.Handler {
 	server := mcp.NewServer(&mcp.Implementation{Name: "tracker"}, &mcp.ServerOptions{Instructions: "Ask whoami first."})
+	t.Cleanup(func() {
+		for session := range server.Sessions() { // a client that has signed out cannot end its own
+			_ = session.Close()
+		}
+	})
 	server.AddTool(&mcp.Tool{Name: "whoami", InputSchema: map[string]any{"type": "object"}},
 		func(_ context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			text := "You hold " + strings.TrimPrefix(r.Extra.Header.Get("Authorization"), "Bearer ")

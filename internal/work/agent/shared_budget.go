@@ -23,7 +23,10 @@ type SharedBudget struct {
 // names those who share it, as in "the attempts".
 func NewSharedBudget(whose string, limits goal.Budget) *SharedBudget {
 	total := goal.Budget{
-		CostLimit: limits.CostLimit, TokensLimit: limits.TokensLimit, Ceiling: limits.Ceiling, NoCeiling: limits.NoCeiling,
+		CostLimit:   limits.CostLimit,
+		TokensLimit: limits.TokensLimit,
+		Ceiling:     limits.Ceiling,
+		NoCeiling:   limits.NoCeiling,
 	}
 	return &SharedBudget{whose: whose, total: total, seen: map[session.ID]goal.Budget{}}
 }

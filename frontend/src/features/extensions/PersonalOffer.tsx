@@ -40,7 +40,7 @@ export function PersonalOffer({ project }: { project: string }) {
         );
         return (
           <Notice key={agent} tone="dim" actions={actions}>
-            Use your instructions for {name} here too? <code>{files[0]}</code>
+            Use your instructions for {name} in all projects? <code>{files[0]}</code>
             {files.length > 1 && ` and ${files.length - 1} more`} would go to the providers that you use in Belay.
           </Notice>
         );
