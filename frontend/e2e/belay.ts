@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -105,6 +105,20 @@ export class Belay {
 
   read(path: string) {
     return readFileSync(join(this.project, path), "utf8");
+  }
+
+  /** Runs Git in the project, with the scratch home's settings alone. */
+  git(...args: string[]) {
+    const env = { PATH: process.env.PATH, HOME: this.home };
+    return execFileSync("git", args, { cwd: this.project, env, encoding: "utf8" }).trim();
+  }
+
+  /** Commits the project's files to main, and makes the repository first if there is none. */
+  commit() {
+    writeFileSync(join(this.home, ".gitconfig"), "[user]\nname = a\nemail = a@example.com\n");
+    this.git("-c", "init.defaultBranch=main", "init", "-q");
+    this.git("add", ".");
+    this.git("commit", "-qm", "Save the files");
   }
 
   link(folder?: string) {

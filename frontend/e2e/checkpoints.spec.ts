@@ -150,7 +150,7 @@ test("a second goal runs in a worktree, which is applied around a conflict and r
 
   belay.write("greeting.txt", "hi\n");
   await button(page, "Apply to my folder").click();
-  await expect(dialog(page)).toContainText(/1 file conflicts.*greeting.txt.*changed on both sides/);
+  await expect(dialog(page)).toContainText(/1 file conflicts.*greeting.txt.*changed on both sides.*hi.*hello/s);
   await button(page, "Apply 1 file").click();
   await expect(dialog(page).getByRole("alert")).toContainText("An agent is working in this folder.");
   await belay.call("POST", `/sessions/${first}/goal/pause`, {});

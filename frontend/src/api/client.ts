@@ -110,8 +110,34 @@ export const api = {
   previewWorktreeRemoval: (id: string) => reply(GET("/api/v1/sessions/{id}/worktree/removal", at(id))),
   removeWorktree: (id: string, query: { force: boolean; expected: string }) =>
     reply(DELETE("/api/v1/sessions/{id}/worktree", { params: { path: { id }, query } })),
+  listWorktrees: () => reply(GET("/api/v1/worktrees")),
+  openInEditor: (id: string, path?: string) => reply(POST("/api/v1/sessions/{id}/open", { ...at(id), body: { path } })),
   getStorage: () => reply(GET("/api/v1/storage")),
   cleanStorage: () => reply(POST("/api/v1/storage/clean")),
+
+  previewShip: (id: string, branch?: string) =>
+    reply(GET("/api/v1/sessions/{id}/ship", { params: { path: { id }, query: { branch } } })),
+  ship: (id: string, body: T.ShipOrder) => reply(POST("/api/v1/sessions/{id}/ship", { ...at(id), body })),
+  resolveConflict: (id: string, body: T.Resolution) =>
+    reply(POST("/api/v1/sessions/{id}/resolve", { ...at(id), body })),
+
+  listBacklogs: () => reply(GET("/api/v1/backlogs")),
+  getBacklog: (workspace: string) => reply(GET("/api/v1/backlog", { params: { query: { workspace } } })),
+  addToBacklog: (body: T.NewItems) => reply(POST("/api/v1/backlog/items", { body })),
+  editBacklogItem: (id: string, body: T.ItemEdit) => reply(PATCH("/api/v1/backlog/items/{id}", { ...at(id), body })),
+  sendBack: (id: string, note: string) =>
+    reply(POST("/api/v1/backlog/items/{id}/send-back", { ...at(id), body: { note } })),
+  removeBacklogItem: (id: string, discard: boolean) =>
+    reply(DELETE("/api/v1/backlog/items/{id}", { params: { path: { id }, query: { discard } } })),
+  tidyBacklog: (workspace: string) => reply(POST("/api/v1/backlog/tidy", { body: { workspace } })),
+  runBacklog: (body: T.RunOrder) => reply(POST("/api/v1/backlog/run", { body })),
+  stopBacklog: (workspace: string) => reply(POST("/api/v1/backlog/stop", { body: { workspace } })),
+
+  startAttempts: (body: T.NewAttempts) => reply(POST("/api/v1/attempts", { body })),
+  getAttempts: (id: string) => reply(GET("/api/v1/sessions/{id}/attempts", at(id))),
+  compareAttempts: (id: string, body: T.CompareOrder) =>
+    reply(POST("/api/v1/sessions/{id}/attempts/compare", { ...at(id), body })),
+  takeAttempt: (id: string) => reply(POST("/api/v1/sessions/{id}/attempts/take", at(id))),
 
   reviewSession: (id: string, body: T.NewReview) => reply(POST("/api/v1/sessions/{id}/review", { ...at(id), body })),
   getReview: (id: string) => reply(GET("/api/v1/sessions/{id}/review", at(id))),

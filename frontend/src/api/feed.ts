@@ -1,4 +1,5 @@
 import { useSyncExternalStore } from "react";
+import { followBacklogs } from "./backlogs";
 import { queryClient, refresh } from "./cache";
 import { checkpointKeys } from "./checkpoints";
 import { contextKeys } from "./context";
@@ -21,7 +22,7 @@ export function followFeed() {
   host.watch(applyBatch, outage.set);
 }
 
-function applyBatch({ first, updates, instructions = [], memory, schedules, settings }: Batch) {
+function applyBatch({ first, updates, instructions = [], memory, schedules, backlogs, settings }: Batch) {
   if (first) {
     // A new connection: anything may have changed, and drafts are sent again from their start.
     outage.set(null);
@@ -31,6 +32,7 @@ function applyBatch({ first, updates, instructions = [], memory, schedules, sett
   }
   updates.forEach(applyUpdate);
   followSchedules(updates, schedules);
+  followBacklogs(updates, backlogs);
   if (settings) {
     refresh(settingsQuery.queryKey);
     refresh(modelKeys.health);

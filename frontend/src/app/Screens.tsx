@@ -1,3 +1,5 @@
+import { AttemptsScreen } from "../features/attempts/AttemptsScreen";
+import { BacklogScreen } from "../features/backlog/BacklogScreen";
 import { NewScheduleScreen } from "../features/schedules/NewScheduleScreen";
 import { SchedulesScreen } from "../features/schedules/SchedulesScreen";
 import { SessionScreen } from "../features/session/SessionScreen";
@@ -9,6 +11,10 @@ export function Screens({ route }: { route: Route }) {
   switch (route.screen) {
     case "schedules":
       return route.adding ? <NewScheduleScreen /> : <SchedulesScreen />;
+    case "backlog":
+      return <BacklogScreen project={route.project} />;
+    case "attempts":
+      return <AttemptsScreen key={route.id} id={route.id} />;
     case "settings":
       return <SettingsScreen section={route.section} project={route.project} />;
     case "session":

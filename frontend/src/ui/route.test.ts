@@ -7,6 +7,8 @@ test.each<Route>([
   { screen: "settings", section: "diagnostics" },
   { screen: "settings", project: "/tmp/a b/#?&é" },
   { screen: "settings", section: "hooks", project: "C:\\code" },
+  { screen: "backlog", project: "/tmp/a b/#?&é" },
+  { screen: "attempts", id: "s1" },
   { screen: "session", id: "s1", tab: "activity" },
   { screen: "session", id: "s1", tab: "activity", at: 42 },
 ])("the $screen route survives the address bar", (route) => {

@@ -4,6 +4,8 @@ export type Route =
   | { screen: "new"; folder?: string }
   | { screen: "settings"; section?: string; project?: string }
   | { screen: "schedules"; adding?: boolean }
+  | { screen: "backlog"; project?: string }
+  | { screen: "attempts"; id: string }
   | { screen: "session"; id: string; tab?: string; at?: number };
 
 export function parseRoute(hash: string): Route {
@@ -12,6 +14,8 @@ export function parseRoute(hash: string): Route {
   const param = (name: string) => new URLSearchParams(query).get(name) ?? undefined;
   if (screen === "settings") return { screen, section: id, project: param("project") };
   if (screen === "schedules") return { screen, adding: id === "new" };
+  if (screen === "backlog") return { screen, project: param("project") };
+  if (screen === "attempts" && id) return { screen, id };
   if (screen === "session" && id) return { screen, id, tab, at: position(param("at")) };
   return { screen: "new", folder: param("folder") };
 }
@@ -28,6 +32,10 @@ export function hrefOf(route: Route): string {
     }
     case "schedules":
       return route.adding ? "#/schedules/new" : "#/schedules";
+    case "backlog":
+      return route.project ? `#/backlog?${new URLSearchParams({ project: route.project })}` : "#/backlog";
+    case "attempts":
+      return `#/attempts/${route.id}`;
     case "session": {
       const path = `#/session/${route.id}${route.tab ? `/${route.tab}` : ""}`;
       return route.at ? `${path}?at=${route.at}` : path;
@@ -49,6 +57,8 @@ export function redirect(route: Route) {
 export const openFolder = (folder: string) => navigate({ screen: "new", folder });
 
 export const openSettings = (section: string, project?: string) => navigate({ screen: "settings", section, project });
+
+export const openBacklog = (project?: string) => navigate({ screen: "backlog", project });
 
 export const openSession = ({ session_id }: { session_id: string }) => navigate({ screen: "session", id: session_id });
 

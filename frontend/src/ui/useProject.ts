@@ -15,5 +15,5 @@ export function useCurrentProject(route: Route): string | undefined {
     ...sessionsQuery,
     select: (sessions) => sessions.find(({ id }) => id === sessionOf(route))?.project,
   });
-  return route.screen === "settings" ? route.project : data;
+  return route.screen === "settings" || route.screen === "backlog" ? route.project : data;
 }

@@ -51,6 +51,7 @@ export function ChangesTab({ session, work, lastVisit, scope, onScope }: Props) 
 
   const revert = useFilesAction((what: Reversion) => api.revert(id, what));
   const live = !span.to && !asReviewed && !session.worktree?.removed;
+  const folder = session.worktree?.removed ? undefined : session.workspace.path;
   const [forkAt, setForkAt] = useState<Point>();
   return (
     <div className="changes">
@@ -100,7 +101,13 @@ export function ChangesTab({ session, work, lastVisit, scope, onScope }: Props) 
           key={label}
           indexed
           changes={changes}
-          actions={{ session: id, revert: live ? revert.mutate : undefined, busy: revert.isPending, findings: choices }}
+          actions={{
+            session: id,
+            folder,
+            revert: live ? revert.mutate : undefined,
+            busy: revert.isPending,
+            findings: choices,
+          }}
         />
       )}
       {changes && <Skipped skipped={changes.skipped} />}

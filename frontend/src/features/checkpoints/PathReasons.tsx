@@ -4,7 +4,7 @@ import "./paths.css";
 
 type Entry = SnapshotLeft | Conflict;
 
-const reasons: Record<Entry["reason"], string> = {
+export const reasons: Record<Entry["reason"], string> = {
   ignored: "ignored",
   too_large: "too large",
   special: "not an ordinary file",

@@ -2,7 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useId } from "react";
 import { api } from "../../api/client";
 import { hasCode } from "../../api/error";
-import type { Removal, Session } from "../../api/types";
+import type { Loss, Removal } from "../../api/types";
 import { Button } from "../../ui/Button";
 import { Dialog, DialogActions } from "../../ui/Dialog";
 import { Loading } from "../../ui/EmptyState";
@@ -12,16 +12,16 @@ import { ErrorNotice, Notice } from "../../ui/Notice";
 import { FilesError } from "./Undoable";
 import "./paths.css";
 
-export function RemoveWorktreeDialog({ session, onClose }: { session: Session; onClose: () => void }) {
+export function RemoveWorktreeDialog({ id, onClose }: { id: string; onClose: () => void }) {
   // What the user agrees to must not change under them, so only a refusal fetches it again.
   const preview = useQuery({
     queryKey: ["removal", useId()],
-    queryFn: () => api.previewWorktreeRemoval(session.session_id),
+    queryFn: () => api.previewWorktreeRemoval(id),
     staleTime: "static",
     gcTime: 0,
   });
   const remove = useMutation({
-    mutationFn: (seen: Removal) => api.removeWorktree(session.session_id, { force: true, expected: seen.fingerprint }),
+    mutationFn: (seen: Removal) => api.removeWorktree(id, { force: true, expected: seen.fingerprint }),
     onSuccess: onClose,
     onError: (error) => hasCode(error, "stale") && preview.refetch(),
   });
@@ -49,13 +49,21 @@ export function RemoveWorktreeDialog({ session, onClose }: { session: Session; o
 }
 
 function Losses({ plan }: { plan: Removal }) {
-  const { shown, ...more } = usePages(plan.losses);
   return (
     <>
       <Notice tone="need" title="Only the worktree has these. They would be lost for good.">
         To keep them, first fetch or copy them from <code>{plan.workspace}</code>
       </Notice>
-      <ul className="paths" aria-label="What would be lost">
+      <LossList label="What would be lost" losses={plan.losses} />
+    </>
+  );
+}
+
+export function LossList({ label, losses }: { label: string; losses: Loss[] }) {
+  const { shown, ...more } = usePages(losses);
+  return (
+    <>
+      <ul className="paths" aria-label={label}>
         {shown.map(({ kind, name, detail }) => (
           <li key={kind + name} className="row">
             <code className="grow">{name}</code>

@@ -15,30 +15,14 @@ import { FilesError, Undoable } from "./Undoable";
 
 interface Props {
   session: Session;
+  checkpoint: Point;
   onClose: () => void;
 }
 
-export function RestoreDialog({ checkpoint, ...props }: Props & { checkpoint: Point }) {
-  const { session_id } = props.session;
-  const request = (order: RestoreOrder) => api.restore(checkpoint.id, { ...order, session: session_id });
-  return <Rewrite {...props} title={`Restore “${checkpoint.title}”`} verb="Restore" selective request={request} />;
-}
-
-export function ApplyDialog(props: Props) {
-  const request = (order: RestoreOrder) => api.applyWorktree(props.session.session_id, order);
-  return <Rewrite {...props} title="Apply to my folder" verb="Apply" request={request} />;
-}
-
-interface RewriteProps extends Props {
-  title: string;
-  verb: string;
-  /** Files can be left out. */
-  selective?: boolean;
-  request: (order: RestoreOrder) => Promise<Restoration>;
-}
-
-/** A change to a folder: first its preview, then what came of it. */
-function Rewrite({ session, title, verb, selective, request, onClose }: RewriteProps) {
+/** First the preview, then what came of it. */
+export function RestoreDialog({ session, checkpoint, onClose }: Props) {
+  const title = `Restore “${checkpoint.title}”`;
+  const request = (order: RestoreOrder) => api.restore(checkpoint.id, { ...order, session: session.session_id });
   // What the user agrees to must not change under them, so only a refusal fetches it again.
   const preview = useQuery({
     queryKey: ["preview", useId()],
@@ -87,7 +71,7 @@ function Rewrite({ session, title, verb, selective, request, onClose }: RewriteP
           )}
         </p>
       )}
-      {hasSteps && <Steps steps={steps} unticked={unticked} onTick={selective ? tick : undefined} />}
+      {hasSteps && <Steps steps={steps} unticked={unticked} onTick={tick} />}
       {plan && <Untouched plan={plan} />}
       <DialogActions close={plan && !hasSteps ? "Close" : "Cancel"}>
         {hasSteps && (
@@ -97,7 +81,7 @@ function Rewrite({ session, title, verb, selective, request, onClose }: RewriteP
             busy={confirm.isPending}
             onClick={() => confirm.mutate(plan)}
           >
-            {verb} {describeTargets(chosen)}
+            Restore {describeTargets(chosen)}
           </Button>
         )}
       </DialogActions>

@@ -1,23 +1,38 @@
 import { useQuery } from "@tanstack/react-query";
-import { CornerDownRight, FolderGit2, GitFork } from "lucide-react";
+import { Columns3, CornerDownRight, FolderGit2, GitFork } from "lucide-react";
 import { useState } from "react";
 import { sessionsQuery } from "../../api/queries";
-import type { Origin, Session } from "../../api/types";
+import type { Origin, Session, Work } from "../../api/types";
 import { Button } from "../../ui/Button";
 import { hrefOf } from "../../ui/route";
+import { ApplyDialog } from "../shipping/ApplyDialog";
+import { PathActions } from "../shipping/PathActions";
 import { useOrigin } from "./BranchNotice";
 import { RemoveWorktreeDialog } from "./RemoveWorktreeDialog";
-import { ApplyDialog } from "./RestoreDialog";
 import "./origin.css";
 
+interface Props {
+  session: Session;
+  work: Work;
+}
+
 /** Where a session came from, and whether it works apart from the user's folder. */
-export function SessionOrigin({ session }: { session: Session }) {
-  const { origin, worktree } = session;
+export function SessionOrigin({ session, work }: Props) {
+  const { origin, worktree, attempt } = session;
   if (!origin && !worktree) return null;
   return (
     <div className="session-origin">
       {origin && <Source session={session} origin={origin} />}
-      {worktree && <Worktree session={session} removed={worktree.removed} />}
+      {attempt && (
+        <p className="row">
+          <Columns3 />
+          <a href={hrefOf({ screen: "attempts", id: session.session_id })}>
+            Attempt {attempt.number} of {attempt.of}
+            {attempt.taken && ", taken"}
+          </a>
+        </p>
+      )}
+      {worktree && <Worktree session={session} work={work} />}
     </div>
   );
 }
@@ -43,25 +58,23 @@ function Source({ session, origin }: { session: Session; origin: Origin }) {
   );
 }
 
-function Worktree({ session, removed }: { session: Session; removed: boolean }) {
+function Worktree({ session, work }: Props) {
+  const { session_id: id, worktree, workspace } = session;
   const [open, setOpen] = useState<"apply" | "remove">();
   const close = () => setOpen(undefined);
   return (
-    <div className="row session-origin-worktree">
+    <div className="row wrap session-origin-worktree">
       <FolderGit2 />
-      <span className="grow">
-        {removed
+      <span className="session-origin-place">
+        {worktree?.removed
           ? "Its worktree was removed. Fork a checkpoint to go on."
-          : `In a worktree, apart from ${session.workspace.name}`}
+          : `In a worktree, apart from ${workspace.name}`}
       </span>
-      {!removed && (
-        <>
-          <Button onClick={() => setOpen("apply")}>Apply to my folder</Button>
-          <Button onClick={() => setOpen("remove")}>Remove worktree</Button>
-        </>
-      )}
-      {open === "apply" && <ApplyDialog session={session} onClose={close} />}
-      {open === "remove" && <RemoveWorktreeDialog session={session} onClose={close} />}
+      {!worktree?.removed && <PathActions session={id} folder={workspace.path} />}
+      {worktree?.applies && <Button onClick={() => setOpen("apply")}>Apply to my folder</Button>}
+      {!worktree?.removed && <Button onClick={() => setOpen("remove")}>Remove worktree</Button>}
+      {open === "apply" && <ApplyDialog session={session} permissions={work.permissions} onClose={close} />}
+      {open === "remove" && <RemoveWorktreeDialog id={id} onClose={close} />}
     </div>
   );
 }

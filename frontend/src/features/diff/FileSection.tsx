@@ -6,6 +6,7 @@ import type { FileSpan, SnapshotFileChange } from "../../api/types";
 import { Button } from "../../ui/Button";
 import { useInView } from "../../ui/hooks";
 import { ErrorNotice } from "../../ui/Notice";
+import { PathActions } from "../shipping/PathActions";
 import type { Actions } from "./actions";
 import { Counts } from "./Counts";
 import { Hunks } from "./Hunks";
@@ -40,6 +41,9 @@ export function FileSection({ id, file, span, actions }: Props) {
           <Counts added={file.added} removed={file.removed} />
           <small>{tags.filter(Boolean).join(" · ")}</small>
         </button>
+        {actions?.folder && file.kind !== "removed" && (
+          <PathActions session={actions.session} folder={actions.folder} file={file.path} />
+        )}
         {actions?.revert && (
           <Button variant="quiet" busy={actions.busy} onClick={() => actions.revert?.(span)}>
             <Undo2 />

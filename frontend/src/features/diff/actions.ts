@@ -7,6 +7,8 @@ export interface Actions {
   session: string;
   /** Absent unless the later side is the folder as it is now. */
   revert?: (what: Reversion) => void;
+  /** Where its files are. Absent once its worktree has been removed. */
+  folder?: string;
   busy: boolean;
   findings: FindingChoice[];
 }

@@ -3,6 +3,7 @@ import type { Setup } from "../../api/types";
 import { Button } from "../../ui/Button";
 import { ErrorNotice } from "../../ui/Notice";
 import { Page } from "../../ui/Page";
+import { AttemptsField } from "../attempts/AttemptsField";
 import { ProblemNotice } from "../context/ProblemNotice";
 import { AwaitingApproval } from "../extensions/AwaitingApproval";
 import { useFolderPicker } from "../folder/useFolderPicker";
@@ -23,10 +24,8 @@ import { WorktreeField } from "./WorktreeField";
 import "./goal.css";
 
 export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; folder?: string }) {
-  const { form, change, folder, suggested, rules, errors, problem, inspectAgain, failure, busy, submit } = useNewGoal(
-    setup,
-    routeFolder,
-  );
+  const { form, change, folder, suggested, rules, errors, problem, inspectAgain, failure, busy, submit, addToBacklog } =
+    useNewGoal(setup, routeFolder);
   const setWorkspace = (workspace: string) => change({ workspace });
   const picker = useFolderPicker(setWorkspace, folder?.path);
   const terms = { terms: form.terms, onChange: (terms: Terms) => change({ terms }) };
@@ -78,7 +77,7 @@ export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; fo
         {folder && <AwaitingApproval key={folder.path} project={folder.path} />}
         <ObjectiveField {...terms} ref={objective} chat={form.chat} error={errors.objective} />
         {!form.chat && <ChecksField {...terms} offered={suggested} />}
-        {!form.chat && (
+        {!form.chat && form.attempts === 1 && (
           <WorktreeField
             on={form.worktree ?? Boolean(folder?.working.length)}
             crowded={Boolean(folder?.working.length)}
@@ -103,12 +102,22 @@ export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; fo
           {!form.chat && <BudgetFields {...terms} />}
         </div>
         {!form.chat && <CeilingField {...terms} />}
+        {!form.chat && <AttemptsField count={form.attempts} onChange={(attempts) => change({ attempts })} />}
         {!form.chat && <FurtherFields {...terms} />}
         <ErrorNotice error={failure} />
-        <div className="new-goal-start">
+        <div className="row new-goal-start">
           <Button type="submit" variant="main" busy={busy}>
-            {form.chat ? "Start chat" : "Start goal"}
+            {form.chat ? "Start chat" : form.attempts > 1 ? `Start ${form.attempts} attempts` : "Start goal"}
           </Button>
+          {!form.chat && form.attempts === 1 && (
+            <Button
+              busy={busy}
+              title="For later. The mode and the model are chosen when it runs."
+              onClick={addToBacklog}
+            >
+              Add to backlog
+            </Button>
+          )}
         </div>
       </form>
       {picker.dialog}

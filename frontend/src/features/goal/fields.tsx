@@ -12,7 +12,7 @@ const wording = {
   chat: { label: "Message", placeholder: "Ask about the code, or ask for a change" },
 };
 
-function submitOnModifiedEnter(event: KeyboardEvent<HTMLTextAreaElement>) {
+export function submitOnModifiedEnter(event: KeyboardEvent<HTMLTextAreaElement>) {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
     event.currentTarget.form?.querySelector<HTMLElement>("[type=submit]")?.click();
   }

@@ -1,4 +1,4 @@
-import type { Ceiling, Check, Goal, GoalClass, GoalEdit } from "../../api/types";
+import type { Ceiling, Check, Goal, GoalClass, GoalEdit, Terms as StatedTerms } from "../../api/types";
 
 /** A goal's terms as a form holds them. The checks on offer come from outside: the project, or the goal itself. */
 export interface Terms {
@@ -43,6 +43,24 @@ export const blankTerms: Terms = {
 
 export const commandsOf = (checks: Check[]) => checks.map(({ command }) => command);
 
+const limit = (amount = 0) => (amount > 0 ? String(Number(amount.toFixed(4))) : "");
+
+/** The form for a goal that has not begun. Its checks are those to offer. */
+export const formOf = (stated: StatedTerms): Terms => ({
+  ...blankTerms,
+  objective: stated.objective ?? "",
+  class: stated.class,
+  rounds: limit(stated.rounds),
+  cost: limit(stated.max_cost),
+  tokens: limit(stated.max_tokens),
+  minutes: limit((stated.max_seconds ?? 0) / 60),
+  noCeiling: stated.no_ceiling,
+  protect: stated.protect?.join("\n") ?? "",
+  knownFailures: stated.known_failures?.join("\n") ?? "",
+  testsMayChange: Boolean(stated.tests_may_change),
+  examiner: stated.examiner,
+});
+
 export function termsOf({
   objective,
   budget,
@@ -51,7 +69,6 @@ export function termsOf({
   tests_may_change,
   examiner,
 }: Goal): Terms {
-  const limit = (amount = 0) => (amount > 0 ? String(Number(amount.toFixed(4))) : "");
   return {
     ...blankTerms,
     objective,

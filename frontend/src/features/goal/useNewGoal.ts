@@ -6,7 +6,7 @@ import { ApiError } from "../../api/error";
 import { projectQuery } from "../../api/queries";
 import type { Mode, Setup } from "../../api/types";
 import { useDebounced } from "../../ui/hooks";
-import { openSession, redirect } from "../../ui/route";
+import { navigate, openBacklog, openSession, redirect } from "../../ui/route";
 import { useStoredState } from "../../ui/useStoredState";
 import { blankTerms, requestOf, type Terms } from "./terms";
 import { useOfferedRules } from "./useOfferedRules";
@@ -16,6 +16,7 @@ interface Form {
   terms: Terms;
   chat?: boolean;
   worktree?: boolean;
+  attempts?: number;
   /** These two are absent while the user goes with the defaults. */
   model?: string;
   permissions?: Mode;
@@ -38,6 +39,7 @@ export function useNewGoal(setup: Setup, routeFolder?: string) {
   const folder = useQuery({ ...projectQuery(kept.workspace), enabled: kept.workspace !== "" && !typing });
   const form = {
     ...kept,
+    attempts: kept.attempts ?? 1,
     model: kept.model ?? folder.data?.model ?? setup.model,
     permissions: kept.permissions ?? setup.permissions,
   };
@@ -48,14 +50,22 @@ export function useNewGoal(setup: Setup, routeFolder?: string) {
   const start = useMutation({
     mutationFn(workspace: string) {
       const work = { workspace, model: form.model, permissions: form.permissions, allow: rules.chosen };
-      return form.chat
-        ? api.startSession({ ...work, text: form.terms.objective })
-        : api.startGoal({ ...work, ...terms, worktree: form.worktree });
+      if (form.chat) return api.startSession({ ...work, text: form.terms.objective });
+      if (form.attempts > 1) return api.startAttempts({ ...work, ...terms, attempts: form.attempts });
+      return api.startGoal({ ...work, ...terms, worktree: form.worktree });
     },
     onSuccess(session) {
       // With no default model, the one just chosen saves choosing again.
       update(({ workspace, model }) => ({ workspace, terms: blankTerms, model: setup.model ? undefined : model }));
-      openSession(session);
+      if (session.attempt) navigate({ screen: "attempts", id: session.session_id });
+      else openSession(session);
+    },
+  });
+  const enlist = useMutation({
+    mutationFn: (workspace: string) => api.addToBacklog({ workspace, ...terms }),
+    onSuccess(_, workspace) {
+      change({ terms: blankTerms });
+      openBacklog(folder.data?.path ?? workspace);
     },
   });
 
@@ -68,7 +78,8 @@ export function useNewGoal(setup: Setup, routeFolder?: string) {
   };
 
   // A refusal says nothing of a workspace that was chosen after it.
-  const refusal = start.variables === form.workspace ? start.error : null;
+  const last = enlist.submittedAt > start.submittedAt ? enlist : start;
+  const refusal = last.variables === form.workspace ? last.error : null;
   const badFile = refusal instanceof ApiError && refusal.file ? refusal : undefined;
   const problem = badFile ?? folder.data?.problem;
 
@@ -81,11 +92,15 @@ export function useNewGoal(setup: Setup, routeFolder?: string) {
     errors: { ...(tried && problems), ...(folder.error && { workspace: folder.error.message }) },
     /** Why the workspace's instructions cannot be loaded. */
     problem,
-    inspectAgain: () => refresh(projectQuery(form.workspace).queryKey).then(start.reset),
+    inspectAgain: () => refresh(projectQuery(form.workspace).queryKey).then(last.reset),
     // A bad folder and bad instructions are already reported at the workspace's field.
     failure: [folder.error?.message, problem?.message].includes(refusal?.message) ? null : refusal,
     // A goal must not start before its suggested checks have been shown.
-    busy: start.isPending || (form.workspace !== "" && folder.isPending),
+    busy: last.isPending || (form.workspace !== "" && folder.isPending),
+    addToBacklog() {
+      setTried(true);
+      if (!problems.workspace && !problems.objective) enlist.mutate(form.workspace);
+    },
     submit() {
       setTried(true);
       if (!Object.values(problems).some(Boolean)) start.mutate(form.workspace);

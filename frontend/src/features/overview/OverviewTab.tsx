@@ -5,6 +5,7 @@ import { Card } from "../../ui/Card";
 import { Markdown } from "../../ui/Markdown";
 import type { Scope } from "../changes/scope";
 import { isDisputed } from "../goal/controls";
+import { ShipmentCard } from "../shipping/Shipment";
 import { BudgetCard } from "./BudgetCard";
 import { Checks } from "./Checks";
 import { Dispute } from "./Dispute";
@@ -46,6 +47,7 @@ export function OverviewTab({ session, work, lastVisit, onScope }: Props) {
         )}
       </div>
       <div className="stack">
+        {session.shipment && <ShipmentCard shipment={session.shipment} />}
         <Card title="Objective">
           <p className="verbatim">{goal.objective}</p>
         </Card>

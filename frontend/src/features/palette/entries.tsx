@@ -1,8 +1,9 @@
-import { ArrowRight, Settings } from "lucide-react";
+import { ArrowRight, ListChecks, Settings } from "lucide-react";
 import type { ReactNode } from "react";
 import type { SearchHit, Summary } from "../../api/types";
+import { folderName } from "../../ui/format";
 import { Keys } from "../../ui/Keys";
-import { navigate, openSettings } from "../../ui/route";
+import { navigate, openBacklog, openSettings } from "../../ui/route";
 import type { Commands } from "../../ui/shortcuts";
 import { commands, shortcuts } from "../../ui/shortcuts";
 import { StatusShape, statuses } from "../../ui/status";
@@ -43,6 +44,14 @@ export function actionEntries(run: Commands, open?: Summary): Entry[] {
 
 export const settingsEntries = (project?: string): Entry[] =>
   sections.map(({ id, label }) => ({ key: id, icon: <Settings />, label, run: () => openSettings(id, project) }));
+
+export const backlogEntry = (project: string): Entry => ({
+  key: project,
+  icon: <ListChecks />,
+  label: `Backlog of ${folderName(project)}`,
+  aside: project,
+  run: () => openBacklog(project),
+});
 
 const placeOf = ({ workspace, archived }: Summary) => (archived ? `${workspace.name} · archived` : workspace.name);
 

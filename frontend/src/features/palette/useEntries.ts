@@ -6,7 +6,8 @@ import { sessionOf, useRoute } from "../../ui/route";
 import type { Commands } from "../../ui/shortcuts";
 import { useCurrentProject } from "../../ui/useProject";
 import { byLatestChange } from "../sidebar/groups";
-import { actionEntries, hitEntry, matcher, sessionEntry, settingsEntries } from "./entries";
+import { useProjects } from "../sidebar/ProjectFilter";
+import { actionEntries, backlogEntry, hitEntry, matcher, sessionEntry, settingsEntries } from "./entries";
 
 const maxSessions = 6;
 const settleMillis = 120;
@@ -27,10 +28,14 @@ export function useEntries(query: string, commands: Commands) {
     .sort(byLatestChange)
     .slice(0, maxSessions);
   const hits = found?.hits.filter((hit) => hit.source !== "title" || !named.some(({ id }) => id === hit.session.id));
+  const backlogs = useProjects()
+    .map(backlogEntry)
+    .filter(({ label }) => matches(label));
   // Hits arrive late, so they come last and move nothing.
   const groups = [
     { title: "Actions", items: actionEntries(commands, open).filter(({ label }) => matches(label)) },
     { title: "Sessions", items: named.map(sessionEntry) },
+    { title: "Backlogs", items: backlogs.slice(0, maxSessions) },
     { title: "Settings", items: settingsEntries(project).filter(({ label }) => matches(`Settings ${label}`)) },
     { title: "In conversations", items: hits?.map(hitEntry) ?? [] },
   ].filter(({ items }) => items.length > 0);

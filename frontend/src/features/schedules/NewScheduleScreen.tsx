@@ -5,6 +5,7 @@ import { ErrorNotice } from "../../ui/Notice";
 import { Page } from "../../ui/Page";
 import { navigate } from "../../ui/route";
 import { WithSettings } from "../../ui/WithSettings";
+import { RunLimitFields } from "../backlog/RunFields";
 import { useFolderPicker } from "../folder/useFolderPicker";
 import { BudgetFields } from "../goal/BudgetFields";
 import { CeilingField } from "../goal/CeilingField";
@@ -24,6 +25,7 @@ import "./schedules.css";
 const kinds: { value: Form["kind"]; label: string; hint: string }[] = [
   { value: "message", label: "Send a message", hint: "In a new chat each time." },
   { value: "goal", label: "Start a goal", hint: "Works until its checks pass." },
+  { value: "backlog", label: "Run a backlog", hint: "Whatever is on it by then." },
   { value: "verify", label: "Recheck a goal", hint: "Uses no model." },
 ];
 
@@ -81,7 +83,14 @@ function WorkFields({ setup, state: { form, change, folder, suggested, errors },
         onChange={(workspace) => change({ workspace })}
         onBrowse={onBrowse}
       />
-      <ObjectiveField {...terms} chat={!isGoal} error={errors.objective} />
+      {form.kind === "backlog" ? (
+        <RunLimitFields
+          limits={form.limits ?? {}}
+          onChange={(part) => change({ limits: { ...form.limits, ...part } })}
+        />
+      ) : (
+        <ObjectiveField {...terms} chat={!isGoal} error={errors.objective} />
+      )}
       {isGoal && <ChecksField {...terms} offered={suggested} />}
       {isGoal && <WorktreeField on={form.worktree} crowded={false} onChange={(worktree) => change({ worktree })} />}
       <div className="fields-row">

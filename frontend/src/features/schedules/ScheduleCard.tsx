@@ -7,7 +7,7 @@ import { Button } from "../../ui/Button";
 import { Card } from "../../ui/Card";
 import { Confirm } from "../../ui/Confirm";
 import { Notice } from "../../ui/Notice";
-import { openSession } from "../../ui/route";
+import { openBacklog, openSession } from "../../ui/route";
 import { Mark, statuses } from "../../ui/status";
 import { TextWithCode } from "../../ui/TextWithCode";
 import { Runs } from "./Runs";
@@ -20,12 +20,13 @@ export function ScheduleCard({ schedule, now }: { schedule: Schedule; now: numbe
     mutationFn: (operation: (id: string) => Promise<unknown>) => operation(id),
     onSettled: refreshSchedules,
   });
-  const kind = task.verify ? "Checks of a finished goal" : task.goal ? "Goal" : "Message";
+  const kind = task.verify ? "Checks of a finished goal" : task.backlog ? "Backlog" : task.goal ? "Goal" : "Message";
   const actions = (
     <div className="row schedule-actions">
       <Button busy={act.isPending} onClick={() => act.mutate(api.runSchedule)}>
         Run now
       </Button>
+      {task.backlog && <Button onClick={() => openBacklog(schedule.workspace.path)}>Open backlog</Button>}
       {(paused || schedule.next) && (
         <Button busy={act.isPending} onClick={() => act.mutate(paused ? api.resumeSchedule : api.pauseSchedule)}>
           {paused ? "Resume" : "Pause"}

@@ -8,11 +8,12 @@ import type { ScheduleTask } from "../../api/types";
 import { useDebounced } from "../../ui/hooks";
 import { redirect } from "../../ui/route";
 import { useStoredState } from "../../ui/useStoredState";
+import { limitsOf, type RunLimits } from "../backlog/RunFields";
 import { blankTerms, requestOf, type Terms } from "../goal/terms";
 import { blankWhen, timingOf, type When } from "./timing";
 
 export interface Form {
-  kind: "message" | "goal" | "verify";
+  kind: "message" | "goal" | "backlog" | "verify";
   when: When;
   workspace: string;
   terms: Terms;
@@ -20,6 +21,7 @@ export interface Form {
   model: string;
   /** The session whose checks are to run. */
   verify: string;
+  limits?: RunLimits;
 }
 
 const blankForm = (): Form => ({
@@ -32,17 +34,22 @@ const blankForm = (): Form => ({
   verify: "",
 });
 
-function taskOf({ kind, workspace, model, terms, worktree, verify }: Form, suggested: string[]): ScheduleTask {
+function taskOf(
+  { kind, workspace, model, terms, worktree, verify, limits = {} }: Form,
+  suggested: string[],
+): ScheduleTask {
   if (kind === "verify") return { verify };
+  if (kind === "backlog") return { workspace, model, backlog: limitsOf(limits) };
   if (kind === "message") return { workspace, model, message: terms.objective };
   return { workspace, model, goal: { ...requestOf(terms, suggested), worktree } };
 }
 
 function problemsOf({ kind, when, workspace, terms, verify }: Form) {
   const missing = (text: string, message: string) => (text.trim() ? undefined : message);
+  const wanted = kind === "goal" ? "Say what the agent should achieve." : "Write a message.";
   const ofWork = {
     workspace: missing(workspace, "Choose the folder to work in."),
-    objective: missing(terms.objective, kind === "goal" ? "Say what the agent should achieve." : "Write a message."),
+    objective: kind === "backlog" ? undefined : missing(terms.objective, wanted),
   };
   return {
     when: timingOf(when) ? undefined : "Fill this in.",

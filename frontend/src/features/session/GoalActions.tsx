@@ -8,9 +8,11 @@ import { acceptGoal } from "../goal/controls";
 import { EditGoalDialog, SetGoalDialog } from "../goal/GoalDialogs";
 import { ReceiptsDialog } from "../overview/ReceiptsDialog";
 import { ReportDialog } from "../overview/ReportDialog";
+import { ShipDialog } from "../shipping/ShipDialog";
+import { useIsShipping } from "../shipping/useShip";
 import { SessionMenu } from "../sidebar/SessionMenu";
 
-type Plain = "set" | "report" | "receipts" | "accept" | "clear";
+type Plain = "set" | "ship" | "report" | "receipts" | "accept" | "clear";
 type Open = { dialog: Plain } | { dialog: "edit"; goal: Goal };
 
 /** The actions that open a dialog, around the buttons that act at once. */
@@ -23,12 +25,23 @@ export function GoalActions({ session, work, children }: { session: Session; wor
       {label}
     </Menu.Item>
   );
+  const shipping = useIsShipping(id);
+  const ships = shipping || session.controls.includes("ship");
+  const finished = goal?.phase === "complete";
+  const { shipment } = session;
+  const isShipped = shipment && !shipment.outdated && !shipment.provisional;
   return (
     <>
       {goal && <Button onClick={() => setOpen({ dialog: "edit", goal })}>Edit</Button>}
       {(!goal || goal.phase === "complete") && <Button onClick={() => setOpen({ dialog: "set" })}>Set a goal</Button>}
       {children}
+      {ships && finished && (
+        <Button variant={isShipped ? "plain" : "main"} onClick={() => setOpen({ dialog: "ship" })}>
+          {shipping ? "Shipping…" : isShipped ? "Ship again" : "Ship"}
+        </Button>
+      )}
       <SessionMenu label="More actions" session={{ ...session, id }}>
+        {ships && !finished && item("ship", "Ship to a branch")}
         {goal && item("report", "Report")}
         {item("receipts", "Receipts")}
         {session.controls.includes("accept") &&
@@ -40,6 +53,7 @@ export function GoalActions({ session, work, children }: { session: Session; wor
 
       {open?.dialog === "set" && <SetGoalDialog session={session} work={work} onClose={close} />}
       {open?.dialog === "edit" && <EditGoalDialog session={session} goal={open.goal} onClose={close} />}
+      {open?.dialog === "ship" && <ShipDialog session={session} permissions={work.permissions} onClose={close} />}
       {open?.dialog === "report" && <ReportDialog id={id} onClose={close} />}
       {open?.dialog === "receipts" && <ReceiptsDialog id={id} onClose={close} />}
       {open?.dialog === "accept" && (

@@ -66,7 +66,7 @@ export function GoalBar({ session, work }: { session: Session; work: Work }) {
       )}
       <Meters session={session} />
       {session.outside && <OutsideNote sandboxed={session.sandboxed} />}
-      <SessionOrigin session={session} />
+      <SessionOrigin session={session} work={work} />
     </>
   );
 }

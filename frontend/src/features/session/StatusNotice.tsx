@@ -54,7 +54,9 @@ export function StatusNotice({ session, work, onOverview }: Props) {
       }
       return (
         <ReasonNotice tone="bad" title="Blocked." reason={reason}>
-          Remove the obstacle, edit the goal or send the agent what it needs, then press Resume.
+          {session.questions.some(({ continues }) => continues)
+            ? "Answer what it asks below, and the work goes on."
+            : "Remove the obstacle, edit the goal or send the agent what it needs, then press Resume."}
         </ReasonNotice>
       );
     case "paused":

@@ -1,6 +1,5 @@
 import type { ComponentType } from "react";
 import { AwaySection } from "../away/AwaySection";
-import { StorageCard } from "../checkpoints/StorageCard";
 import { HooksSection } from "../extensions/HooksSection";
 import { ProjectSection } from "../extensions/ProjectSection";
 import { ServersSection } from "../extensions/ServersSection";
@@ -10,6 +9,7 @@ import { ModelsSection } from "../models/ModelsSection";
 import { PermissionsSection } from "../permissions/PermissionsSection";
 import { DiagnosticsSection } from "./DiagnosticsSection";
 import { ReasonixCard } from "./ReasonixCard";
+import { StorageSection } from "./StorageSection";
 
 interface Section {
   id: string;
@@ -27,7 +27,7 @@ export const sections: [Section, ...Section[]] = [
   { id: "servers", label: "MCP servers", Panel: ServersSection },
   { id: "project", label: "Project", Panel: ProjectSection },
   { id: "memory", label: "Memory", Panel: MemoryCard },
-  { id: "storage", label: "Storage", Panel: StorageCard },
+  { id: "storage", label: "Storage", Panel: StorageSection },
   { id: "import", label: "Import", Panel: ReasonixCard },
   { id: "diagnostics", label: "Diagnostics", Panel: DiagnosticsSection },
 ];

@@ -14,8 +14,16 @@ import { SessionMenu } from "./SessionMenu";
 
 const pageSize = 50;
 
-export function SessionList({ openId, onNext }: { openId?: string; onNext: () => void }) {
-  const { data: sessions, error, isPending, refetch } = useQuery(sessionsQuery);
+interface Props {
+  /** Leaves out the sessions of every other. */
+  project?: string;
+  openId?: string;
+  onNext: () => void;
+}
+
+export function SessionList({ project, openId, onNext }: Props) {
+  const { data: all, error, isPending, refetch } = useQuery(sessionsQuery);
+  const sessions = project ? all?.filter((session) => session.project === project) : all;
   return (
     <nav className="sidebar-list" aria-label="Sessions" aria-busy={isPending}>
       {isPending && <p className="sidebar-note loading">Loading sessions…</p>}

@@ -5,12 +5,18 @@ import { ariaKeys, Keys } from "../../ui/Keys";
 import { hrefOf, type Route, sessionOf } from "../../ui/route";
 import type { Commands } from "../../ui/shortcuts";
 import { useCurrentProject } from "../../ui/useProject";
+import { useStoredState } from "../../ui/useStoredState";
+import { BacklogLinks } from "../backlog/BacklogLinks";
 import { SchedulesLink } from "../schedules/SchedulesLink";
+import { ProjectFilter, useProjects } from "./ProjectFilter";
 import { SessionList } from "./SessionList";
 import "./Sidebar.css";
 
 export function Sidebar({ route, commands }: { route: Route; commands: Commands }) {
   const project = useCurrentProject(route);
+  const projects = useProjects();
+  const [narrowed, narrow] = useStoredState("sidebar-project", "");
+  const only = projects.length > 1 && projects.includes(narrowed) ? narrowed : undefined;
   return (
     <aside className="sidebar">
       <div className="row sidebar-top">
@@ -30,11 +36,15 @@ export function Sidebar({ route, commands }: { route: Route; commands: Commands 
         <span className="grow">Search</span>
         <Keys command="palette" />
       </button>
-      <SessionList openId={sessionOf(route)} onNext={commands.next} />
+      {projects.length > 1 && (
+        <ProjectFilter projects={projects} value={only} onChange={(path) => narrow(() => path)} />
+      )}
+      <SessionList project={only} openId={sessionOf(route)} onNext={commands.next} />
       <button type="button" className="row sidebar-folder" onClick={commands.open}>
         <FolderOpen />
         {host.folders ? "Drop or pick a folder" : "Pick a folder"}
       </button>
+      <BacklogLinks route={route} only={only} current={project} />
       <SchedulesLink open={route.screen === "schedules"} />
       <a
         className="row sidebar-link dim"
