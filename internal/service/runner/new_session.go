@@ -6,6 +6,7 @@ import (
 	"errors"
 	"path/filepath"
 
+	"belay/internal/base/diag"
 	"belay/internal/core/event"
 	"belay/internal/core/goal"
 	"belay/internal/core/session"
@@ -40,6 +41,7 @@ func (r *Runner) beginNew(ctx context.Context, rt *sessionRuntime, req Request) 
 	if err != nil {
 		return err
 	}
+	diag.Dropped("copying instructions", opening.Instructions.CopyIgnored(opening.Dir, made.Workspace))
 	made.Event.Setup = opening.Instructions.Project.Worktree.Setup
 	first := []event.Payload{made.Event, made.Files}
 	if from := req.From; from != nil && from.Files != from.Base {
@@ -86,7 +88,11 @@ func (r *Runner) makeWorktree(
 		files, err = r.files.Look(ctx, dir, event.AtRunStart)
 	} else {
 		files = event.Snapshot{
-			ID: string(from.Files), Occasion: event.AtRunStart, Git: event.Git{Branch: from.BaseGit.Branch, Head: from.Head},
+			ID: string(
+				from.Files,
+			),
+			Occasion: event.AtRunStart,
+			Git:      event.Git{Branch: from.BaseGit.Branch, Head: from.Head},
 		}
 		// A crash may have come between making one under this id, and storing its session.
 		err = replica.Remove(filepath.Join(r.store.Worktrees(), string(id)))
@@ -113,6 +119,7 @@ func (r *Runner) moveToWorktree(ctx context.Context, rt *sessionRuntime, req Req
 	if err != nil {
 		return err
 	}
+	diag.Dropped("copying instructions", pinned.CopyIgnored(s.Workspace, made.Workspace))
 	made.Event.Setup, made.Event.Workspace = pinned.Project.Worktree.Setup, made.Workspace
 	moved := []event.Payload{made.Event, made.Files}
 	commit := func(decide store.Decide) (session.State, error) {
