@@ -16,7 +16,7 @@ export function Dialog({ title, wide, onClose, children }: Props) {
     <Base.Root open disablePointerDismissal onOpenChange={onClose}>
       <Base.Portal>
         <Base.Backdrop className="dialog-backdrop" />
-        <Base.Popup className="dialog stack" data-wide={wide}>
+        <Base.Popup className="dialog stack" data-wide={wide || undefined}>
           <Base.Title className="dialog-title">{title}</Base.Title>
           {children}
         </Base.Popup>

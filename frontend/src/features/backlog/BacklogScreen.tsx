@@ -165,7 +165,7 @@ function LastRun({ backlog: { workspace, items, running, began, ended } }: { bac
 function Figures({ backlog: { items, cost, max_cost, running } }: { backlog: Backlog }) {
   const { proven, needing, atWork, toDo, fixed } = tally(items);
   const unpriced = items.some((item) => item.session_id && item.cost === undefined);
-  const ceiling = max_cost && running ? `, with ${dollars(max_cost)} for this run` : "";
+  const ceiling = max_cost && running ? `; this run may spend ${dollars(max_cost)}` : "";
   const figures = [
     { figure: proven, words: "proven", tone: proven > 0 ? "ok" : "", shown: true },
     { figure: needing, words: needing === 1 ? "needs you" : "need you", tone: needing > 0 ? "need" : "", shown: true },

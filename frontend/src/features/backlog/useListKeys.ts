@@ -1,4 +1,4 @@
-import { type KeyboardEvent, useEffect, useRef } from "react";
+import { type KeyboardEvent, useEffect, useLayoutEffect, useRef } from "react";
 import type { BacklogItem } from "../../api/types";
 import { type Action, actions, actionsOn, firstAction, keyName } from "./actions";
 
@@ -17,7 +17,7 @@ export function useListKeys(items: BacklogItem[], covered: boolean, { onAct, gen
 
   useEffect(() => ref.current?.focus(), []);
   // A row that is moved or removed drops the focus, and so does a dialog that was opened from another.
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (covered || document.activeElement !== document.body) return;
     const { id, place } = last.current;
     const row = rows().find(({ dataset }) => dataset.goal === id) ?? rows()[Math.min(place, items.length - 1)];

@@ -15,16 +15,16 @@ export function RulesOffer({ offered, chosen, onChange }: Props) {
       <label className="choice">
         <input type="checkbox" checked={all} onChange={({ target }) => onChange(target.checked ? offered : [])} />
         All of the project’s own tools
-        <small>They run with all your rights, in this session only. Any other command is put off for you.</small>
+        <small>They run with all your rights, for this work only. Any other command is put off for you.</small>
       </label>
       <div className="offered-rules">
         {offered.map((rule) => (
-          <label key={rule}>
+          <label key={rule} className="row">
             <input
               type="checkbox"
               checked={chosen.includes(rule)}
               onChange={({ target }) => toggle(rule, target.checked)}
-            />{" "}
+            />
             <code>{rule}</code>
           </label>
         ))}

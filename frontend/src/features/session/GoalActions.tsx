@@ -37,7 +37,7 @@ export function GoalActions({ session, work, children }: { session: Session; wor
       {children}
       {ships && finished && (
         <Button variant={isShipped ? "plain" : "main"} onClick={() => setOpen({ dialog: "ship" })}>
-          {shipping ? "Shipping…" : isShipped ? "Ship again" : "Ship"}
+          {shipping ? "Shipping…" : "Ship"}
         </Button>
       )}
       <SessionMenu label="More actions" session={{ ...session, id }}>

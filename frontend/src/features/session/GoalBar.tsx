@@ -35,7 +35,7 @@ export function GoalBar({ session, work }: { session: Session; work: Work }) {
     .flatMap((control) => buttons[control] ?? []);
   return (
     <>
-      <div className="row">
+      <div className="row goal-title">
         <h1 className="clip" title={session.title}>
           {session.title}
         </h1>

@@ -191,7 +191,9 @@ function Progress({ checks }: { checks?: boolean }) {
   const [began] = useState(Date.now);
   const seconds = Math.max(0, Math.floor((useNow(1000) - began) / 1000));
   const place = useRef<HTMLDivElement>(null);
-  useEffect(() => place.current?.scrollIntoView({ block: "center" }), []);
+  useEffect(() => {
+    place.current?.scrollIntoView({ block: "center" });
+  }, []);
   return (
     <div ref={place}>
       <Notice tone="run" title="Shipping…" actions={<span aria-hidden>{countdown(seconds)}</span>}>
