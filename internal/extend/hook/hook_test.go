@@ -56,3 +56,13 @@ func TestAMistakeIsNamed(t *testing.T) {
 		assert.Contains(t, hooks[0].Problem, says)
 	}
 }
+
+func TestTheToolThatDelegatesAnswersToBothOfItsNames(t *testing.T) {
+	o := Occasion{Event: PreToolUse, Dialect: Dialect{Name: "Task"}}
+	o.Call.Name, o.Call.Arguments = "delegate", "{}"
+	for _, name := range []string{"Task", "Agent"} {
+		h := Hook{Event: PreToolUse, Matcher: name}
+		assert.True(t, o.Concerns(h))
+		assert.Contains(t, string(o.input(h)), `"tool_name":"`+name+`"`)
+	}
+}
