@@ -118,12 +118,22 @@ func (l *Logins) remember(in login) {
 	}
 }
 
-// redact hides tokens in what a server says.
-func (l *Logins) redact(text string) string {
+func (l *Logins) secrets() (values []string) {
 	if l != nil {
 		for value := range l.seen.Range {
-			text = strings.ReplaceAll(text, fmt.Sprint(value), "[token]")
+			values = append(values, fmt.Sprint(value))
 		}
+	}
+	return values
+}
+
+// Tokens returns those used so far, which no other output may show either.
+func (h *Hub) Tokens() []string { return h.options.Logins.secrets() }
+
+// redact hides tokens in what a server says.
+func (l *Logins) redact(text string) string {
+	for _, value := range l.secrets() {
+		text = strings.ReplaceAll(text, value, "[token]")
 	}
 	return text
 }

@@ -5,11 +5,13 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"belay/internal/base/secret"
 	"belay/internal/core/event"
 	"belay/internal/core/permission"
 	"belay/internal/core/session"
@@ -80,6 +82,12 @@ func TestASessionWithANarrowPinStaysFresh(t *testing.T) {
 	assert.Contains(t, fmt.Sprint(v.Pinned.Notes), "AGENTS.override.md This session began before")
 }
 
+func tokenName(t *testing.T, home config.Home) string {
+	records, err := os.ReadFile(secret.Open(home.Config).Path())
+	require.NoError(t, err)
+	return regexp.MustCompile(`mcp:\w+`).FindString(string(records))
+}
+
 func TestAPluginsServerWorksOnceApprovedAndSignedInTo(t *testing.T) {
 	server := oauthtest.New(t)
 	kit := t.TempDir()
@@ -126,6 +134,14 @@ func TestAPluginsServerWorksOnceApprovedAndSignedInTo(t *testing.T) {
 	assert.Contains(t, fmt.Sprint(invocables), "mcp__plugin_kit_bugs__triage")
 	w.say(id, "/mcp__plugin_kit_bugs__triage")
 	assert.Contains(t, w.sent(), "needs a value for area")
+
+	stored, _, err := secret.Open(w.home.Config).Get(tokenName(t, w.home))
+	require.NoError(t, err)
+	w.put("copy.txt", regexp.MustCompile(`access[A-Z2-7]{26}`).FindString(stored))
+	w.model.Add(llmtest.Call("read_file", args{"path": "copy.txt"}))
+	w.say(id, "Read the copy")
+	assert.Contains(t, w.sent(), "[redacted:")
+	assert.NotContains(t, w.sent(), w.file("copy.txt"))
 
 	found, err = w.Extensions.SignOut(t.Context(), q)
 	require.NoError(t, err)

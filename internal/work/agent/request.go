@@ -77,6 +77,9 @@ const maxTools = 128
 // offerTools records what MCP servers offer, if that has changed.
 func (a *Agent) offerTools(ctx context.Context, s session.State) (changed bool, err error) {
 	tools, failures := a.Kit.Shared.Offer(ctx)
+	if tokens := a.Kit.Shared.Tokens(); tokens != nil {
+		a.Secrets.Add(tokens...)
+	}
 	if room := maxTools - len(tool.Specs()); len(tools) > room {
 		const text = "MCP servers offer %d tools, and a request has room for %d. Those from %s on are left out."
 		failures = append(failures, fmt.Sprintf(text, len(tools), room, tools[room].Name))
