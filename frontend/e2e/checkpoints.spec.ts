@@ -22,7 +22,8 @@ import {
 
 const addNotes: Turn = { call: "write_file", args: { path: "notes.txt", content: "Spelling fixed.\n" } };
 const dialog = (page: Page) => page.getByRole("dialog");
-const node = (page: Page, title: string) => region(page, "Checkpoints").getByRole("button", { name: title });
+const node = (page: Page, title: string) =>
+  region(page, "Checkpoints").getByRole("button", { name: new RegExp(`^${title}`) });
 
 test("a checkpoint is saved, compared with now, and forked with a new objective", async ({ page, belay }) => {
   await openFinishedGoal(page, belay, [fix, claim]);
@@ -41,7 +42,7 @@ test("a checkpoint is saved, compared with now, and forked with a new objective"
   await expectAccessible(page);
   await button(page, "Close").click();
 
-  await button(page, "Fork").click();
+  await button(page, "Fork: Spelled right").click();
   await page.getByRole("radio", { name: "A new objective" }).check();
   await textbox(page, "Objective").fill("Greet in French");
   await page.getByRole("radio", { name: "Full" }).check();
@@ -59,8 +60,7 @@ test("a restore spares the user's file, shows a newer preview and is undone", as
   await openFinishedGoal(page, belay, [fix, addNotes, claim]);
   await tab(page, "Context").click();
   belay.write("mine.txt", "my own\n");
-  await node(page, "Start").click();
-  await button(page, "Restore files").click();
+  await button(page, "Restore: Start").click();
   const file = (name: string) => dialog(page).getByRole("checkbox", { name });
   await expect(file("mine.txt")).toHaveAccessibleName(/not the agent's change keep/);
   await expectAccessible(page);
@@ -101,8 +101,7 @@ test("a restore brings back an ignored file and a branch, and says what was too 
   await openFinishedGoal(page, belay, [destroy, fix, claim]);
   await expect(page.getByText("too large for Belay to have kept.")).toBeVisible();
   await tab(page, "Context").click();
-  await node(page, "Start").click();
-  await button(page, "Restore files").click();
+  await button(page, "Restore: Start").click();
   await expect(dialog(page).getByRole("checkbox", { name: /bring back the branch idea/ })).toBeChecked();
   await expect(dialog(page)).toContainText("Missing, and not kept by Belay:huge.local");
   await expectAccessible(page);
@@ -121,8 +120,7 @@ test("resuming from the start offers its files, and records their restoring in t
 }) => {
   await openFinishedGoal(page, belay, [fix, claim]);
   await tab(page, "Context").click();
-  await node(page, "Start").click();
-  await button(page, "Resume here").click();
+  await button(page, "Resume: Start").click();
   await dialog(page).getByRole("button", { name: "Resume" }).click();
   await expect(page.getByText("1 file differs from the checkpoint.")).toBeVisible();
   expect(belay.read("greeting.txt")).toBe("hello\n");
@@ -175,4 +173,10 @@ test("a second goal runs in a worktree, which is applied around a conflict and r
   await expectAccessible(page);
   await button(page, "Remove and lose 1 item").click();
   await expect(page.getByText("Its worktree was removed.")).toBeVisible();
+  await expect(textbox(page, "Message")).toBeHidden();
+  await tab(page, "Context").click();
+  await expect(button(page, "Fork: Start")).toBeVisible();
+  await expect(region(page, "Instructions")).toContainText(/pinned|instruction/i);
+  await expect(button(page, "Resume: Start")).toBeHidden();
+  await expect(page.getByRole("alert")).toHaveCount(0);
 });

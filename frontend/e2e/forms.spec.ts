@@ -17,6 +17,8 @@ test("the agent's question is answered with one of its options", async ({ page, 
   await page.getByRole("radio", { name: "Separate column" }).check();
   await button(page, `Clear ${question}`).click();
   await expect(page.getByRole("radio", { checked: true })).toHaveCount(0);
+  await button(page, "Send answer").click();
+  await expect(form(page)).toContainText("Choose an answer or write one first.");
   await page.getByRole("radio", { name: "Negative" }).check();
   await expectAccessible(page);
   await button(page, "Send answer").click();

@@ -12,6 +12,7 @@ import {
   openGoal,
   openSettings,
   region,
+  send,
   shell,
   status,
   test,
@@ -149,18 +150,22 @@ test("with no sandbox, the choices say that Auto asks", async ({ page, belay }) 
   await expect(region(page, "Sandbox")).toContainText(/Not available.*This kernel has no Landlock/);
 });
 
-test("one click turns a plan into a goal, with the checks and the mode on show", async ({ page, belay }) => {
-  await openChat(page, belay, [{ say: "1. Correct the spelling." }, fix, claim], { permissions: "read-only" });
-  const offer = region(page, "From plan to goal");
-  await expect(offer.getByRole("checkbox", { name: "npm test" })).toBeChecked();
+test("a plan becomes a goal through the form, with the whole request", async ({ page, belay }) => {
+  const turns = [{ say: "1. Correct the spelling. 2. Run the check." }, { say: "Yes." }, fix, claim];
+  await openChat(page, belay, turns, { permissions: "read-only", text: "Plan this\nand keep it short" });
+  await expect(button(page, "Turn the plan into a goal…")).toBeVisible();
+  await send(page, "Is that safe?");
+  await expect(activity(page)).toContainText("Yes.");
+  await button(page, "Turn the plan into a goal…").click();
+  const offer = page.getByRole("dialog");
+  await expect(textbox(page, "Objective")).toHaveValue(/^Plan this\nand keep it short.*Run the check\.$/s);
+  await expect(combobox(page, "Plan").getByRole("option")).toHaveCount(2);
   await expect(combobox(page, "Mode for the goal")).toHaveValue("ask");
   await expectAccessible(page);
-  await button(page, "Not now").click();
-  await button(page, "Turn the plan into a goal…").click();
   await offer.getByRole("checkbox", { name: "npm test" }).uncheck();
   await textbox(page, "Add a check").fill("grep -q hello greeting.txt");
   await combobox(page, "Mode for the goal").selectOption("Full");
-  await button(page, "Turn the plan into a goal").click();
+  await button(page, "Start goal").click();
   await expect(status(page)).toHaveText("Complete");
   await expect(offer).toBeHidden();
   await expect(combobox(page, "Permissions")).toHaveValue("full");

@@ -1,5 +1,18 @@
 import { expect, type Page } from "@playwright/test";
-import { activity, button, combobox, expectAccessible, openChat, send, status, test, textbox, until } from "./fixtures";
+import {
+  activity,
+  button,
+  combobox,
+  expectAccessible,
+  openChat,
+  openGoal,
+  region,
+  send,
+  status,
+  test,
+  textbox,
+  until,
+} from "./fixtures";
 
 const queued = (page: Page) => page.getByRole("list", { name: "Queued messages" }).getByRole("listitem");
 
@@ -28,7 +41,7 @@ test("queued messages are edited, moved, switched and cancelled", async ({ page,
   for (const text of ["One", "Two", "Three", "Four"]) await enqueue(page, text);
   await button(page, "Move “Two” up").click();
   await expect(queued(page)).toHaveText([/Two/, /One/, /Three/, /Four/]);
-  await button(page, "Remove “Three”").click();
+  await button(page, "Remove “Three”").dblclick({ delay: 150 });
   await expect(queued(page)).toHaveText([/Two/, /One/, /Four/]);
   await combobox(page, "When to deliver “Four”").selectOption("After this step");
   await expect(combobox(page, "When to deliver “Four”")).toHaveValue("steer");
@@ -53,7 +66,9 @@ test("queued messages are edited, moved, switched and cancelled", async ({ page,
 test("a message that an agent left in a new session is labelled", async ({ page, belay }) => {
   const create = { call: "session", args: { action: "create", title: "Follow-up", message: "Update the docs" } };
   await openChat(page, belay, [create, { say: "Made." }, { say: "Updated." }], { permissions: "ask" });
-  await expect(page.getByRole("region", { name: "Approval" })).toContainText(/Allow this step\?Manage sessions/);
+  await expect(page.getByRole("region", { name: "Approval" })).toContainText(
+    /Manage sessions.*TitleFollow-up.*First messageUpdate the docs/,
+  );
   await button(page, "Allow once").click();
   await expect(status(page)).toHaveText("Chat");
   await expect(activity(page)).toContainText("Create a session");
@@ -63,4 +78,20 @@ test("a message that an agent left in a new session is labelled", async ({ page,
   await expectAccessible(page);
   await button(page, "Continue").click();
   await expect(activity(page)).toContainText(/From an agent.*Update the docs.*Updated\./);
+});
+
+test("the overview shows what is queued, and when it is due", async ({ page, belay }) => {
+  await openGoal(page, belay, [until("go")]);
+  await enqueue(page, "Afterwards");
+  await expect(region(page, "Queued")).toContainText("After this turnAfterwards");
+});
+
+test("a chat that is stopped with a message queued has not crashed", async ({ page, belay }) => {
+  await openChat(page, belay, [until("go"), { say: "Got it." }]);
+  await expect(activity(page)).toContainText("running until");
+  await enqueue(page, "Afterwards");
+  await button(page, "Stop").click();
+  await expect(page.getByText("What you queued has not been sent.")).toBeVisible();
+  await button(page, "Continue").click();
+  await expect(activity(page)).toContainText(/Afterwards.*Got it\./);
 });

@@ -114,3 +114,29 @@ test("a finished goal's checks flag a regression", async ({ page, belay }) => {
   await button(page, "Open the goal").click();
   await expect(region(page, "Result")).toContainText("No longer passing");
 });
+
+test("a schedule is shown whole and edited, and says when its pool is gone", async ({ page, belay }) => {
+  await openSchedules(page, belay);
+  await belay.call("POST", "/pools", { name: "night", models: ["local:scripted"] });
+  const goal = { objective: "Tidy up\nand mind the tests", checks: [check], max_tokens: 5000 };
+  const task = { workspace: belay.project, model: "pool:night", goal };
+  const { id } = await belay.call<Schedule>("POST", "/schedules", { timing: { every_seconds: 7200 }, task });
+  await expect(region(page, "Tidy up")).toContainText(/and mind the tests.*grep hello.*pool:night/);
+  await button(page, "Edit").click();
+  await textbox(page, "Objective").fill("Sweep");
+  await combobox(page, "Unit").selectOption("Days");
+  await button(page, "Save").click();
+  await expect(region(page, "Sweep")).toBeVisible();
+  expect(await belay.call<Schedule>("GET", `/schedules/${id}`)).toMatchObject({
+    timing: { every_seconds: 172_800 },
+    task: { model: "pool:night", goal: { checks: [check], max_tokens: 5000 } },
+  });
+
+  await page.getByRole("link", { name: "Settings" }).click();
+  await button(page, "Remove the pool night").click();
+  await expect(page.getByText("These schedules need it, and will fail: “Sweep”.")).toBeVisible();
+  await button(page, "Remove").click();
+  await link(page).click();
+  await expect(region(page, "Sweep")).toContainText('Its next run will fail. There is no pool named "night".');
+  await expect(region(page, "Sweep")).not.toContainText("belay provider");
+});

@@ -51,3 +51,14 @@ test("a failure in the background needs attention", async ({ page, belay }) => {
   await expect(activity(page)).toContainText("Needs attention.");
   await expectAccessible(page);
 });
+
+test("a subagent that the user stops has not failed", async ({ page, belay }) => {
+  await openChat(page, belay, [delegate, until("go"), { say: "I will do it myself." }]);
+  await activity(page).getByRole("link", { name: "Open transcript" }).click();
+  await expect(activity(page)).toContainText("running until");
+  await button(page, "Stop").click();
+  await page.getByRole("link", { name: "Back to" }).click();
+  await expect(activity(page)).toContainText("I will do it myself.");
+  await expect(activity(page)).not.toContainText(/failed/i);
+  expect(await belay.modelRequests()).toContain("The user stopped it");
+});

@@ -39,6 +39,7 @@ export const api = {
     reply(DELETE("/api/v1/sessions/{id}/queue/{message}", { params: { path: { id, message } } })),
   findFiles: (id: string, q: string) =>
     reply(GET("/api/v1/sessions/{id}/files", { params: { path: { id }, query: { q } } })),
+  findFilesIn: (path: string, q: string) => reply(GET("/api/v1/folder/files", { params: { query: { path, q } } })),
   listSkills: (id: string) => reply(GET("/api/v1/sessions/{id}/skills", at(id))),
   getImage: (hash: string) => reply(GET("/api/v1/images/{hash}", { params: { path: { hash } } })),
   suggest: (id: string) => reply(POST("/api/v1/sessions/{id}/suggestion", at(id))),
@@ -52,6 +53,7 @@ export const api = {
 
   startGoal: (body: T.NewGoal) => reply(POST("/api/v1/goals", { body })),
   setGoal: (id: string, body: T.NewGoal) => reply(POST("/api/v1/sessions/{id}/goal", { ...at(id), body })),
+  listPlans: (id: string) => reply(GET("/api/v1/sessions/{id}/goal/plan", at(id))),
   adoptPlan: (id: string, body: T.AdoptPlanInput) =>
     reply(POST("/api/v1/sessions/{id}/goal/plan", { ...at(id), body })),
   editGoal: (id: string, body: T.GoalEdit) => reply(PATCH("/api/v1/sessions/{id}/goal", { ...at(id), body })),
@@ -145,6 +147,7 @@ export const api = {
 
   listSchedules: () => reply(GET("/api/v1/schedules")),
   addSchedule: (body: T.NewSchedule) => reply(POST("/api/v1/schedules", { body })),
+  editSchedule: (id: string, body: T.ScheduleEdit) => reply(PATCH("/api/v1/schedules/{id}", { ...at(id), body })),
   previewSchedule: (body: T.ScheduleTiming) => reply(POST("/api/v1/schedules/preview", { body })),
   runSchedule: (id: string) => reply(POST("/api/v1/schedules/{id}/run", at(id))),
   pauseSchedule: (id: string) => reply(POST("/api/v1/schedules/{id}/pause", at(id))),

@@ -1,19 +1,23 @@
 import type { Detail } from "./types";
 
+/** Leaves out the sentences that send the user to one of Belay's commands, for which the window has controls. */
+export function withoutCommands(text: string): string {
+  const sentences = text.split(/(?<=[.?]\s)(?=[A-Z`])/);
+  const kept = sentences.filter((sentence, index) => index === 0 || !sentence.includes("`belay "));
+  return kept.join("").trimEnd();
+}
+
 /** A refusal from the backend. Its message is written for the user. */
 export class ApiError extends Error {
   readonly code: Detail["code"];
-  /** Set if the message names a command-line flag: the same message without it. */
-  readonly plain?: string;
   /** An instruction file. Ignoring it gets round the error. */
   readonly file?: string;
   /** What is wrong with each field of an answer to a form. */
   readonly fields?: Detail["fields"];
 
   constructor(detail: Detail) {
-    super(detail.message);
+    super(withoutCommands(detail.plain ?? detail.message));
     this.code = detail.code;
-    this.plain = detail.plain;
     this.file = detail.file;
     this.fields = detail.fields;
   }

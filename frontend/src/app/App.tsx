@@ -1,13 +1,16 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
-import { useRef } from "react";
+import { PanelLeft } from "lucide-react";
+import { useRef, useState } from "react";
 import { useOutage } from "../api/feed";
 import { useFolderPicker } from "../features/folder/useFolderPicker";
 import { DeleteSessionsOffer } from "../features/memory/DeleteSessionsOffer";
 import { Sidebar } from "../features/sidebar/Sidebar";
+import { Button } from "../ui/Button";
 import { Loading } from "../ui/EmptyState";
 import { ErrorBoundary } from "../ui/ErrorBoundary";
+import { useOnChange } from "../ui/hooks";
 import { Notice } from "../ui/Notice";
-import { openFolder, type Route, useRoute } from "../ui/route";
+import { hrefOf, openFolder, type Route, useRoute } from "../ui/route";
 import { Toast } from "../ui/Toast";
 import { DropZone } from "./DropZone";
 import { Home } from "./Home";
@@ -15,6 +18,7 @@ import { Locked } from "./Locked";
 import { Overlays } from "./Overlays";
 import { useCommands } from "./useCommands";
 import "./App.css";
+import "./narrow.css";
 
 export function App() {
   const route = useRoute();
@@ -22,9 +26,18 @@ export function App() {
   const picker = useFolderPicker(openFolder);
   const commands = useCommands(route, picker.open);
   const main = useRef<HTMLElement>(null);
+  // In a narrow window the sidebar takes the place of the screen, until the user goes somewhere.
+  const [unfolded, setUnfolded] = useState(false);
+  useOnChange(hrefOf(route), () => setUnfolded(false));
   if (outage === "denied") return <Locked />;
   return (
-    <div className="app">
+    <div className="app" data-unfolded={unfolded || undefined}>
+      <div className="row app-bar">
+        <Button variant="quiet" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
+          <PanelLeft />
+          Sessions
+        </Button>
+      </div>
       <button type="button" className="button app-skip" onClick={() => main.current?.focus()}>
         Skip the sidebar
       </button>

@@ -1,6 +1,6 @@
 import { AttemptsScreen } from "../features/attempts/AttemptsScreen";
 import { BacklogScreen } from "../features/backlog/BacklogScreen";
-import { NewScheduleScreen } from "../features/schedules/NewScheduleScreen";
+import { EditScheduleScreen, NewScheduleScreen } from "../features/schedules/NewScheduleScreen";
 import { SchedulesScreen } from "../features/schedules/SchedulesScreen";
 import { SessionScreen } from "../features/session/SessionScreen";
 import { SettingsScreen } from "../features/settings/SettingsScreen";
@@ -10,6 +10,7 @@ import type { Route } from "../ui/route";
 export function Screens({ route }: { route: Route }) {
   switch (route.screen) {
     case "schedules":
+      if (route.editing) return <EditScheduleScreen id={route.editing} />;
       return route.adding ? <NewScheduleScreen /> : <SchedulesScreen />;
     case "backlog":
       return <BacklogScreen project={route.project} />;

@@ -9,8 +9,15 @@ interface Props extends Pick<ComponentProps<"input">, "min" | "step" | "placehol
 }
 
 export function LimitField({ label, hint, onChange, ...input }: Props) {
+  const needsWhole = input.step !== "any" && !Number.isInteger(Number(input.value));
+  const isLow = input.value !== "" && Number(input.value) < Number(input.min ?? 0);
+  const error = needsWhole
+    ? "This must be a whole number."
+    : isLow
+      ? `This must be at least ${input.min ?? 0}.`
+      : undefined;
   return (
-    <Field label={label} hint={hint}>
+    <Field label={label} hint={hint} error={error}>
       {(control) => (
         <input
           {...control}

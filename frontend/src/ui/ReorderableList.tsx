@@ -18,7 +18,7 @@ interface Props<Item> {
 export function ReorderableList<Item>({ label, items, keyOf, nameOf, busy, onOrder, onRemove, children }: Props<Item>) {
   const list = useRef<HTMLOListElement>(null);
   const action = (name: string, icon: ReactNode, off: boolean | undefined, act: () => void) => (
-    <Button variant="quiet" aria-label={name} title={name} busy={off || undefined} onClick={act}>
+    <Button variant="quiet" aria-label={name} title={name} busy={Boolean(off)} onClick={act}>
       {icon}
     </Button>
   );

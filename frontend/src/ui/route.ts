@@ -3,7 +3,7 @@ import { useSyncExternalStore } from "react";
 export type Route =
   | { screen: "new"; folder?: string }
   | { screen: "settings"; section?: string; project?: string }
-  | { screen: "schedules"; adding?: boolean }
+  | { screen: "schedules"; adding?: boolean; editing?: string }
   | { screen: "backlog"; project?: string }
   | { screen: "attempts"; id: string }
   | { screen: "session"; id: string; tab?: string; at?: number };
@@ -13,7 +13,7 @@ export function parseRoute(hash: string): Route {
   const [, screen, id, tab] = path.split("/");
   const param = (name: string) => new URLSearchParams(query).get(name) ?? undefined;
   if (screen === "settings") return { screen, section: id, project: param("project") };
-  if (screen === "schedules") return { screen, adding: id === "new" };
+  if (screen === "schedules") return { screen, adding: id === "new", editing: param("edit") };
   if (screen === "backlog") return { screen, project: param("project") };
   if (screen === "attempts" && id) return { screen, id };
   if (screen === "session" && id) return { screen, id, tab, at: position(param("at")) };
@@ -31,6 +31,7 @@ export function hrefOf(route: Route): string {
       return route.project ? `${path}?${new URLSearchParams({ project: route.project })}` : path;
     }
     case "schedules":
+      if (route.editing) return `#/schedules?${new URLSearchParams({ edit: route.editing })}`;
       return route.adding ? "#/schedules/new" : "#/schedules";
     case "backlog":
       return route.project ? `#/backlog?${new URLSearchParams({ project: route.project })}` : "#/backlog";

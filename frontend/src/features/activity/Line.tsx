@@ -1,5 +1,6 @@
 import { BookOpen, Bot, CircleAlert, History, MessageSquare, Timer, TriangleAlert, UserCheck } from "lucide-react";
 import { memo } from "react";
+import { withoutCommands } from "../../api/error";
 import type { Item } from "../../api/types";
 import { clock } from "../../ui/format";
 import { Output } from "../../ui/Output";
@@ -105,7 +106,7 @@ export const Line = memo(function Line({ item, onRemember }: { item: Item; onRem
         <p className={item.level ? "remark need" : "remark bad"}>
           {item.level ? <TriangleAlert aria-label="Caution" /> : <CircleAlert aria-label="Error" />}
           <span>
-            <TextWithCode text={item.text} />
+            <TextWithCode text={withoutCommands(item.text ?? "")} />
           </span>
         </p>
       );

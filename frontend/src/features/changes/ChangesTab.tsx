@@ -46,7 +46,7 @@ export function ChangesTab({ session, work, lastVisit, scope, onScope }: Props) 
   const { review, choices, again, error: reviewError } = useReview(session, inScope?.to_snapshot);
   const ask = useSessionAction(id, () => api.reviewSession(id, { ...work, ...span }).then(again));
   // A session that only reviews what the user wrote has no changes of its own.
-  const asReviewed = review && !session.goal && !span.from && inScope?.files.length === 0;
+  const asReviewed = review?.of_workspace && !session.goal && !span.from && inScope?.files.length === 0;
   const changes = asReviewed ? review.changes : inScope;
 
   const revert = useFilesAction((what: Reversion) => api.revert(id, what));

@@ -2,9 +2,15 @@ import { useQuery } from "@tanstack/react-query";
 import { sessionsQuery } from "../../api/queries";
 import type { Node, Session } from "../../api/types";
 import { Button } from "../../ui/Button";
-import { navigate } from "../../ui/route";
 
 export type Action = "fork" | "resume" | "restore" | "save";
+
+const hints: Record<Action, string> = {
+  fork: "Go on from here in a new session, with its own copy of the files",
+  resume: "Go on from here in a new session, in the same folder",
+  restore: "Put the files back as they were here, after a preview",
+  save: "Then it can be forked, resumed and restored",
+};
 
 interface Props {
   session: Session;
@@ -18,32 +24,20 @@ export function NodeActions({ session, node, onAct }: Props) {
   // From here, nothing may be written to a folder other than the one that this session shows.
   const sameFolder =
     isOwn || sessions?.find(({ id }) => id === node.session_id)?.workspace.path === session.workspace.path;
-  const folderGone = sameFolder && session.worktree?.removed;
   const lacksFiles = !node.has_files && (node.forkable || node.kind === "files");
-  const button = (action: Action, label: string, disabled?: boolean) => (
-    <Button disabled={disabled} onClick={() => onAct(action)}>
+  const canRestore = node.resumable && node.has_files && sameFolder && !session.running;
+  const button = (action: Action, label: string) => (
+    <Button aria-label={`${label}: ${node.title}`} title={hints[action]} onClick={() => onAct(action)}>
       {label}
     </Button>
   );
   return (
-    <>
-      {lacksFiles && <small>No files are kept for this moment.</small>}
-      <div className="row node-actions">
-        {node.forkable ? (
-          <>
-            {button("fork", "Fork", lacksFiles)}
-            {!folderGone && button("resume", "Resume here")}
-            {!folderGone && sameFolder && button("restore", "Restore files", lacksFiles)}
-          </>
-        ) : (
-          button("save", "Make a checkpoint", lacksFiles)
-        )}
-        {!isOwn && (
-          <Button onClick={() => navigate({ screen: "session", id: node.session_id, tab: "context" })}>
-            Open its session
-          </Button>
-        )}
-      </div>
-    </>
+    <div className="row node-actions">
+      {lacksFiles && <small>No files are kept</small>}
+      {!node.forkable && !lacksFiles && button("save", "Make a checkpoint")}
+      {node.forkable && !lacksFiles && button("fork", "Fork")}
+      {node.resumable && button("resume", "Resume")}
+      {canRestore && button("restore", "Restore")}
+    </div>
   );
 }

@@ -16,7 +16,7 @@ import { Disclosure } from "../../ui/Disclosure";
 import { clock } from "../../ui/format";
 import { hrefOf } from "../../ui/route";
 import { StatusShape, statuses } from "../../ui/status";
-import { describeDrift, describeFold, isBranch, isQuiet, treeRows } from "./nodes";
+import { describeDrift, describeFold, isBranch, isQuiet, railsOf, treeRows } from "./nodes";
 import "./tree.css";
 
 interface Props {
@@ -49,16 +49,22 @@ export function Tree({ session, nodes, selected, onSelect, actionsFor }: Props) 
             <Line node={node} />
           </button>
         )}
+        {(isSelected || (!isQuiet(node) && !isBranch(node))) && actionsFor(node)}
         {node.drift.length > 0 && (isSelected || !isQuiet(node)) && <small>{describeDrift(node)}</small>}
-        {isSelected && actionsFor(node)}
       </div>
     );
   };
   const round = session.goal?.budget.rounds_used;
+  const rows = treeRows(nodes, session.session_id);
   return (
     <ol className="tree">
-      {treeRows(nodes, session.session_id).map((row) => (
-        <li key={row.key} style={{ marginLeft: 22 * Math.min(row.depth, maxIndent) }}>
+      {rows.map((row, index) => (
+        <li key={row.key}>
+          {railsOf(rows, index)
+            .slice(-maxIndent)
+            .map(({ level, shape }) => (
+              <span key={level} className="rail" data-shape={shape} />
+            ))}
           {row.kind === "node" && draw(row.node)}
           {row.kind === "fold" && (
             <Disclosure summary={<span className="clip">{describeFold(row.nodes)}</span>}>
@@ -66,7 +72,7 @@ export function Tree({ session, nodes, selected, onSelect, actionsFor }: Props) 
             </Disclosure>
           )}
           {row.kind === "now" && (
-            <p className="node-line">
+            <p className="node-line node-now">
               <StatusShape status={session.status} reason={session.goal?.reason?.code} />
               <span className="grow">Now</span>
               {Boolean(round) && <small>round {round}</small>}

@@ -1,10 +1,21 @@
 import { expect, test } from "vitest";
 import type { Node } from "../../api/types";
-import { describeDrift, describeFold, treeRows } from "./nodes";
+import { describeDrift, describeFold, railsOf, treeRows } from "./nodes";
 
 function node(id: string, kind: Node["kind"], depth = 0, title = id): Node {
   const forkable = !["files", "decision", "claim"].includes(kind);
-  return { id, kind, depth, title, forkable, session_id: id.charAt(0), time: "", has_files: true, drift: [] };
+  return {
+    id,
+    kind,
+    depth,
+    title,
+    forkable,
+    resumable: forkable,
+    session_id: id.charAt(0),
+    time: "",
+    has_files: true,
+    drift: [],
+  };
 }
 
 const outline = (nodes: Node[], session: string) =>
@@ -32,4 +43,15 @@ test("drift is one sentence", () => {
   expect(describeDrift({ ...node("a-1", "root"), drift: ["memory_expired", "instructions"] })).toBe(
     "Since then, a memory expired and the instructions changed.",
   );
+});
+
+test("a branch leaves its parent's line, which goes on past it", () => {
+  const nodes = [node("a-1", "root"), node("b-1", "fork", 1), node("b-2", "checkpoint", 1), node("c-1", "resume", 1)];
+  const shapes = (session: string) =>
+    treeRows(nodes, session).map((_, index, rows) => railsOf(rows, index).map(({ shape }) => shape));
+  expect(shapes("a")).toEqual([["first"], ["tee", "first"], ["through", "last"], ["tee", "only"], ["last"]]);
+  expect(shapes("c").slice(-2)).toEqual([
+    ["elbow", "first"],
+    ["none", "last"],
+  ]);
 });

@@ -63,6 +63,29 @@ export function treeRows(nodes: Node[], session: string): TreeRow[] {
   return rows.toSpliced(end < 0 ? rows.length : end, 0, { kind: "now", key: "now", depth });
 }
 
+/** How a session's line passes a row: not at all, straight, with a branch leaving it, ending in one, or at its own node. */
+type RailShape = "none" | "through" | "tee" | "elbow" | "first" | "middle" | "last" | "only";
+
+/** The lines to the left of a row, one for each level of branching. */
+export function railsOf(rows: TreeRow[], index: number): { level: number; shape: RailShape }[] {
+  const beginsLine = (row?: TreeRow) => row?.kind === "node" && (isBranch(row.node) || row.node.kind === "root");
+  const goesOn = (level: number) => {
+    const next = rows
+      .slice(index + 1)
+      .find((row) => row.depth <= level || (row.depth === level + 1 && beginsLine(row)));
+    return next !== undefined && (next.depth > level || (next.depth === level && !beginsLine(next)));
+  };
+  const depth = rows[index]?.depth ?? 0;
+  const begins = beginsLine(rows[index]);
+  const shapeAt = (level: number): RailShape => {
+    if (level === depth && begins) return goesOn(level) ? "first" : "only";
+    if (level === depth) return goesOn(level) ? "middle" : "last";
+    if (level === depth - 1 && begins) return goesOn(level) ? "tee" : "elbow";
+    return goesOn(level) ? "through" : "none";
+  };
+  return Array.from({ length: depth + 1 }, (_, level) => ({ level, shape: shapeAt(level) }));
+}
+
 const nouns = {
   files: "file change",
   decision: "decision",

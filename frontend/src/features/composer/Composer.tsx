@@ -1,6 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { type KeyboardEvent, useId, useRef, useState } from "react";
-import { flushSync } from "react-dom";
+import { type KeyboardEvent, useId, useRef } from "react";
 import { settingsQuery } from "../../api/queries";
 import { Button } from "../../ui/Button";
 import { ErrorNotice } from "../../ui/Notice";
@@ -8,11 +7,10 @@ import { NoSandbox } from "../permissions/ModeChoices";
 import { AttachButton, Attachments } from "./Attachments";
 import { Completions } from "./Completions";
 import { pastedFiles } from "./paste";
-import { complete, tokenAt } from "./token";
 import { loaderFor } from "./useAttachments";
-import { useCompletion } from "./useCompletion";
 import { useMessage } from "./useMessage";
 import { useSuggestion } from "./useSuggestion";
+import { useTextBox } from "./useTextBox";
 import { type WorkChoiceProps, WorkChoices } from "./WorkChoices";
 import "./Composer.css";
 
@@ -21,15 +19,7 @@ export function Composer({ session, work, onChoose }: WorkChoiceProps) {
   const { data: setup } = useQuery(settingsQuery);
   const { text, setText, attachments, commands, send, ready } = useMessage(session, work);
   const box = useRef<HTMLTextAreaElement>(null);
-  const [caret, setCaret] = useState<number>();
-  const token = caret === undefined ? undefined : tokenAt(text, Math.min(caret, text.length));
-  const completion = useCompletion(id, token, commands, (choice) => {
-    if (!token) return;
-    const next = complete(text, token, choice);
-    flushSync(() => setText(next.text));
-    box.current?.setSelectionRange(next.caret, next.caret);
-    setCaret(next.caret);
-  });
+  const { completion, props } = useTextBox({ box, text, setText, where: { session: id }, commands });
   const hint = useId();
   const suggestion = useSuggestion(id, running || send.isPending, setup?.suggestions === true && text === "");
   const attach = (files: File[]) => attachments.add(files.map(loaderFor));
@@ -42,7 +32,6 @@ export function Composer({ session, work, onChoose }: WorkChoiceProps) {
     else if (ready) send.mutate(false);
     event.preventDefault();
   };
-  const listed = completion.open && completion.options.length > 0;
   return (
     <>
       <ErrorNotice error={attachments.error ?? send.error} />
@@ -52,22 +41,12 @@ export function Composer({ session, work, onChoose }: WorkChoiceProps) {
         <Attachments files={attachments.files} onRemove={(file) => attachments.remove([file])} />
         <div className="composer-text" data-text={text || suggestion}>
           <textarea
-            ref={box}
+            {...props}
             aria-label="Message"
             rows={1}
             aria-describedby={suggestion ? hint : undefined}
-            aria-autocomplete="list"
-            aria-controls={listed ? completion.listId : undefined}
-            aria-activedescendant={listed ? `${completion.listId}-${completion.active}` : undefined}
             placeholder={suggestion || (running ? "Steer the agent" : "Message the agent")}
             title="@ names a file, / begins a command"
-            value={text}
-            onChange={({ target }) => {
-              setText(target.value);
-              setCaret(target.selectionEnd);
-            }}
-            onSelect={({ currentTarget }) => setCaret(currentTarget.selectionEnd)}
-            onBlur={() => setCaret(undefined)}
             onKeyDown={onKey}
             onPaste={(event) => pastedFiles(event).then(attach)}
           />

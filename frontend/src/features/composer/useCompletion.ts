@@ -9,11 +9,14 @@ interface Option {
   note?: string;
 }
 
+/** Whose files are offered. */
+export type Where = { session: string } | { folder: string };
+
 export type Completion = ReturnType<typeof useCompletion>;
 
 /** The choices for the token at the caret, and the keys that move among them. */
 export function useCompletion(
-  id: string,
+  where: Where,
   token: Token | undefined,
   commands: Command[],
   take: (value: string) => void,
@@ -23,8 +26,11 @@ export function useCompletion(
   const [moved, setMoved] = useState({ place, to: 0, dismissed: false });
   const { to, dismissed } = moved.place === place ? moved : { to: 0, dismissed: false };
   const files = useQuery({
-    queryKey: ["files", id, token?.query],
-    queryFn: () => api.findFiles(id, token?.query ?? ""),
+    queryKey: ["files", where, token?.query],
+    queryFn: () =>
+      "session" in where
+        ? api.findFiles(where.session, token?.query ?? "")
+        : api.findFilesIn(where.folder, token?.query ?? ""),
     enabled: token?.sign === "@",
     placeholderData: keepPreviousData,
     gcTime: 0,

@@ -10,13 +10,13 @@ export function ContextTab({ session }: { session: Session }) {
   return (
     <div className="context">
       <div className="stack">
-        {!session.outside && <SizesCard session={session} />}
+        <CheckpointsCard session={session} />
         <InstructionsCard session={session} />
         <SetupCard project={session.project} />
       </div>
       <div className="stack">
+        {!session.outside && <SizesCard session={session} />}
         <MemoryCard project={session.project} />
-        <CheckpointsCard session={session} />
       </div>
     </div>
   );

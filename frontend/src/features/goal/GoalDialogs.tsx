@@ -81,7 +81,7 @@ interface FormProps {
   children: ReactNode;
 }
 
-function TermsForm({ initial, offered, onSubmit, children }: FormProps) {
+export function TermsForm({ initial, offered, onSubmit, children }: FormProps) {
   const [terms, setTerms] = useState(initial);
   const submit = (event: SubmitEvent) => {
     event.preventDefault();

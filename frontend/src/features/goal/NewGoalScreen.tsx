@@ -4,6 +4,7 @@ import { Button } from "../../ui/Button";
 import { ErrorNotice } from "../../ui/Notice";
 import { Page } from "../../ui/Page";
 import { AttemptsField } from "../attempts/AttemptsField";
+import { useAttachments } from "../composer/useAttachments";
 import { ProblemNotice } from "../context/ProblemNotice";
 import { AwaitingApproval } from "../extensions/AwaitingApproval";
 import { PersonalOffer } from "../extensions/PersonalOffer";
@@ -14,7 +15,7 @@ import { BudgetFields } from "./BudgetFields";
 import { CeilingField } from "./CeilingField";
 import { ChecksField } from "./ChecksField";
 import { FurtherFields } from "./FurtherFields";
-import { ObjectiveField } from "./fields";
+import { OpeningField } from "./OpeningField";
 import { ProveDialog } from "./ProveDialog";
 import { RulesOffer } from "./RulesOffer";
 import type { Terms } from "./terms";
@@ -25,8 +26,9 @@ import { WorktreeField } from "./WorktreeField";
 import "./goal.css";
 
 export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; folder?: string }) {
+  const attachments = useAttachments("new");
   const { form, change, folder, suggested, rules, errors, problem, inspectAgain, failure, busy, submit, addToBacklog } =
-    useNewGoal(setup, routeFolder);
+    useNewGoal(setup, attachments, routeFolder);
   const setWorkspace = (workspace: string) => change({ workspace });
   const picker = useFolderPicker(setWorkspace, folder?.path);
   const terms = { terms: form.terms, onChange: (terms: Terms) => change({ terms }) };
@@ -77,7 +79,15 @@ export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; fo
         )}
         {folder && <PersonalOffer project={folder.path} />}
         {folder && <AwaitingApproval key={folder.path} project={folder.path} />}
-        <ObjectiveField {...terms} ref={objective} chat={form.chat} error={errors.objective} />
+        <OpeningField
+          box={objective}
+          chat={form.chat}
+          folder={form.workspace}
+          text={form.terms.objective}
+          setText={(text) => change({ terms: { ...form.terms, objective: text } })}
+          attachments={attachments}
+          error={errors.objective}
+        />
         {!form.chat && <ChecksField {...terms} offered={suggested} />}
         {!form.chat && form.attempts === 1 && (
           <WorktreeField
@@ -104,14 +114,16 @@ export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; fo
           {!form.chat && <BudgetFields {...terms} />}
         </div>
         {!form.chat && <CeilingField {...terms} />}
-        {!form.chat && <AttemptsField count={form.attempts} onChange={(attempts) => change({ attempts })} />}
+        {!form.chat && attachments.files.length === 0 && (
+          <AttemptsField count={form.attempts} onChange={(attempts) => change({ attempts })} />
+        )}
         {!form.chat && <FurtherFields {...terms} />}
         <ErrorNotice error={failure} />
         <div className="row new-goal-start">
           <Button type="submit" variant="main" busy={busy}>
             {form.chat ? "Start chat" : form.attempts > 1 ? `Start ${form.attempts} attempts` : "Start goal"}
           </Button>
-          {!form.chat && form.attempts === 1 && (
+          {!form.chat && form.attempts === 1 && attachments.files.length === 0 && (
             <Button
               busy={busy}
               title="For later. The mode and the model are chosen when it runs."

@@ -1,4 +1,4 @@
-import type { KeyboardEvent, Ref } from "react";
+import type { KeyboardEvent } from "react";
 import { Field } from "../../ui/Field";
 import type { Terms } from "./terms";
 
@@ -7,7 +7,7 @@ interface Props {
   onChange: (terms: Terms) => void;
 }
 
-const wording = {
+export const wording = {
   goal: { label: "Objective", placeholder: "What should be true when the work is done?" },
   chat: { label: "Message", placeholder: "Ask about the code, or ask for a change" },
 };
@@ -21,17 +21,15 @@ export function submitOnModifiedEnter(event: KeyboardEvent<HTMLTextAreaElement>)
 interface ObjectiveProps extends Props {
   chat?: boolean;
   error?: string;
-  ref?: Ref<HTMLTextAreaElement>;
 }
 
-export function ObjectiveField({ terms, onChange, chat, error, ref }: ObjectiveProps) {
+export function ObjectiveField({ terms, onChange, chat, error }: ObjectiveProps) {
   const { label, placeholder } = wording[chat ? "chat" : "goal"];
   return (
     <Field label={label} error={error}>
       {(control) => (
         <textarea
           {...control}
-          ref={ref}
           className="input"
           rows={4}
           placeholder={placeholder}

@@ -8,6 +8,7 @@ import type { Mode, Setup } from "../../api/types";
 import { useDebounced } from "../../ui/hooks";
 import { navigate, openBacklog, openSession, redirect } from "../../ui/route";
 import { useStoredState } from "../../ui/useStoredState";
+import type { useAttachments } from "../composer/useAttachments";
 import { blankTerms, requestOf, type Terms } from "./terms";
 import { useOfferedRules } from "./useOfferedRules";
 
@@ -23,7 +24,7 @@ interface Form {
 }
 
 /** The state of the new-goal form. A folder in the route becomes its workspace. */
-export function useNewGoal(setup: Setup, routeFolder?: string) {
+export function useNewGoal(setup: Setup, { files, remove }: ReturnType<typeof useAttachments>, routeFolder?: string) {
   const [kept, update] = useStoredState<Form>("new-goal", { workspace: "", terms: blankTerms });
   const change = (part: Partial<Form>) => update((old) => ({ ...old, ...part }));
 
@@ -39,7 +40,7 @@ export function useNewGoal(setup: Setup, routeFolder?: string) {
   const folder = useQuery({ ...projectQuery(kept.workspace), enabled: kept.workspace !== "" && !typing });
   const form = {
     ...kept,
-    attempts: kept.attempts ?? 1,
+    attempts: files.length > 0 ? 1 : (kept.attempts ?? 1),
     model: kept.model ?? folder.data?.model ?? setup.model,
     permissions: kept.permissions ?? setup.permissions,
   };
@@ -50,11 +51,13 @@ export function useNewGoal(setup: Setup, routeFolder?: string) {
   const start = useMutation({
     mutationFn(workspace: string) {
       const work = { workspace, model: form.model, permissions: form.permissions, allow: rules.chosen };
-      if (form.chat) return api.startSession({ ...work, text: form.terms.objective });
+      const attachments = files.map(({ name, data }) => ({ name, data }));
+      if (form.chat) return api.startSession({ ...work, attachments, text: form.terms.objective });
       if (form.attempts > 1) return api.startAttempts({ ...work, ...terms, attempts: form.attempts });
-      return api.startGoal({ ...work, ...terms, worktree: form.worktree });
+      return api.startGoal({ ...work, ...terms, attachments, worktree: form.worktree });
     },
     onSuccess(session) {
+      remove(files);
       // With no default model, the one just chosen saves choosing again.
       update(({ workspace, model }) => ({ workspace, terms: blankTerms, model: setup.model ? undefined : model }));
       if (session.attempt) navigate({ screen: "attempts", id: session.session_id });

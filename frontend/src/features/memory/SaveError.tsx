@@ -1,4 +1,4 @@
-import { ApiError, hasCode } from "../../api/error";
+import { hasCode } from "../../api/error";
 import { Button } from "../../ui/Button";
 import { Notice } from "../../ui/Notice";
 
@@ -13,11 +13,10 @@ interface Props {
 export function SaveError({ error, redactLabel, onRedact }: Props) {
   if (!error) return null;
   const holdsSecret = hasCode(error, "secret");
-  const plain = error instanceof ApiError ? error.plain : undefined;
   return (
     <div ref={scrollIntoView}>
       <Notice tone="bad" actions={holdsSecret && <Button onClick={onRedact}>{redactLabel}</Button>}>
-        {plain ?? error.message}
+        {error.message}
       </Notice>
     </div>
   );

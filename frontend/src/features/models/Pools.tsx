@@ -5,6 +5,7 @@ import type { NamedPool, Setup } from "../../api/types";
 import { Button } from "../../ui/Button";
 import { Card } from "../../ui/Card";
 import { Confirm } from "../../ui/Confirm";
+import { Dependents } from "../schedules/Dependents";
 import { poolPrefix } from "./describe";
 import { PoolDialog } from "./PoolDialog";
 
@@ -44,6 +45,7 @@ export function Pools({ setup }: { setup: Setup }) {
           onClose={() => setRemoving(undefined)}
         >
           Its models stay. Sessions that use the pool will need another model.
+          <Dependents needs={({ model }) => model === poolPrefix + removing} />
         </Confirm>
       )}
     </Card>

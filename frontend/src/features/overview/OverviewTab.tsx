@@ -3,6 +3,7 @@ import { useDrafts } from "../../api/feed";
 import type { Session, Work } from "../../api/types";
 import { Card } from "../../ui/Card";
 import { Markdown } from "../../ui/Markdown";
+import { Pictures } from "../../ui/Pictures";
 import type { Scope } from "../changes/scope";
 import { isDisputed } from "../goal/controls";
 import { ShipmentCard } from "../shipping/Shipment";
@@ -40,11 +41,7 @@ export function OverviewTab({ session, work, lastVisit, onScope }: Props) {
         {session.put_off.length > 0 && <PutOff calls={session.put_off} open={session.questions.map(({ id }) => id)} />}
         <SinceYouLeft session={session} lastVisit={lastVisit} onScope={onScope} />
         <LatestWords session={session} />
-        {queue.length > 0 && (
-          <Card title="Queued" aside={<small>for the agent’s next step</small>}>
-            <p className="verbatim">{queue.join("\n\n")}</p>
-          </Card>
-        )}
+        {queue.length > 0 && <QueuedCard queue={queue} />}
       </div>
       <div className="stack">
         {session.shipment && <ShipmentCard shipment={session.shipment} />}
@@ -66,6 +63,20 @@ function LatestWords({ session }: { session: Session }) {
   return (
     <Card title="Latest from the agent">
       {text ? <Markdown text={text} growing={draft !== undefined} /> : <p className="dim">Nothing yet in this turn.</p>}
+    </Card>
+  );
+}
+
+function QueuedCard({ queue }: { queue: Session["queue"] }) {
+  return (
+    <Card title="Queued">
+      {queue.map(({ id, text, wait, images }) => (
+        <div key={id} className="entry">
+          <small>{wait ? "After this turn" : "At the agent’s next step"}</small>
+          <p className="verbatim">{text}</p>
+          <Pictures hashes={images?.map(({ hash }) => hash ?? "")} />
+        </div>
+      ))}
     </Card>
   );
 }

@@ -42,8 +42,10 @@ export function actionEntries(run: Commands, open?: Summary): Entry[] {
   return [...general, ...particular];
 }
 
-export const settingsEntries = (project?: string): Entry[] =>
-  sections.map(({ id, label }) => ({ key: id, icon: <Settings />, label, run: () => openSettings(id, project) }));
+export const settingsEntries = (matches: (text: string) => boolean, project?: string): Entry[] =>
+  sections
+    .filter(({ label, topics }) => matches(`Settings ${label} ${topics}`))
+    .map(({ id, label }) => ({ key: id, icon: <Settings />, label, run: () => openSettings(id, project) }));
 
 export const backlogEntry = (project: string): Entry => ({
   key: project,

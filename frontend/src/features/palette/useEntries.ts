@@ -26,8 +26,10 @@ export function useEntries(query: string, commands: Commands) {
   const named = sessions
     .filter((s) => (query ? matches(`${s.title} ${s.workspace.name}`) : s !== open && s.group !== "archived"))
     .sort(byLatestChange)
-    .slice(0, maxSessions);
-  const hits = found?.hits.filter((hit) => hit.source !== "title" || !named.some(({ id }) => id === hit.session.id));
+    .slice(0, query ? undefined : maxSessions);
+  // A session is listed once: by its name if that matches, and else by its newest match.
+  const seen = new Set(named.map(({ id }) => id));
+  const hits = found?.hits.filter(({ session }) => !seen.has(session.id) && seen.add(session.id));
   const backlogs = useProjects()
     .map(backlogEntry)
     .filter(({ label }) => matches(label));
@@ -35,8 +37,8 @@ export function useEntries(query: string, commands: Commands) {
   const groups = [
     { title: "Actions", items: actionEntries(commands, open).filter(({ label }) => matches(label)) },
     { title: "Sessions", items: named.map(sessionEntry) },
-    { title: "Backlogs", items: backlogs.slice(0, maxSessions) },
-    { title: "Settings", items: settingsEntries(project).filter(({ label }) => matches(`Settings ${label}`)) },
+    { title: "Backlogs", items: backlogs.slice(0, query ? undefined : maxSessions) },
+    { title: "Settings", items: settingsEntries(matches, project) },
     { title: "In conversations", items: hits?.map(hitEntry) ?? [] },
   ].filter(({ items }) => items.length > 0);
 

@@ -1,5 +1,6 @@
 import { ShieldOff } from "lucide-react";
 import type { QuestionApproval, QuestionOrigin } from "../../api/types";
+import { Facts } from "../../ui/Facts";
 import { escapeInvisible, indented } from "../../ui/format";
 import { Diff, Output } from "../../ui/Output";
 import { Mark, StatusShape } from "../../ui/status";
@@ -31,7 +32,9 @@ export function ApprovalRequest({ approval, origin }: { approval: QuestionApprov
       </div>
       {!byTool && effect !== "write" && <Output>{escapeInvisible(subject)}</Output>}
       {diff && <Diff diff={diff} />}
-      {json && json !== "{}" && <Output>{escapeInvisible(indented(json))}</Output>}
+      {json &&
+        json !== "{}" &&
+        (tool === "session" ? <SessionOrder json={json} /> : <Output>{escapeInvisible(indented(json))}</Output>)}
       {(reason || outside) && (
         <p className="approval-reason verbatim">
           {reason} {outside && "It could read and change all that you can."}
@@ -39,4 +42,15 @@ export function ApprovalRequest({ approval, origin }: { approval: QuestionApprov
       )}
     </>
   );
+}
+
+/** What the agent wants done about another session. The backend has already read these arguments. */
+function SessionOrder({ json }: { json: string }) {
+  const order: Record<string, string> = JSON.parse(json);
+  const labels: Record<string, string> = { action: "Action", id: "Session", title: "Title", message: "First message" };
+  const facts = Object.entries(order).map(([name, value]) => ({
+    label: labels[name] ?? name,
+    value: escapeInvisible(String(value ?? "")),
+  }));
+  return <Facts facts={facts} />;
 }

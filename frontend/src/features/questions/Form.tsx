@@ -1,8 +1,8 @@
-import { type SubmitEvent, useEffect, useRef } from "react";
+import { type SubmitEvent, useEffect, useRef, useState } from "react";
 import { ApiError } from "../../api/error";
 import type { Question, QuestionForm, Response } from "../../api/types";
 import { Button } from "../../ui/Button";
-import { ErrorNotice } from "../../ui/Notice";
+import { ErrorNotice, Notice } from "../../ui/Notice";
 import { StatusShape } from "../../ui/status";
 import { sessionStore, useStoredState } from "../../ui/useStoredState";
 import { askerOf, describeWaiting } from "./asker";
@@ -23,6 +23,7 @@ interface Props {
 export function Form({ question, form: { message, fields }, running, busy, error, onAnswer }: Props) {
   const [values, update] = useStoredState(`form:${question.id}`, fields.map(initialValue), sessionStore);
   const problems = new Map(Object.entries((error instanceof ApiError && error.fields) || {}));
+  const [blank, setBlank] = useState(false);
   const element = useRef<HTMLFormElement>(null);
   // In a long form, the field at fault may be scrolled out of sight.
   useEffect(() => {
@@ -30,7 +31,15 @@ export function Form({ question, form: { message, fields }, running, busy, error
   }, [error]);
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
-    if (!busy) onAnswer({ content: contentOf(fields, values) });
+    const content = contentOf(fields, values);
+    // An MCP server may mean something by an empty form. An agent learns nothing from it.
+    const isBlank =
+      question.origin.kind !== "mcp" &&
+      fields.length > 0 &&
+      !fields.some(({ required }) => required) &&
+      Object.values(content).every((value) => value === undefined);
+    setBlank(isBlank);
+    if (!busy && !isBlank) onAnswer({ content });
   };
   return (
     <form ref={element} className="approval form" aria-label="Question" noValidate onSubmit={submit}>
@@ -52,6 +61,7 @@ export function Form({ question, form: { message, fields }, running, busy, error
           />
         ))}
       </div>
+      {blank && <Notice tone="bad">Choose an answer or write one first. To give none, press Decline.</Notice>}
       {problems.size === 0 && <ErrorNotice error={error} />}
       <div className="row form-actions">
         <Button type="submit" variant="main" busy={busy}>

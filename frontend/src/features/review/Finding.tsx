@@ -11,13 +11,14 @@ const looks: Record<FindingChoice["severity"], Look> = {
 
 /** `placed` says that it stands under its line. */
 export function Finding({ finding, placed = false }: { finding: FindingChoice; placed?: boolean }) {
-  const { path, line, severity, title, detail, chosen, toggle } = finding;
+  const { path, line, severity, title, detail, handled, chosen, toggle } = finding;
   return (
     <div className={placed ? "review-finding comment" : "review-finding"}>
       <label className="row">
         <input type="checkbox" checked={chosen} onChange={toggle} />
         <Mark look={looks[severity]} />
         <b className="grow">{title}</b>
+        {handled && <span className="pill dim">Given to the agent</span>}
         {!placed && <code className="dim">{line ? `${path}:${line}` : path}</code>}
       </label>
       {detail && <p className="verbatim">{detail}</p>}

@@ -27,7 +27,7 @@ interface Props {
   choices: FindingChoice[];
 }
 
-export function ReviewCard({ session: { session_id, running }, work, review, choices }: Props) {
+export function ReviewCard({ session: { session_id, running, goal, worktree }, work, review, choices }: Props) {
   const findings = choices.filter(({ chosen }) => chosen).map(({ number }) => number);
   const fix = useSessionAction(session_id, () =>
     api.fixFindings(session_id, { ...work, findings, review: review.seq }),
@@ -46,9 +46,10 @@ export function ReviewCard({ session: { session_id, running }, work, review, cho
         <Disclosure summary="What was read">
           <Evidence review={review} />
         </Disclosure>
-        {choices.length > 0 && !running && (
+        {choices.length > 0 && !running && !worktree?.removed && (
           <Button variant="main" disabled={findings.length === 0} busy={fix.isPending} onClick={() => fix.mutate()}>
-            Fix {plural(findings.length, "finding")} as a goal
+            Fix {plural(findings.length, "finding")}{" "}
+            {goal && goal.phase !== "complete" ? "within the goal" : "as a goal"}
           </Button>
         )}
       </div>

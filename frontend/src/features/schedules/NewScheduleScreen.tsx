@@ -1,6 +1,9 @@
-import type { Setup } from "../../api/types";
+import { useQuery } from "@tanstack/react-query";
+import { schedulesQuery } from "../../api/schedules";
+import type { Schedule, Setup } from "../../api/types";
 import { Button } from "../../ui/Button";
 import { Choices } from "../../ui/Choices";
+import { Loading } from "../../ui/EmptyState";
 import { ErrorNotice } from "../../ui/Notice";
 import { Page } from "../../ui/Page";
 import { navigate } from "../../ui/route";
@@ -18,6 +21,7 @@ import { WorkspaceField } from "../goal/WorkspaceField";
 import { WorktreeField } from "../goal/WorktreeField";
 import { Conditions } from "./Conditions";
 import { FinishedGoalField } from "./FinishedGoalField";
+import { SchedulesScreen } from "./SchedulesScreen";
 import { type Form, useNewSchedule } from "./useNewSchedule";
 import { WhenFields } from "./WhenFields";
 import "./schedules.css";
@@ -31,12 +35,19 @@ const kinds: { value: Form["kind"]; label: string; hint: string }[] = [
 
 export const NewScheduleScreen = () => <WithSettings>{(setup) => <NewSchedule setup={setup} />}</WithSettings>;
 
-function NewSchedule({ setup }: { setup: Setup }) {
-  const state = useNewSchedule();
+export function EditScheduleScreen({ id }: { id: string }) {
+  const { data, error } = useQuery(schedulesQuery);
+  const saved = data?.schedules.find((schedule) => schedule.id === id);
+  if (saved) return <WithSettings>{(setup) => <NewSchedule key={id} setup={setup} saved={saved} />}</WithSettings>;
+  return data || error ? <SchedulesScreen /> : <Loading />;
+}
+
+function NewSchedule({ setup, saved }: { setup: Setup; saved?: Schedule }) {
+  const state = useNewSchedule(saved);
   const { form, change, errors } = state;
   const picker = useFolderPicker((workspace) => change({ workspace }), state.folder?.path);
   return (
-    <Page title="New schedule">
+    <Page title={saved ? "Edit the schedule" : "New schedule"}>
       <form
         className="stack schedule-form"
         onSubmit={(event) => {
@@ -55,7 +66,7 @@ function NewSchedule({ setup }: { setup: Setup }) {
         <ErrorNotice error={state.failure} />
         <div className="row">
           <Button type="submit" variant="main" busy={state.busy}>
-            Add schedule
+            {saved ? "Save" : "Add schedule"}
           </Button>
           <Button onClick={() => navigate({ screen: "schedules" })}>Cancel</Button>
         </div>

@@ -1,13 +1,15 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "../../api/client";
+import { withoutCommands } from "../../api/error";
 import { refreshSchedules } from "../../api/schedules";
 import type { Schedule } from "../../api/types";
 import { Button } from "../../ui/Button";
 import { Card } from "../../ui/Card";
 import { Confirm } from "../../ui/Confirm";
+import { Facts } from "../../ui/Facts";
 import { Notice } from "../../ui/Notice";
-import { openBacklog, openSession } from "../../ui/route";
+import { navigate, openBacklog, openSession } from "../../ui/route";
 import { Mark, statuses } from "../../ui/status";
 import { TextWithCode } from "../../ui/TextWithCode";
 import { Runs } from "./Runs";
@@ -27,11 +29,12 @@ export function ScheduleCard({ schedule, now }: { schedule: Schedule; now: numbe
         Run now
       </Button>
       {task.backlog && <Button onClick={() => openBacklog(schedule.workspace.path)}>Open backlog</Button>}
-      {(paused || schedule.next) && (
+      {(paused || schedule.next) && !schedule.lapsed && (
         <Button busy={act.isPending} onClick={() => act.mutate(paused ? api.resumeSchedule : api.pauseSchedule)}>
           {paused ? "Resume" : "Pause"}
         </Button>
       )}
+      <Button onClick={() => navigate({ screen: "schedules", editing: id })}>Edit</Button>
       <Button variant="quiet" onClick={() => setRemoving(true)}>
         Remove
       </Button>
@@ -46,6 +49,12 @@ export function ScheduleCard({ schedule, now }: { schedule: Schedule; now: numbe
         </p>
         <NextRun schedule={schedule} now={now} />
       </div>
+      <TaskFacts schedule={schedule} />
+      {schedule.problem && (
+        <Notice tone="need" title="Its next run will fail.">
+          {withoutCommands(schedule.problem)}
+        </Notice>
+      )}
       {regressed && (
         <Notice tone="bad" title="No longer passing." actions={runs[0]?.session_id && openGoal}>
           <TextWithCode text={regressed} />
@@ -73,7 +82,8 @@ export function ScheduleCard({ schedule, now }: { schedule: Schedule; now: numbe
   );
 }
 
-function NextRun({ schedule: { paused, next }, now }: { schedule: Schedule; now: number }) {
+function NextRun({ schedule: { paused, next, lapsed }, now }: { schedule: Schedule; now: number }) {
+  if (lapsed) return <p className="need">Its time passed while it was paused. Run it now, or edit its time.</p>;
   if (paused) return <Mark look={statuses.paused} />;
   if (!next) return <p className="dim">No more runs are planned.</p>;
   return (
@@ -81,4 +91,15 @@ function NextRun({ schedule: { paused, next }, now }: { schedule: Schedule; now:
       Next run: {dayAndTime(next, now)} <span className="dim">({fromNow(next, now)})</span>
     </p>
   );
+}
+
+/** What the title leaves out. */
+function TaskFacts({ schedule: { title, task } }: { schedule: Schedule }) {
+  const text = task.goal?.objective ?? task.message;
+  const facts = [
+    { label: task.goal ? "Objective" : "Message", value: text === title ? undefined : text },
+    { label: "Checks", value: task.goal?.checks?.join("\n"), literal: true },
+    { label: "Model", value: task.model },
+  ];
+  return facts.some(({ value }) => value) && <Facts facts={facts} />;
 }

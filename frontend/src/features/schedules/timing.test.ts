@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { blankWhen, timingOf, type When } from "./timing";
+import { blankWhen, timingOf, type When, whenOf } from "./timing";
 
 const timing = (part: Partial<When>) => timingOf({ ...blankWhen(), zone: "UTC", ...part });
 
@@ -17,3 +17,12 @@ test("an empty field gives no timing", () => {
   expect(timing({ time: "" })).toBeUndefined();
   expect(timing({ repeat: "once" })).toBeUndefined();
 });
+
+test.each([
+  { cron: "5 7 * * *", zone: "UTC" },
+  { cron: "30 23 * * 1-5", zone: "" },
+  { cron: "0 9 * * 0", zone: "Asia/Kolkata" },
+  { cron: "*/5 9 1 * *", zone: "UTC" },
+  { at: "2030-01-31T09:00", zone: "UTC" },
+  { every_seconds: 5400 },
+])("the form for %o gives it back", (timing) => expect(timingOf(whenOf(timing))).toEqual(timing));

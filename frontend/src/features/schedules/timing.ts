@@ -63,3 +63,19 @@ export function timingOf(when: When): ScheduleTiming | undefined {
     }
   }
 }
+
+/** The form that gives a timing. */
+export function whenOf({ at, cron, every_seconds: every, zone = "" }: ScheduleTiming): When {
+  if (every) {
+    const unit = (["days", "hours"] as const).find((name) => every % seconds[name] === 0) ?? "minutes";
+    return { ...blankWhen(), repeat: "interval", unit, count: String(every / seconds[unit]) };
+  }
+  const when = { ...blankWhen(), zone, cron: cron ?? "" };
+  if (at) return { ...when, repeat: "once", at: at.replace(" ", "T") };
+  const [, minute = "", hour = "", days] = cron?.match(/^([1-5]?\d) (1?\d|2[0-3]) \* \* (\*|1-5|[0-6])$/) ?? [];
+  if (!days) return { ...when, repeat: "cron" };
+  const time = `${hour.padStart(2, "0")}:${minute.padStart(2, "0")}`;
+  if (days === "*" || days === "1-5") return { ...when, time, repeat: days === "*" ? "daily" : "weekdays" };
+  const names = Object.keys(weekdays) as When["weekday"][];
+  return { ...when, time, repeat: "weekly", weekday: names.at(Number(days) - 1) ?? "MON" };
+}

@@ -4,13 +4,13 @@ import { queryClient } from "../../api/cache";
 import { api } from "../../api/client";
 import { folderQuery } from "../../api/queries";
 import { previewQuery, refreshSchedules } from "../../api/schedules";
-import type { ScheduleTask } from "../../api/types";
+import type { Schedule, ScheduleTask } from "../../api/types";
 import { useDebounced } from "../../ui/hooks";
 import { redirect } from "../../ui/route";
 import { useStoredState } from "../../ui/useStoredState";
 import { limitsOf, type RunLimits } from "../backlog/RunFields";
-import { blankTerms, requestOf, type Terms } from "../goal/terms";
-import { blankWhen, timingOf, type When } from "./timing";
+import { blankTerms, formOf, requestOf, type Terms } from "../goal/terms";
+import { blankWhen, timingOf, type When, whenOf } from "./timing";
 
 export interface Form {
   kind: "message" | "goal" | "backlog" | "verify";
@@ -57,16 +57,37 @@ function problemsOf({ kind, when, workspace, terms, verify }: Form) {
   };
 }
 
-/** The state of the new-schedule form. */
-export function useNewSchedule() {
-  const [form, update] = useStoredState("new-schedule", blankForm());
+function formFor({ timing, task }: Schedule): Form {
+  const { goal, backlog, message = "", verify = "", workspace = "", model = "" } = task;
+  return {
+    kind: verify ? "verify" : backlog ? "backlog" : goal ? "goal" : "message",
+    when: whenOf(timing),
+    workspace,
+    model,
+    verify,
+    terms: goal ? formOf(goal) : { ...blankTerms, objective: message },
+    worktree: Boolean(goal?.worktree),
+    limits: { parallel: backlog?.parallel?.toString(), cost: backlog?.max_cost?.toString() },
+  };
+}
+
+/** The state of the form for a new schedule, or for changing a saved one. */
+export function useNewSchedule(saved?: Schedule) {
+  const draft = useStoredState("new-schedule", blankForm());
+  const edited = useState(() => (saved ? formFor(saved) : blankForm()));
+  const [form, update]: readonly [Form, (change: (old: Form) => Form) => void] = saved ? edited : draft;
   const typing = useDebounced(form.workspace, 200) !== form.workspace;
   const folder = useQuery({ ...folderQuery(form.workspace), enabled: form.workspace !== "" && !typing });
-  const suggested = folder.data?.suggested_checks ?? [];
+  const suggested = saved?.task.goal ? (saved.task.goal.checks ?? []) : (folder.data?.suggested_checks ?? []);
   const timing = timingOf(form.when) ?? {};
 
   const add = useMutation({
-    mutationFn: () => api.addSchedule({ timing, task: taskOf(form, suggested) }),
+    mutationFn() {
+      const task = taskOf(form, suggested);
+      if (!saved) return api.addSchedule({ timing, task });
+      const keepsTime = JSON.stringify(form.when) === JSON.stringify(whenOf(saved.timing));
+      return api.editSchedule(saved.id, { task, timing: keepsTime ? undefined : timing });
+    },
     async onSuccess() {
       await refreshSchedules();
       update(({ workspace }) => ({ ...blankForm(), workspace }));

@@ -19,6 +19,7 @@ type Open = { dialog: Plain } | { dialog: "edit"; goal: Goal };
 export function GoalActions({ session, work, children }: { session: Session; work: Work; children: ReactNode }) {
   const { session_id: id, goal } = session;
   const [open, setOpen] = useState<Open>();
+  const canWork = !session.worktree?.removed;
   const close = () => setOpen(undefined);
   const item = (dialog: Plain, label: string) => (
     <Menu.Item className="popup-item" onClick={() => setOpen({ dialog })}>
@@ -32,8 +33,10 @@ export function GoalActions({ session, work, children }: { session: Session; wor
   const isShipped = shipment && !shipment.outdated && !shipment.provisional;
   return (
     <>
-      {goal && <Button onClick={() => setOpen({ dialog: "edit", goal })}>Edit</Button>}
-      {(!goal || goal.phase === "complete") && <Button onClick={() => setOpen({ dialog: "set" })}>Set a goal</Button>}
+      {goal && canWork && <Button onClick={() => setOpen({ dialog: "edit", goal })}>Edit</Button>}
+      {canWork && (!goal || goal.phase === "complete") && (
+        <Button onClick={() => setOpen({ dialog: "set" })}>Set a goal</Button>
+      )}
       {children}
       {ships && finished && (
         <Button variant={isShipped ? "plain" : "main"} onClick={() => setOpen({ dialog: "ship" })}>

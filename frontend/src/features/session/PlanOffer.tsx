@@ -2,16 +2,16 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "../../api/client";
 import { settingsQuery, useSessionAction } from "../../api/queries";
-import type { AdoptPlanInput, Session, Work } from "../../api/types";
+import type { AdoptPlanInput, PlanList, Session, Work } from "../../api/types";
 import { Button } from "../../ui/Button";
+import { Dialog, DialogActions } from "../../ui/Dialog";
+import { Loading } from "../../ui/EmptyState";
 import { ErrorNotice } from "../../ui/Notice";
 import { SelectField } from "../../ui/SelectField";
-import { useStoredState } from "../../ui/useStoredState";
-import { ChecksField } from "../goal/ChecksField";
-import { blankTerms, requestOf } from "../goal/terms";
+import { TermsForm } from "../goal/GoalDialogs";
+import { blankTerms, requestOf, type Terms } from "../goal/terms";
 import { useSuggestedChecks } from "../goal/useSuggestedChecks";
 import { hintOf, modes } from "../permissions/modes";
-import "./PlanOffer.css";
 
 type WorkingMode = NonNullable<AdoptPlanInput["permissions"]>;
 
@@ -24,51 +24,62 @@ interface Props {
   onStarted: (work: Work) => void;
 }
 
-export function PlanOffer({ session, work, onStarted }: Props) {
+export function PlanOffer(props: Props) {
+  const [open, setOpen] = useState(false);
+  const { session_id: id, seq } = props.session;
+  const plans = useQuery({ queryKey: ["plans", id, seq], queryFn: () => api.listPlans(id), enabled: open, gcTime: 0 });
+  return (
+    <div>
+      <Button variant="main" onClick={() => setOpen(true)}>
+        Turn the plan into a goal…
+      </Button>
+      {open && (
+        <Dialog title="Turn the plan into a goal" onClose={() => setOpen(false)}>
+          <ErrorNotice error={plans.error} />
+          {plans.isPending && <Loading />}
+          {plans.data && <PlanForm {...props} list={plans.data} />}
+        </Dialog>
+      )}
+    </div>
+  );
+}
+
+function PlanForm({ session, work, onStarted, list: { plans, likely } }: Props & { list: PlanList }) {
   const id = session.session_id;
   const settings = useQuery(settingsQuery);
   const { suggested, loading } = useSuggestedChecks(session);
-  // The offer goes while the agent revises its plan, and comes back as the user left it.
-  const [kept, update] = useStoredState<{ terms: typeof blankTerms; mode?: WorkingMode }>(`plan:${id}`, {
-    terms: blankTerms,
-  });
-  const [folded, setFolded] = useState(false);
+  const [chosen, choose] = useState(String(likely));
+  const [mode, setMode] = useState<WorkingMode>();
   const standard = settings.data?.permissions;
-  const permissions = kept.mode ?? (standard && standard !== "read-only" ? standard : "ask");
-  const adopt = useSessionAction(id, async () => {
-    await api.adoptPlan(id, { model: work.model, permissions, checks: requestOf(kept.terms, suggested).checks });
+  const permissions = mode ?? (standard && standard !== "read-only" ? standard : "ask");
+  const adopt = useSessionAction(id, async (terms: Terms) => {
+    await api.adoptPlan(id, { model: work.model, permissions, ...requestOf(terms, suggested) });
     onStarted({ permissions });
   });
-  if (folded) {
-    return (
-      <div>
-        <Button autoFocus onClick={() => setFolded(false)}>
-          Turn the plan into a goal…
-        </Button>
-      </div>
-    );
-  }
+  const answers = Object.fromEntries(plans.map(({ asked }, index) => [String(index), `The answer to “${asked}”`]));
   return (
-    <section className="card plan-offer" aria-label="From plan to goal">
-      <ChecksField terms={kept.terms} offered={suggested} onChange={(terms) => update((old) => ({ ...old, terms }))} />
-      <div className="field">
+    <div className="stack">
+      {plans.length > 1 && <SelectField label="Plan" options={answers} value={chosen} onChange={choose} />}
+      <TermsForm
+        key={chosen}
+        initial={{ ...blankTerms, objective: plans[Number(chosen)]?.objective ?? "" }}
+        offered={suggested}
+        onSubmit={adopt.mutate}
+      >
         <SelectField
           label="Mode for the goal"
           hint={hintOf(permissions, settings.data)}
           options={options}
           value={permissions}
-          onChange={(mode) => update((old) => ({ ...old, mode }))}
+          onChange={setMode}
         />
-        <div className="row">
-          <Button variant="main" busy={adopt.isPending || loading || settings.isLoading} onClick={() => adopt.mutate()}>
-            Turn the plan into a goal
+        <ErrorNotice error={adopt.error} />
+        <DialogActions>
+          <Button type="submit" variant="main" busy={adopt.isPending || loading || settings.isLoading}>
+            Start goal
           </Button>
-          <Button variant="quiet" onClick={() => setFolded(true)}>
-            Not now
-          </Button>
-        </div>
-      </div>
-      <ErrorNotice error={adopt.error} />
-    </section>
+        </DialogActions>
+      </TermsForm>
+    </div>
   );
 }

@@ -117,7 +117,13 @@ function OpenSession({ session, tab, at }: { session: Session; tab?: string; at?
           <Questions session={session} work={work} onChoose={choose} />
         </div>
         <Queue session={session} />
-        <Composer session={session} work={work} onChoose={choose} />
+        {session.worktree?.removed ? (
+          <Notice tone="dim">
+            Its worktree was removed, so it takes no more work. To go on, fork it from the Context tab.
+          </Notice>
+        ) : (
+          <Composer session={session} work={work} onChoose={choose} />
+        )}
       </footer>
     </Tabs.Root>
   );

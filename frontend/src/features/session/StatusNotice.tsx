@@ -1,3 +1,4 @@
+import { withoutCommands } from "../../api/error";
 import type { Session, Work } from "../../api/types";
 import { Button } from "../../ui/Button";
 import { Notice } from "../../ui/Notice";
@@ -25,12 +26,18 @@ export function StatusNotice({ session, work, onOverview }: Props) {
     <Button onClick={() => openSettings("models")}>Open model settings</Button>
   );
 
+  if (session.worktree?.removed) return null;
   if (wait && status === "waiting") return <Waiting key={wait.until} wait={wait} />;
   if (retry) return <Retrying key={retry.until} retry={retry} />;
   if (failure && !session.running) {
     const canRetry = controls.includes("resume") || controls.includes("continue");
     return (
-      <ReasonNotice tone="bad" title="The work stopped on an error." reason={failure.message} actions={toSettings}>
+      <ReasonNotice
+        tone="bad"
+        title="The work stopped on an error."
+        reason={withoutCommands(failure.message)}
+        actions={toSettings}
+      >
         {canRetry ? `Once that is put right, press ${button}.` : "Once that is put right, send a message."}
       </ReasonNotice>
     );
@@ -60,6 +67,13 @@ export function StatusNotice({ session, work, onOverview }: Props) {
         </ReasonNotice>
       );
     case "paused":
+      if (!goal && session.model) {
+        return (
+          <Notice tone="dim" title="Stopped.">
+            What you queued has not been sent. {button} gives it to the agent.
+          </Notice>
+        );
+      }
       if (!goal) {
         return (
           <Notice tone="dim" title="Ready to begin.">

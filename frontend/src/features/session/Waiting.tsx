@@ -10,8 +10,8 @@ export function Waiting({ wait: { until, job, cause } }: { wait: Wait }) {
   return (
     <ReasonNotice tone="run" title={title} reason={cause} actions={cause && <TryNow />}>
       Work goes on {job && "when it ends, or "}
-      {when(until, now)}, in <b role="timer">{countdown(secondsUntil(until, now))}</b>. Waiting costs nothing, and a
-      message from you ends it.
+      {when(until, now)}, in <b role="timer">{countdown(secondsUntil(until, now))}</b>. Waiting costs nothing.{" "}
+      {cause ? "A message from you reaches the model once it is back." : "A message from you ends it."}
     </ReasonNotice>
   );
 }

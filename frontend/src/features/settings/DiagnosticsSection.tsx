@@ -6,6 +6,7 @@ import { Button } from "../../ui/Button";
 import { Card } from "../../ui/Card";
 import { plural } from "../../ui/format";
 import { ErrorNotice, Notice } from "../../ui/Notice";
+import { hrefOf } from "../../ui/route";
 import { type Look, Mark } from "../../ui/status";
 import { TextWithCode } from "../../ui/TextWithCode";
 
@@ -69,11 +70,7 @@ function Findings({ diagnosis: { ok, findings, log } }: { diagnosis: Diagnosis }
             <b>{areas[area]}</b>
             <div className="verbatim">
               <TextWithCode text={message} />
-              {fix && (
-                <p className="dim">
-                  <TextWithCode text={fix} />
-                </p>
-              )}
+              {fix && <Fix text={fix} />}
             </div>
           </li>
         ))}
@@ -82,5 +79,20 @@ function Findings({ diagnosis: { ok, findings, log } }: { diagnosis: Diagnosis }
         To report a fault, attach <code>{log}</code>. It holds no conversation or secret.
       </small>
     </>
+  );
+}
+
+/** Where the advice is a command, the window has a page of settings for it. */
+function Fix({ text }: { text: string }) {
+  const command = text.match(/`belay (\w+)/)?.[1];
+  const section = command === "permission" ? "permissions" : "models";
+  return (
+    <p className="dim">
+      {command ? (
+        <a href={hrefOf({ screen: "settings", section })}>Put it right in the settings for {section}</a>
+      ) : (
+        <TextWithCode text={text} />
+      )}
+    </p>
   );
 }

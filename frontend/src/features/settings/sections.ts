@@ -14,20 +14,32 @@ import { StorageSection } from "./StorageSection";
 interface Section {
   id: string;
   label: string;
+  /** Further words that a search finds it by. */
+  topics: string;
   /** It fetches what it needs, so that a broken settings file closes only the sections that read it. */
   Panel: ComponentType;
 }
 
 export const sections: [Section, ...Section[]] = [
-  { id: "models", label: "Models", Panel: ModelsSection },
-  { id: "permissions", label: "Permissions", Panel: PermissionsSection },
-  { id: "away", label: "While away", Panel: AwaySection },
-  { id: "hooks", label: "Hooks", Panel: HooksSection },
-  { id: "skills", label: "Skills", Panel: SkillsSection },
-  { id: "servers", label: "MCP servers", Panel: ServersSection },
-  { id: "project", label: "Project", Panel: ProjectSection },
-  { id: "memory", label: "Memory", Panel: MemoryCard },
-  { id: "storage", label: "Storage", Panel: StorageSection },
-  { id: "import", label: "Import", Panel: ReasonixCard },
-  { id: "diagnostics", label: "Diagnostics", Panel: DiagnosticsSection },
+  {
+    id: "models",
+    label: "Models",
+    topics: "providers API keys accounts pools router examiner default ceiling prices catalogue agents",
+    Panel: ModelsSection,
+  },
+  {
+    id: "permissions",
+    label: "Permissions",
+    topics: "sandbox network rules allow deny mode folders",
+    Panel: PermissionsSection,
+  },
+  { id: "away", label: "While away", topics: "notifications command sleep resume phone", Panel: AwaySection },
+  { id: "hooks", label: "Hooks", topics: "trust", Panel: HooksSection },
+  { id: "skills", label: "Skills", topics: "commands subagents", Panel: SkillsSection },
+  { id: "servers", label: "MCP servers", topics: "tools sign in", Panel: ServersSection },
+  { id: "project", label: "Project", topics: "trust setup", Panel: ProjectSection },
+  { id: "memory", label: "Memory", topics: "remember export", Panel: MemoryCard },
+  { id: "storage", label: "Storage", topics: "disk snapshots worktrees clean", Panel: StorageSection },
+  { id: "import", label: "Import", topics: "Reasonix", Panel: ReasonixCard },
+  { id: "diagnostics", label: "Diagnostics", topics: "doctor log problems", Panel: DiagnosticsSection },
 ];

@@ -6,6 +6,7 @@ import { Dialog, SaveActions } from "../../ui/Dialog";
 import { Field } from "../../ui/Field";
 import type { SessionRef } from "../../ui/overlay";
 import { parseRoute, redirect, sessionOf } from "../../ui/route";
+import { Dependents } from "../schedules/Dependents";
 
 interface Props {
   session: SessionRef;
@@ -45,6 +46,7 @@ export function DeleteDialog({ session, onClose }: Props) {
     <Confirm title="Delete this session?" action="Delete session" run={remove} onClose={onClose}>
       The conversation and history of <b>{session.title}</b> are deleted for good. The files in {session.workspace.name}{" "}
       stay as they are.
+      <Dependents needs={({ verify }) => verify === session.id} />
     </Confirm>
   );
 }
