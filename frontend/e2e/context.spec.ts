@@ -1,3 +1,4 @@
+import { realpathSync } from "node:fs";
 import { expect, type Page } from "@playwright/test";
 import type { Instructions } from "../src/api/types";
 import type { Belay, Turn } from "./belay";
@@ -173,4 +174,24 @@ test("the last request is read a page at a time, and searched", async ({ page, b
   await expect(messages.first()).toContainText("Tell me about it");
   await textbox(page, "Find in the messages").fill("step 17.");
   await expect(messages).toHaveCount(1);
+});
+
+test("a folder is added to a session, and removed again", async ({ page, belay }) => {
+  const other = realpathSync(import.meta.dirname);
+  await openChat(page, belay, [{ say: "Hello." }]);
+  await tab(page, "Context").click();
+  const add = async (path: string) => {
+    await button(page, "Add folder…").click();
+    await textbox(page, "Path").fill(path);
+    await button(page, "Use this folder").click();
+  };
+  await add(belay.workspace);
+  await expect(region(page, "Further folders")).toContainText("in the workspace already");
+  await page.screenshot({ path: "/work/tmp/h-tools-1.png" });
+  await add(other);
+  await expect(button(page, `Remove ${other}`)).toBeVisible();
+  await page.screenshot({ path: "/work/tmp/h-tools-2.png" });
+  expect(await nextRequest(page, belay)).toContain(other);
+  await button(page, `Remove ${other}`).click();
+  await expect(region(page, "Further folders")).not.toContainText(other);
 });

@@ -26,6 +26,8 @@ export const api = {
   searchSessions: (q: string, signal: AbortSignal) =>
     reply(GET("/api/v1/search", { params: { query: { q } }, signal })),
   renameSession: (id: string, title: string) => reply(PATCH("/api/v1/sessions/{id}", { ...at(id), body: { title } })),
+  changeFolders: (id: string, body: { add?: string[]; remove?: string[] }) =>
+    reply(POST("/api/v1/sessions/{id}/folders", { ...at(id), body })),
   archiveSession: (id: string) => reply(POST("/api/v1/sessions/{id}/archive", at(id))),
   unarchiveSession: (id: string) => reply(POST("/api/v1/sessions/{id}/unarchive", at(id))),
   exportSession: (id: string) => reply(GET("/api/v1/sessions/{id}/export", { ...at(id), parseAs: "text" })),

@@ -23,6 +23,7 @@ type Report struct {
 	Status     ReportStatus `json:"status"`
 	Reason     string       `json:"reason,omitempty"`
 	NextAction string       `json:"next_action,omitempty"`
+	Final      bool         `json:"final,omitempty"` // Reason was given as the summary: the model's last words
 }
 
 // ReportStatus is what the model says of the goal.
@@ -68,7 +69,8 @@ type Wait struct {
 // WaitEnd ends the wait, with anything that the model is to be told of it.
 type WaitEnd struct {
 	payload
-	News string `json:"news,omitempty"`
+	News     string `json:"news,omitempty"`
+	EndedJob string `json:"ended_job,omitempty"` // that the news is of
 }
 
 // Stage is why Belay runs the checks.

@@ -22,8 +22,8 @@ type Receipt struct {
 	Outcome Outcome `json:"outcome" enum:"ok,failed,refused,interrupted"`
 	Output  string  `json:"output"` // exactly what the model is told
 
-	// Path and Hash name the file that was read or written, relative to the
-	// workspace with links resolved, and the SHA-256 of its bytes afterwards.
+	// Path and Hash name the file that was read or written, with links resolved
+	// and relative to the workspace if it lies there, and the SHA-256 of its bytes afterwards.
 	Path string `json:"path,omitempty"`
 	Hash string `json:"hash,omitempty"`
 
@@ -33,4 +33,6 @@ type Receipt struct {
 	Skill    string       `json:"skill,omitempty"`  // that it loaded
 	Child    string       `json:"child,omitempty"`  // the session of the subagent that it started
 	ExitCode *int         `json:"exit_code,omitempty"`
+	Job      string       `json:"job,omitempty"`       // that it started
+	EndedJob string       `json:"ended_job,omitempty"` // whose end it reports
 }

@@ -1,6 +1,8 @@
 package event
 
 import (
+	"slices"
+
 	"belay/internal/base/fault"
 	"belay/internal/core/goal"
 	"belay/internal/core/memory"
@@ -49,6 +51,20 @@ type RunStart struct {
 	CheckTimeout string       `json:"check_timeout"`
 	MaxSteps     int          `json:"max_steps,omitempty"` // outside a goal, with no word from the user
 	Ceiling      goal.Ceiling `json:"ceiling,omitzero"`    // for a goal that has none yet
+}
+
+// Access is what the model is told that it may do. Reading it back grants nothing.
+type Access struct {
+	payload
+	Mode      permission.Mode `json:"mode"`
+	Sandboxed bool            `json:"sandboxed,omitempty"`
+	Offline   bool            `json:"offline,omitempty"`
+	Folders   []string        `json:"folders,omitempty"` // that the user has added
+}
+
+// Equal reports whether the two say the same.
+func (a Access) Equal(b Access) bool {
+	return a.Mode == b.Mode && a.Sandboxed == b.Sandboxed && a.Offline == b.Offline && slices.Equal(a.Folders, b.Folders)
 }
 
 // RunKind is what a run is for.

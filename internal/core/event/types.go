@@ -56,6 +56,7 @@ var types = map[Type]Payload{
 	"run/end":            RunEnd{},
 	"run/start":          RunStart{},
 	"run/stop":           RunStop{},
+	"session/access":     Access{},
 	"session/archive":    Archive{},
 	"session/branch":     Branch{},
 	"session/caution":    Caution{},

@@ -11,9 +11,10 @@ type Policy struct {
 	Rules     Rules
 	Grants    []string // allow rules given for this session
 	Workspace string
-	Project   string // the folder that the workspace is a copy of, if it is one
-	Home      string // the user's home, which ~ stands for in rules and commands
-	Sandboxed bool   // commands really are confined
+	Project   string   // the folder that the workspace is a copy of, if it is one
+	Folders   []string // that the user has added to the session
+	Home      string   // the user's home, which ~ stands for in rules and commands
+	Sandboxed bool     // commands really are confined
 	Offline   bool
 	// ForeignShell is set if commands go to PowerShell or cmd. A rule then
 	// allows only those that a POSIX shell would read the same way.

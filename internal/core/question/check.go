@@ -167,11 +167,21 @@ func (f Form) Tell(a Answer) string {
 			}
 		}
 		if values[field.Name] != nil {
-			lines = append(lines, field.Title+" → "+strings.Join(words, ", "))
+			lines = append(lines, f.asks(field)+" → "+strings.Join(words, ", "))
 		}
 	}
 	if len(lines) == 1 {
 		return "The user accepted, and filled nothing in."
 	}
 	return strings.Join(lines, "\n")
+}
+
+// asks returns the question that a field answers. One named X_custom takes an answer to
+// X in the user's own words, and its title says only that.
+func (f Form) asks(field Field) string {
+	name, isTyped := strings.CutSuffix(field.Name, "_custom")
+	if i := slices.IndexFunc(f.Fields, func(other Field) bool { return other.Name == name }); isTyped && i >= 0 {
+		return f.Fields[i].Title
+	}
+	return field.Title
 }

@@ -114,3 +114,11 @@ func TestWhatCouldNotBeShownOrUnderstoodIsRefused(t *testing.T) {
 		assert.Equal(t, fault.Invalid, fault.CodeOf(err), content)
 	}
 }
+
+func TestATypedAnswerIsToldWithItsQuestion(t *testing.T) {
+	form := Form{Fields: []Field{
+		{Name: "question_0", Title: "Which port?"}, {Name: "question_0_custom", Title: "In your own words"},
+	}}
+	assert.Equal(t, "The user answered:\nWhich port? → 8080",
+		form.Tell(Answer{Decision: Accept, Content: []byte(`{"question_0_custom": "8080"}`)}))
+}

@@ -27,6 +27,7 @@ func Apply(s State, e event.Event) State {
 	s.applyQueue(e.Data)
 	s.applyFiles(e.Data)
 	s.applyProgress(e.Data)
+	s.applyJobs(e.Data)
 
 	switch data := e.Data.(type) {
 	case event.SessionStart:
@@ -34,6 +35,8 @@ func Apply(s State, e event.Event) State {
 	case event.RunStart:
 		s.startRun(data)
 		s.applyCeiling()
+	case event.Access:
+		s.applyAccess(data)
 	case event.GoalChange:
 		s.applyCeiling()
 	case event.UserMessage:
@@ -106,6 +109,7 @@ func (s *State) closeCall(result event.ToolResult) {
 			wait = max(s.Wait.Until.Sub(s.Updated), 1) // a short one may be over already
 		}
 		s.Stall.observeCall(s.Pending[i], result, wait, len(s.Pending) == 1)
+		s.Turn.ResultBytes += len(result.Output)
 		s.Pending = slices.Delete(slices.Clone(s.Pending), i, i+1)
 	}
 }
@@ -176,7 +180,10 @@ func (s *State) clearNotice(topic event.Topic) {
 	switch topic {
 	case event.AboutRound:
 		p := &s.PendingNotices // the notice that opens a round covers all but these
-		*p = PendingNotices{Mode: p.Mode, Files: p.Files, Wake: p.Wake, Hooks: p.Hooks, Others: p.Others}
+		*p = PendingNotices{
+			Mode: p.Mode, Restored: p.Restored, RestoredMore: p.RestoredMore, Wake: p.Wake, Hooks: p.Hooks,
+			Others: p.Others,
+		}
 		s.Stall.Told = s.Stall.Level()
 	case event.AboutStall:
 		s.Stall.Told = s.Stall.Level()
@@ -193,7 +200,7 @@ func (s *State) clearNotice(topic event.Topic) {
 	case event.AboutVerdict:
 		s.PendingNotices.Verdict = false
 	case event.AboutFiles:
-		s.PendingNotices.Files, s.PendingNotices.Others = false, nil
+		s.PendingNotices.Restored, s.PendingNotices.RestoredMore, s.PendingNotices.Others = nil, false, nil
 	}
 }
 
@@ -206,6 +213,7 @@ func (s *State) applyReply(r event.ModelReply) {
 	s.Pending, s.LastReply = r.Calls, s.Seq
 	s.Turn.Steps, s.Turn.LastStepCalls = s.Turn.Steps+1, len(r.Calls)
 	s.Turn.StepsSinceUser++
+	s.Turn.ResultBytes = 0
 	s.Turn.Calls += len(r.Calls)
 	if s.Turn.Calls > 0 {
 		s.Stall.EmptyRounds = 0

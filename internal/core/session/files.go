@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -88,7 +89,9 @@ func (s *State) applyFiles(payload event.Payload) {
 	case event.SnapshotFailed:
 		s.Files.Problem = data.Message
 	case event.Restore:
-		s.PendingNotices.Files = s.PendingNotices.Files || data.Workspace == s.Workspace
+		if data.Workspace == s.Workspace {
+			s.PendingNotices.addRestored(data)
+		}
 	case event.Worktree:
 		s.Workspace, data.Workspace = cmp.Or(data.Workspace, s.Workspace), ""
 		s.Worktree = data
@@ -101,6 +104,15 @@ func (s *State) applyFiles(payload event.Payload) {
 	case event.Branch:
 		s.branch(data)
 	}
+}
+
+// MaxRestored is how many of the files of a restore the model is told of by name.
+const MaxRestored = 100
+
+func (p *PendingNotices) addRestored(r event.Restore) {
+	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.Restored, r.Paths))))
+	p.Restored = all[:min(len(all), MaxRestored)]
+	p.RestoredMore = p.RestoredMore || r.Count > len(r.Paths) || len(all) > MaxRestored
 }
 
 func (s *State) branch(b event.Branch) {

@@ -63,6 +63,9 @@ func (s *State) applyProgress(payload event.Payload) {
 		s.changeGoal(data)
 	case event.Report:
 		p.Report, s.Turn.Over = data, true
+		if data.Final {
+			s.Text = data.Reason
+		}
 	case event.Evaluation:
 		p.Unreported = false
 		if data.Status == event.Complete {
@@ -202,6 +205,14 @@ func (s State) OnlyProving() bool {
 // checks on the user's request decides the verdict.
 func (s State) Claimed() bool {
 	return s.Goal.Phase == goal.Complete || s.Goal.HasTestsToJudge() || s.OnlyProving() && s.Goal.Phase != goal.Paused
+}
+
+// ChecksAreStale reports whether the files may have changed since the checks last ran.
+func (s State) ChecksAreStale() bool {
+	if s.Progress.CheckedOn == "" || s.Files.Problem != "" { // the files are not on record
+		return s.Turn.Calls > 0
+	}
+	return s.Files.Latest.ID != s.Progress.CheckedOn
 }
 
 // VerdictIsOutdated reports whether the open turn has changed the files of a complete goal.

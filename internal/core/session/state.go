@@ -51,6 +51,8 @@ type State struct {
 	Children  []event.ChildStart  // the subagents at work
 	Questions []question.Question // the latest ones, oldest first
 	Plan      []event.Todo
+	Jobs      []Job
+	Access    Access
 
 	Context        Context
 	ContextUsage   ContextUsage
@@ -104,6 +106,7 @@ type Turn struct {
 	Calls          int
 	Failed         int  // of those
 	LastStepCalls  int  // the calls of its last step, which share the room for results
+	ResultBytes    int  // what those have used of it
 	Over           bool // nothing is left to ask the model
 
 	Cuts    int    // its last replies, in a row and in this run, that ended at the output limit with no call
@@ -123,7 +126,6 @@ type PendingNotices struct {
 	Goal          bool
 	Skill         bool // the objective is the user's, and may invoke one
 	Mode          bool
-	Files         bool // the user restored some
 	ImportedNotes bool
 	SentBack      bool // the user did not accept changed tests
 	Upheld        bool // the user agrees with the examiner
@@ -131,6 +133,8 @@ type PendingNotices struct {
 	Unready       string
 	Wake          string
 	Hooks         []string
+	Restored      []string    // the first of the files that the user has had Belay change
+	RestoredMore  bool        // there are others
 	Others        []string    // files that someone else changed
 	Checks        event.Stage // the stage of Progress.Latest, or ""
 }

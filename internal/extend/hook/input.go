@@ -132,6 +132,13 @@ func (o Occasion) toolInput() map[string]any {
 	if path, ok := in["file_path"].(string); ok && !filepath.IsAbs(path) {
 		in["file_path"] = filepath.Join(o.Workspace, path)
 	}
+	if edits := o.several(); edits != nil { // so that a guard which reads these two sees every edit
+		var olds, news []string
+		for _, e := range edits {
+			olds, news = append(olds, e.Old), append(news, e.New)
+		}
+		in["old_string"], in["new_string"] = strings.Join(olds, "\n"), strings.Join(news, "\n")
+	}
 	if seconds, ok := in["timeout_seconds"].(json.Number); ok {
 		value, _ := seconds.Float64()
 		in["timeout"] = value * 1000
@@ -178,6 +185,17 @@ func rename(fields map[string]any, names map[string]string) map[string]any {
 	return renamed
 }
 
+type replacement struct{ Old, New string }
+
+// several returns the edits of a call to edit_file that has a list of them.
+func (o Occasion) several() []replacement {
+	var call struct{ Edits []replacement }
+	if o.edits() && json.Unmarshal([]byte(o.Call.Arguments), &call) == nil && len(call.Edits) > 0 {
+		return call.Edits
+	}
+	return nil
+}
+
 func (o Occasion) patch() string {
 	var edit struct{ Old, New, Content string }
 	_ = json.Unmarshal([]byte(o.Call.Arguments), &edit) // they have been validated
@@ -189,7 +207,15 @@ func (o Occasion) patch() string {
 	}
 	body := "*** Add File: " + o.Request.Subject + "\n" + marked("+", edit.Content)
 	if o.Call.Name == "edit_file" {
-		body = "*** Update File: " + o.Request.Subject + "\n@@\n" + marked("-", edit.Old) + marked("+", edit.New)
+		edits := o.several()
+		if edits == nil {
+			edits = []replacement{{edit.Old, edit.New}}
+		}
+		var hunks strings.Builder
+		for _, e := range edits {
+			hunks.WriteString("@@\n" + marked("-", e.Old) + marked("+", e.New))
+		}
+		body = "*** Update File: " + o.Request.Subject + "\n" + hunks.String()
 	}
 	return "*** Begin Patch\n" + body + "*** End Patch"
 }

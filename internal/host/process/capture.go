@@ -18,6 +18,8 @@ const (
 	tailSize = 20_000
 	// lineSlack is how much more is given up to cut between two lines.
 	lineSlack = 500
+	// longEnd is the size of both ends under Options.LongOutput.
+	longEnd = 4 << 20
 )
 
 // capture keeps the start and the end of a stream in constant memory.
@@ -25,18 +27,25 @@ type capture struct {
 	mu         sync.Mutex
 	head, tail []byte
 	total      int64
+	long       bool
+}
+
+func (c *capture) sizes() (head, tail int) {
+	if c.long {
+		return longEnd, longEnd
+	}
+	return headSize, tailSize
 }
 
 func (c *capture) Write(data []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.total += int64(len(data))
+	headSize, tailSize := c.sizes()
 	room := min(headSize-len(c.head), len(data))
 	c.head = append(c.head, data[:room]...)
 	c.tail = append(c.tail, data[room:]...)
-	if excess := len(c.tail) - tailSize; excess > 0 {
-		c.tail = c.tail[:copy(c.tail, c.tail[excess:])]
-	}
+	c.tail = c.tail[max(0, len(c.tail)-tailSize):] // append frees the rest when it next moves them
 	return len(data), nil
 }
 
@@ -46,7 +55,7 @@ func (c *capture) take() string {
 	head, tail, total := c.head, c.tail, c.total
 	c.head, c.tail, c.total = nil, nil, 0
 	c.mu.Unlock()
-	return joinEnds(head, tail, total)
+	return c.joinEnds(head, tail, total)
 }
 
 // takeFinished is take while more may come. It leaves a last word that could be the
@@ -59,16 +68,17 @@ func (c *capture) takeFinished() string {
 	total := c.total - int64(len(left))
 	c.head, c.tail, c.total = left, nil, int64(len(left))
 	c.mu.Unlock()
+	headSize, _ := c.sizes()
 	split := min(headSize, len(finished))
-	return joinEnds(finished[:split], finished[split:], total)
+	return c.joinEnds(finished[:split], finished[split:], total)
 }
 
 // joinEnds makes text of the two ends of a stream of total bytes.
-func joinEnds(head, tail []byte, total int64) string {
+func (c *capture) joinEnds(head, tail []byte, total int64) string {
 	if total == int64(len(head)+len(tail)) {
 		return PlainText(string(head) + string(tail))
 	}
-	if i := bytes.LastIndexByte(head, '\n'); i >= headSize-lineSlack {
+	if i := bytes.LastIndexByte(head, '\n'); i >= 0 && i >= len(head)-lineSlack {
 		head = head[:i+1]
 	} else {
 		head = head[:len(secret.TrimEnd(string(head)))]
@@ -78,8 +88,14 @@ func joinEnds(head, tail []byte, total int64) string {
 	} else {
 		tail = []byte(secret.TrimStart(string(tail)))
 	}
-	return fmt.Sprintf("%s\n[%d bytes of output left out]\n%s",
-		strings.TrimSuffix(PlainText(string(head)), "\n"), total-int64(len(head)+len(tail)), PlainText(string(tail)))
+	lost := total - int64(len(head)+len(tail))
+	joined := fmt.Sprintf("%s\n[%d bytes of output left out]\n%s",
+		strings.TrimSuffix(PlainText(string(head)), "\n"), lost, PlainText(string(tail)))
+	if c.long { // whoever shortens it further would cut out the note in the middle
+		joined = fmt.Sprintf("%s\n[It printed %d bytes, of which %d in the middle were not kept at all.]",
+			strings.TrimSuffix(joined, "\n"), total, lost)
+	}
+	return joined
 }
 
 // escapes matches control sequences, strings such as titles and links, and

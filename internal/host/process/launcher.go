@@ -28,6 +28,10 @@ type Options struct {
 	Sandbox *sandbox.Policy // nil leaves commands unconfined
 	// Offline, if set, is asked before each confined command whether to take the network away.
 	Offline func() bool
+	// Folders, if set, is asked likewise for further folders that it may write to.
+	Folders func() []string
+	// LongOutput keeps megabytes of output, for a caller that shortens it itself.
+	LongOutput bool
 
 	// AsUser leaves the user's pager, editor and the like as they are, for a
 	// command that must behave as it does in their terminal.
@@ -41,14 +45,14 @@ type Launcher struct {
 	options Options
 
 	mu      sync.Mutex
-	sites   map[bool]*site // by whether they are offline; each is made for its first command
+	sites   map[string]*site // by what varies in their policy; each is made for its first command
 	running map[*Process]bool
 	closed  bool
 }
 
 // NewLauncher returns a launcher, which starts nothing until it is used.
 func NewLauncher(options Options) *Launcher {
-	return &Launcher{options: options, sites: map[bool]*site{}, running: map[*Process]bool{}}
+	return &Launcher{options: options, sites: map[string]*site{}, running: map[*Process]bool{}}
 }
 
 // Confined reports whether commands run in the sandbox.
@@ -59,17 +63,20 @@ func (l *Launcher) Explain(output string) string {
 	if !l.Confined() {
 		return ""
 	}
-	return l.policy().Explain(output)
+	return l.options.Policy().Explain(output)
 }
 
-// policy returns what confines a command that starts now, or nil.
-func (l *Launcher) policy() *sandbox.Policy {
-	if !l.Confined() || l.options.Offline == nil || !l.options.Offline() {
-		return l.options.Sandbox
+// Policy returns what confines a command that starts now, or nil.
+func (o Options) Policy() *sandbox.Policy {
+	if o.Sandbox == nil {
+		return nil
 	}
-	offline := *l.options.Sandbox
-	offline.Offline = true
-	return &offline
+	policy := *o.Sandbox
+	policy.Offline = policy.Offline || o.Offline != nil && o.Offline()
+	if o.Folders != nil {
+		policy.Writable = slices.Concat(policy.Writable, o.Folders())
+	}
+	return &policy
 }
 
 // ShellName names the shell that runs commands: bash, sh, cmd, or PowerShell with its version.
@@ -92,7 +99,7 @@ func (l *Launcher) Start(command string) (*Process, error) {
 func Shell(command string) []string { return slices.Concat(systemShell().argv, []string{command}) }
 
 func (l *Launcher) start(o order) (*Process, error) {
-	o.Dir, o.tee = l.options.Dir, l.options.Tee
+	o.Dir, o.tee, o.long = l.options.Dir, l.options.Tee, l.options.LongOutput
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.closed {
@@ -101,16 +108,18 @@ func (l *Launcher) start(o order) (*Process, error) {
 	if _, err := os.Stat(l.options.Dir); err != nil {
 		return nil, fmt.Errorf("cannot start the command without its folder: %w", err)
 	}
-	policy := l.policy()
-	offline := policy != nil && policy.Offline
-	if l.sites[offline] == nil {
+	policy, key := l.options.Policy(), ""
+	if policy != nil {
+		key = fmt.Sprintf("%t %q", policy.Offline, policy.Writable)
+	}
+	if l.sites[key] == nil {
 		s, err := newSite(l.options.Environment(), policy)
 		if err != nil {
 			return nil, fmt.Errorf("cannot start the command: %w", err)
 		}
-		l.sites[offline] = s
+		l.sites[key] = s
 	}
-	p, err := start(l.sites[offline], o)
+	p, err := start(l.sites[key], o)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the command: %w", err)
 	}

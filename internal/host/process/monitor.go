@@ -33,7 +33,8 @@ func (m *Monitor) Output() string {
 // glimpse returns the end of the text so far, and leaves it all to be taken.
 func (c *capture) glimpse() string {
 	c.mu.Lock()
-	text := string(slices.Concat(c.head, c.tail))
+	end := func(data []byte) []byte { return data[max(0, len(data)-glimpseSize-1):] }
+	text := string(slices.Concat(end(c.head), end(c.tail)))
 	c.mu.Unlock()
 	if len(text) > glimpseSize {
 		text = text[len(text)-glimpseSize:]

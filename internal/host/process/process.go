@@ -29,6 +29,7 @@ type order struct {
 	// files are its error output and, if Belay talks to it, its input and output.
 	files []*os.File
 	tee   io.Writer
+	long  bool // see Options.LongOutput
 }
 
 func (o order) streams(null *os.File) (input, output, errorOutput *os.File) {
@@ -66,7 +67,7 @@ func start(s *site, o order) (*Process, error) {
 		_ = reader.Close()
 		return nil, err
 	}
-	p := &Process{tree: t, done: make(chan struct{}), exitCode: exitPanicked}
+	p := &Process{tree: t, done: make(chan struct{}), exitCode: exitPanicked, output: capture{long: o.long}}
 	go p.watch(reader, o.tee)
 	return p, nil
 }

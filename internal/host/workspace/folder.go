@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,7 +23,6 @@ type Folder struct {
 	dir    string
 	root   *os.Root // holds even if a link is swapped in after a path was judged
 	hidden []Path
-	homes  []string // the hidden folders, wherever they lie
 }
 
 // Open opens the workspace at dir. The hidden folders are out of bounds even
@@ -32,7 +32,7 @@ func Open(dir string, hidden []string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Folder{dir: dir, homes: hidden}
+	f := &Folder{dir: dir}
 	for _, name := range hidden {
 		target, err := sandbox.RealPath(name)
 		if err != nil {
@@ -52,8 +52,43 @@ func Open(dir string, hidden []string) (*Folder, error) {
 	return f, nil
 }
 
-// Beside opens another folder, with the same ones hidden.
-func (f *Folder) Beside(dir string) (*Folder, error) { return Open(dir, f.homes) }
+// OpenResolved opens a folder that was judged by its resolved path, as the hidden ones
+// are given too. It fails if a link has since been put anywhere on that path.
+func OpenResolved(dir string, hidden []string) (*Folder, error) {
+	f := &Folder{dir: dir}
+	for _, name := range hidden {
+		if path, inside := f.relative(name); inside {
+			f.hidden = append(f.hidden, path)
+		}
+	}
+	var err error
+	f.root, err = openWithoutLinks(dir)
+	return f, err
+}
+
+func openWithoutLinks(dir string) (*os.Root, error) {
+	above, name := filepath.Dir(dir), filepath.Base(dir)
+	if above == dir {
+		return os.OpenRoot(dir)
+	}
+	parent, err := openWithoutLinks(above)
+	if err != nil {
+		return nil, err
+	}
+	defer parent.Close()
+	// The dot refuses a named pipe in the folder's place, on which OpenRoot would wait.
+	root, err := parent.OpenRoot(name + "/.")
+	if err != nil {
+		return nil, err
+	}
+	named, err := parent.Lstat(name)
+	opened, statErr := root.Stat(".")
+	if err != nil || statErr != nil || !os.SameFile(named, opened) {
+		_ = root.Close()
+		return nil, errors.New("its path has just changed")
+	}
+	return root, nil
+}
 
 // Dir returns the folder's resolved path.
 func (f *Folder) Dir() string { return f.dir }
@@ -63,6 +98,9 @@ func (f *Folder) Root() *os.Root { return f.root }
 
 // Close releases the folder.
 func (f *Folder) Close() error { return f.root.Close() }
+
+// ErrOutside is in Locate's error for a name that leads out of the folder.
+var ErrOutside = errors.New("leads outside the workspace")
 
 // Locate judges a name, absolute or relative to the workspace, by where its
 // links lead. The file need not exist.
@@ -77,7 +115,7 @@ func (f *Folder) Locate(name string) (Path, error) {
 	}
 	path, inside := f.relative(target)
 	if !inside {
-		return "", fmt.Errorf("%s leads outside the workspace; file tools work only in %s", name, f.dir)
+		return "", fmt.Errorf("%s %w", name, ErrOutside)
 	}
 	if f.IsHidden(path) {
 		return "", fmt.Errorf("%s is part of Belay's own data, which tools cannot touch", name)
@@ -93,6 +131,7 @@ func (f *Folder) relative(absolute string) (path Path, inside bool) {
 // IsHidden reports whether a path is out of bounds. It ignores case, as the file system may.
 func (f *Folder) IsHidden(path Path) bool {
 	return slices.ContainsFunc(f.hidden, func(hidden Path) bool {
-		return strings.HasPrefix(strings.ToLower(string(path)+"/"), strings.ToLower(string(hidden)+"/"))
+		n := len(hidden)
+		return (len(path) == n || len(path) > n && path[n] == '/') && strings.EqualFold(string(path[:n]), string(hidden))
 	})
 }

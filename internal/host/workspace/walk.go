@@ -20,7 +20,7 @@ type Entry struct {
 }
 
 // Walk yields the files at or beneath start, depth first in the order of their
-// names, until ctx ends. It follows no links. It leaves out .git, hidden and
+// names, until ctx ends. It follows no links. It leaves out .git, what is hidden,
 // unreadable folders, and what Git would ignore, with or without a repository.
 // Start itself is never ignored: whoever names it wants it.
 func (f *Folder) Walk(ctx context.Context, start Path) (iter.Seq[Entry], error) {
@@ -59,12 +59,12 @@ func (w walker) walk(ctx context.Context, dir string, rules git.IgnoreRules) boo
 		full := dir + entry.Name()
 		path := Path(full[w.prefix:])
 		switch {
-		case entry.Name() == ".git", rules.Ignores(full, entry.IsDir()):
+		case entry.Name() == ".git", rules.Ignores(full, entry.IsDir()), w.folder.IsHidden(path):
 		case !entry.IsDir():
 			if !w.yield(Entry{path, entry.Type()}) {
 				return false
 			}
-		case !w.folder.IsHidden(path):
+		default:
 			if !w.walk(ctx, full+"/", rules) {
 				return false
 			}

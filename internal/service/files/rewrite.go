@@ -179,7 +179,7 @@ func (o Checkpoints) saveUndo(ctx context.Context, w rewriting, current event.Sn
 
 func (o Checkpoints) recordRewrite(ctx context.Context, w rewriting, v view.Restoration) error {
 	done := event.Restore{What: w.what, Workspace: w.dir, Count: len(v.Steps), Undo: string(v.Undo)}
-	for _, step := range v.Steps[:min(len(v.Steps), recording.NamedPaths)] {
+	for _, step := range v.Steps[:min(len(v.Steps), session.MaxRestored)] {
 		done.Paths = append(done.Paths, step.Path)
 	}
 	after, takeErr := o.files.Capture(ctx, w.dir, event.AfterRestore)

@@ -104,6 +104,7 @@ type AdoptPlanInput struct {
 	Model       string          `json:"model,omitempty"`
 	Permissions permission.Mode `json:"permissions,omitempty" enum:"ask,auto,full" doc:"Default: the one in the settings or, if that is read-only, ask."`
 	Allow       []string        `json:"allow,omitempty" doc:"Allow rules for this session, until this process ends."`
+	Folders     []string        `json:"folders,omitempty" doc:"Further folders that it may write to, likewise."`
 	goal.Terms
 }
 
@@ -115,7 +116,8 @@ func (o Goals) FromPlan(ctx context.Context, id session.ID, in AdoptPlanInput) (
 		mode = permission.Ask
 	}
 	return o.runner.Start(ctx, runner.Request{
-		Work: runner.Work{Model: in.Model, Permissions: mode, Allow: in.Allow}, Session: id, CarriesGoal: true,
+		Work:    runner.Work{Model: in.Model, Permissions: mode, Allow: in.Allow, Folders: in.Folders},
+		Session: id, CarriesGoal: true,
 		Change: func(s session.State) ([]event.Payload, error) {
 			if !s.Planned() {
 				return nil, fault.New(fault.Invalid,

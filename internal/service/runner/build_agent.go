@@ -168,7 +168,9 @@ func (b *agentBuilder) addPermissions() error {
 	if b.outside.Outside == nil {
 		return nil
 	}
-	if err := b.addOutside(b.runtime, b.outside, s.Project(), b.shell(true), a, &b.start); err != nil {
+	shell := b.shell(true)
+	shell.Sandbox = shell.Policy()
+	if err := b.addOutside(b.runtime, b.outside, s.Project(), shell, a, &b.start); err != nil {
 		return err
 	}
 	for _, outside := range b.outside.Outside {
@@ -190,9 +192,9 @@ func (b *agentBuilder) addTools() (err error) {
 		b.cautions = append(b.cautions, err.Error())
 	}
 	shell := b.shell(mode.ConfinesShell())
-	a.Subagents = subagents{runner: b.Runner, parent: a, config: b.config, shell: shell}
-	a.Tools, err = b.runtime.tools(shell, b.settings.Home().Folders(), a.Secrets)
-	a.Sandbox = b.runtime.sandbox(b.shell(true))
+	a.Subagents = subagents{runner: b.Runner, parent: a, config: b.config, shell: shell, bounds: b.bounds()}
+	a.Tools, err = b.runtime.tools(shell, b.bounds(), b.outputs(b.state.ID), a.Secrets)
+	a.Sandbox = b.runtime.sandbox(forTools(b.shell(true), b.outputs(b.state.ID)))
 	return err
 }
 
@@ -201,18 +203,35 @@ func (b *agentBuilder) addTools() (err error) {
 func (b *agentBuilder) shell(confined bool) process.Options {
 	shell := process.Options{Dir: b.state.Workspace, Secrets: b.keys}
 	if confined && sandbox.Available() == nil {
-		home := b.settings.Home()
-		shell.Sandbox = &sandbox.Policy{
-			Workspace: shell.Dir, Hidden: home.Folders(), Offline: !b.config.Sandbox.Network,
-		}
-		for _, dir := range b.config.Sandbox.Writable {
-			shell.Sandbox.Writable = append(shell.Sandbox.Writable, workspace.ExpandHome(dir))
-		}
-		follower := config.Follow(home, b.config)
+		shell.Sandbox, shell.Folders = b.sandboxPolicy(), b.runtime.authority.addedFolders
+		follower := config.Follow(b.settings.Home(), b.config)
 		shell.Offline = func() bool { return !follower.Current().Sandbox.Network }
 	}
 	if b.worktree != nil {
 		return b.worktree.Adapt(shell)
 	}
 	return shell
+}
+
+func (b *agentBuilder) sandboxPolicy() *sandbox.Policy {
+	policy := &sandbox.Policy{
+		Workspace: b.state.Workspace, Hidden: b.settings.Home().Folders(), Offline: !b.config.Sandbox.Network,
+	}
+	for _, dir := range b.config.Sandbox.Writable {
+		policy.Writable = append(policy.Writable, workspace.ExpandHome(dir))
+	}
+	return policy
+}
+
+// bounds is what confines the session's commands, or would. File tools read within it in every mode.
+func (b *agentBuilder) bounds() sandbox.Policy {
+	policy := b.sandboxPolicy()
+	if b.worktree != nil {
+		policy.Readable = []string{b.worktree.Dir}
+	}
+	return *policy
+}
+
+func (r *Runner) outputs(id session.ID) workspace.Outputs {
+	return workspace.OutputsOf(r.settings.Home().Data, string(id))
 }

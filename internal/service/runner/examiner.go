@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"belay/internal/core/event"
 	"belay/internal/core/permission"
@@ -23,6 +24,12 @@ func (k subagents) SpawnExaminer(
 	rt := k.runner.runtimes.use(session.NewID())
 	defer k.runner.runtimes.done(rt, false)
 	p := k.parent
+	// It works in its copy alone, and does not read the originals.
+	shell.Folders, k.bounds.Readable = nil, nil
+	k.bounds.Hidden = append(slices.Clip(k.bounds.Hidden), parent.Workspace)
+	if shell.Sandbox != nil {
+		k.bounds = *shell.Sandbox
+	}
 	mode := p.Permissions.Policy().Mode
 	// Where the user approves each step, its steps go unasked only if they can reach nothing.
 	if mode != permission.Auto && mode != permission.Full {
@@ -46,7 +53,7 @@ func (k subagents) SpawnExaminer(
 	if err := k.chooseExaminer(rt, parent, a, &start, shell); err != nil {
 		return "", nil, err
 	}
-	return k.begin(ctx, rt, a, shell, []event.Payload{
+	return k.begin(ctx, rt, a, shell, k.runner.outputs(rt.id), []event.Payload{
 		event.SessionStart{Workspace: shell.Dir, Facts: library.GatherFacts(ctx, shell.Dir)},
 		event.Delegation{
 			Parent: string(parent.ID), Project: parent.Project(), Role: agent.ExaminerRole, Tools: examinerTools,
@@ -98,6 +105,7 @@ type inCopy struct {
 func (c inCopy) Policy() permission.Policy {
 	policy := c.Permissions.Policy()
 	policy.Mode, policy.Workspace, policy.Sandboxed = c.mode, c.shell.Dir, c.shell.Sandbox != nil
+	policy.Folders = nil
 	policy.Offline = policy.Sandboxed && c.shell.Sandbox.Offline
 	return policy
 }

@@ -13,10 +13,11 @@ import (
 
 // authority is what a session may do, beyond the settings. It is safe for concurrent use.
 type authority struct {
-	mu     sync.Mutex
-	mode   permission.Mode // of its latest run; "" before that
-	named  bool            // the user has named a mode for it
-	grants []string        // allow rules for the rest of the session
+	mu      sync.Mutex
+	mode    permission.Mode // of its latest run; "" before that
+	named   bool            // the user has named a mode for it
+	grants  []string        // allow rules for the rest of the session
+	folders []string        // that the user has added to it, resolved
 }
 
 func (a *authority) get() (permission.Mode, []string) {
@@ -40,13 +41,13 @@ func (a *authority) grant(rules []string) {
 func (a *authority) clear() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.mode, a.named, a.grants = "", false, nil
+	a.mode, a.named, a.grants, a.folders = "", false, nil, nil
 }
 
 func (a *authority) isUsersChoice() bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.named || len(a.grants) > 0
+	return a.named || len(a.grants) > 0 || len(a.folders) > 0
 }
 
 // modeOf returns the mode for work that names none. The log can only narrow it.
@@ -75,6 +76,7 @@ func (p *permissions) Policy() permission.Policy {
 	policy.Rules = cfg.RulesFor(policy.Project)
 	policy.Rules.Deny = append(policy.Rules.Deny, p.denied...)
 	_, policy.Grants = p.authority.get()
+	policy.Folders = p.authority.addedFolders()
 	return policy
 }
 

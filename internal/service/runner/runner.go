@@ -107,6 +107,7 @@ func (r *Runner) View(id session.ID) (view.Session, error) {
 	}
 	mode := r.modeOf(s, r.settings.StandardMode())
 	live := view.Live{Owned: owned, Mode: mode, Sandboxed: confines(mode), ExamKept: r.files.ExamKept(s)}
+	live.Folders = r.runtimes.authorityOf(id).addedFolders()
 	if rt := r.runtimes.find(id); rt != nil {
 		live.Jobs = rt.jobs()
 		if s.Run.Open {

@@ -1,11 +1,14 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
+	"belay/internal/base/diag"
 	"belay/internal/base/secret"
 	"belay/internal/core/session"
 	"belay/internal/host/process"
@@ -60,22 +63,45 @@ func (rt *sessionRuntime) lastFailure() error {
 	return rt.failure
 }
 
-// tools returns the session's tools, with a shell confined as options say.
-func (rt *sessionRuntime) tools(options process.Options, hidden []string, secrets *secret.Redactor) (*tool.Box, error) {
+// forTools adapts a shell to the model's own commands, whose long output is saved where they can read it.
+func forTools(options process.Options, outputs workspace.Outputs) process.Options {
+	options.LongOutput = true
+	if options.Sandbox != nil {
+		options.Sandbox = new(withOutputs(*options.Sandbox, outputs))
+	}
+	return options
+}
+
+func withOutputs(policy sandbox.Policy, outputs workspace.Outputs) sandbox.Policy {
+	dir, _ := sandbox.RealPath(string(outputs)) // if it fails, the name will do
+	policy.Readable = append(slices.Clip(policy.Readable), cmp.Or(dir, string(outputs)))
+	return policy
+}
+
+// tools returns the session's tools, with a shell confined as options say, and file
+// tools that read within bounds.
+func (rt *sessionRuntime) tools(
+	options process.Options, bounds sandbox.Policy, outputs workspace.Outputs, secrets *secret.Redactor,
+) (*tool.Box, error) {
+	options = forTools(options, outputs)
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
 	if rt.env != nil && reflect.DeepEqual(rt.env.sandbox, options.Sandbox) {
 		return rt.env.tools, nil
 	}
 	rt.closeEnv()
-	folder, err := workspace.Open(options.Dir, hidden)
+	diag.Dropped("making the folder for long outputs", outputs.Create()) // they are then only cut
+	folder, err := workspace.Open(options.Dir, bounds.Hidden)
 	if err != nil {
 		return nil, err
 	}
 	env := &toolEnv{sandbox: options.Sandbox, folder: folder, shell: process.NewLauncher(options)}
 	options.Sandbox = nil
 	env.free = process.NewLauncher(options)
-	env.tools = tool.NewBox(folder, env.shell, env.free, secrets)
+	env.tools = tool.NewBox(tool.Equipment{
+		Files: folder, Shell: env.shell, Free: env.free, Secrets: secrets, Outputs: outputs,
+		Bounds: withOutputs(bounds, outputs),
+	})
 	rt.env = env
 	return env.tools, nil
 }

@@ -30,6 +30,7 @@ type Work struct {
 	Model       string          `json:"model,omitempty" doc:"Default: the session's last model, else the one in the settings."`
 	Permissions permission.Mode `json:"permissions,omitempty" enum:"read-only,ask,auto,full" doc:"Default: the mode that this process last gave the session, else the one in the settings. A read-only session stays so."`
 	Allow       []string        `json:"allow,omitempty" doc:"Allow rules for this session, until this process ends."`
+	Folders     []string        `json:"folders,omitempty" doc:"Further folders that this session may write to, until this process ends."`
 
 	// What an editor brings to the work.
 	Servers []mcp.Definition `json:"-"`
@@ -180,7 +181,7 @@ func (r *Runner) join(rt *sessionRuntime, req Request) (joined bool, err error) 
 // canJoin is given this process's run of the session, which is nil if another has it.
 func (req Request) canJoin(s session.State, here *run) bool {
 	isAlike := cmp.Or(req.Model, s.Run.Model) == s.Run.Model && cmp.Or(req.Permissions, s.Run.Mode) == s.Run.Mode
-	if !isAlike || len(req.Allow) > 0 || s.Run.Kind() != event.WorkRun || req.Kind == event.ReviewRun {
+	if !isAlike || len(req.Allow)+len(req.Folders) > 0 || s.Run.Kind() != event.WorkRun || req.Kind == event.ReviewRun {
 		return false
 	}
 	if !req.CarriesGoal {
@@ -203,9 +204,16 @@ type commitFunc func(store.Decide) (session.State, error)
 // open takes the session and begins a run, with the request's change in the same
 // transaction.
 func (r *Runner) open(ctx context.Context, rt *sessionRuntime, req Request, s session.State, commit commitFunc) error {
+	had := rt.authority.addedFolders()
+	folders, err := r.withFolders(s, had, req.Folders)
+	if err != nil {
+		return err
+	}
+	rt.authority.setFolders(folders)
 	b := agentBuilder{Runner: r, runtime: rt, request: req, state: s}
 	lock, err := b.buildAndOpen(ctx, commit)
 	if err != nil {
+		rt.authority.setFolders(had)
 		rt.endCommands()
 		r.servers.Release(b.acquired)
 		return err

@@ -11,6 +11,8 @@ import (
 	"belay/internal/extend/role"
 	"belay/internal/host/config"
 	"belay/internal/host/process"
+	"belay/internal/host/sandbox"
+	"belay/internal/host/workspace"
 	"belay/internal/service/settings"
 	"belay/internal/store"
 	"belay/internal/work/agent"
@@ -23,6 +25,7 @@ type subagents struct {
 	parent *agent.Agent
 	config config.Config
 	shell  process.Options
+	bounds sandbox.Policy
 }
 
 // childEvents are the events whose hooks a subagent runs in the place of a session's own.
@@ -60,7 +63,7 @@ func (k subagents) Spawn(
 			start.Model, start.Window = own.Main.Name, own.Main.Window
 		}
 	}
-	return k.begin(ctx, rt, a, k.shell, []event.Payload{
+	return k.begin(ctx, rt, a, k.shell, k.runner.outputs(parent.ID), []event.Payload{
 		event.SessionStart{
 			Workspace: parent.Workspace, Facts: parent.Facts, Skills: event.Blob{Hash: parent.Context.Skills},
 		},
@@ -80,7 +83,8 @@ func firstPin(parent session.State) event.Pin {
 
 // begin makes a child's session of its first events, and sets it to work.
 func (k subagents) begin(
-	ctx context.Context, rt *sessionRuntime, a *agent.Agent, shell process.Options, first []event.Payload,
+	ctx context.Context, rt *sessionRuntime, a *agent.Agent, shell process.Options, outputs workspace.Outputs,
+	first []event.Payload,
 ) (session.ID, waitFunc, error) {
 	db := k.runner.store
 	lock, err := db.Own(rt.id)
@@ -88,7 +92,7 @@ func (k subagents) begin(
 		return "", nil, err
 	}
 	a.Secrets = k.parent.Secrets
-	a.Tools, err = rt.tools(shell, k.runner.settings.Home().Folders(), a.Secrets)
+	a.Tools, err = rt.tools(shell, k.bounds, outputs, a.Secrets)
 	if err != nil {
 		return "", nil, errors.Join(err, lock.Close())
 	}

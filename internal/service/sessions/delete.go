@@ -2,9 +2,11 @@ package sessions
 
 import (
 	"context"
+	"fmt"
 
 	"belay/internal/base/fault"
 	"belay/internal/core/session"
+	"belay/internal/host/workspace"
 	"belay/internal/service/runner"
 	"belay/internal/store"
 )
@@ -14,7 +16,7 @@ type Deleted struct {
 	SessionID session.ID `json:"session_id"`
 }
 
-// Delete removes a session that is not running, and its snapshots. The
+// Delete removes a session that is not running, its snapshots and its saved outputs. The
 // workspace is untouched.
 func (o Sessions) Delete(ctx context.Context, id session.ID) (Deleted, error) {
 	if err := o.settings.RequireUser(); err != nil {
@@ -40,6 +42,11 @@ func (o Sessions) Delete(ctx context.Context, id session.ID) (Deleted, error) {
 	}
 	if err := o.store.Delete(doomed...); err != nil {
 		return Deleted{}, err
+	}
+	for _, gone := range doomed {
+		if err := workspace.OutputsOf(o.settings.Home().Data, string(gone)).Remove(); err != nil {
+			return Deleted{id}, fmt.Errorf("the session is deleted, but its saved outputs are not: %w", err)
+		}
 	}
 	// A session at work there may be about to log one of the same snapshots.
 	if o.store.RequireIdle(s.Workspace) != nil {

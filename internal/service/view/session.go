@@ -25,6 +25,7 @@ type Live struct {
 	Mode      permission.Mode // what new work in this process would be given
 	Sandboxed bool            // whether commands in that mode are confined
 	Jobs      int
+	Folders   []string
 	ExamKept  bool  // the examiner's tests are in the workspace
 	Failure   error // ended this process's last run, and could not be stored
 }
@@ -77,6 +78,7 @@ type Session struct {
 	Scripted      bool            `json:"scripted" doc:"The model is the demo's script."`
 	Permissions   permission.Mode `json:"permissions" enum:"read-only,ask,auto,full" doc:"The mode in force, or the one that new work would get."`
 	Sandboxed     bool            `json:"sandboxed"`
+	Folders       []string        `json:"folders,omitempty" doc:"Further folders that this process lets it write to."`
 	LastMode      permission.Mode `json:"last_permissions,omitempty" enum:"read-only,ask,auto,full" doc:"The mode of its latest work. Only the user can give it again."`
 	Usage         llm.Usage       `json:"usage"`
 	ContextTokens int             `json:"context_tokens"`
@@ -128,7 +130,7 @@ func OfSession(s session.State, live Live) Session {
 		Failure: s.Run.Error, Jobs: live.Jobs,
 		Model: s.Run.Model, Answering: s.Answering(), Outside: s.Run.Outside, Scripted: s.Run.Scripted,
 		Permissions: live.Mode, Sandboxed: live.Sandboxed && (!s.Run.Outside || s.Run.Sandboxed),
-		Usage: s.Usage, LastMode: s.Run.Mode,
+		Usage: s.Usage, LastMode: s.Run.Mode, Folders: live.Folders,
 		ContextTokens: s.ContextUsage.Used(
 			llm.Tokens(len(prompt.Base(s)) + prompt.Additions{}.ToolBytes() + s.ContextUsage.Added)),
 		ContextWindow: int(s.Window()), WorkedSeconds: int(s.Worked.Seconds()),

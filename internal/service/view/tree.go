@@ -136,6 +136,8 @@ func landmark(payload event.Payload) (NodeKind, string) {
 }
 
 func listPaths(count int, paths []string) string {
+	const most = 5
+	paths = paths[:min(len(paths), most)]
 	if more := count - len(paths); more > 0 {
 		return fmt.Sprintf("%s and %d more", strings.Join(paths, ", "), more)
 	}

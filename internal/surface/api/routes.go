@@ -35,6 +35,8 @@ func routes(api huma.API, e *engine.Engine) {
 			return e.Sessions.Activity(ctx, in.ID, in.Page)
 		})
 	handle(api, "PATCH /sessions/{id}", "renameSession", "Rename a session", onSessionWith(e.Sessions.Rename))
+	handle(api, "POST /sessions/{id}/folders", "changeFolders", "Add or remove folders that a session may write to",
+		onSessionWith(e.Sessions.ChangeFolders))
 	handle(api, "POST /sessions/{id}/continue", "continueSession", "Go on after a crash, a failure or an answer",
 		onSessionWith(e.Sessions.Continue))
 	handle(api, "POST /sessions/{id}/stop", "stopSession", "Stop the work and its commands", onSession(e.Sessions.Stop))

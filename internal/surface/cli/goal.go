@@ -105,7 +105,7 @@ func (p *program) goalStart() *cobra.Command {
 			if fromPlan {
 				return p.work(ctx, e, id, true, func() (view.Session, error) {
 					return e.Goals.FromPlan(ctx, id, goals.AdoptPlanInput{
-						Model: w.Model, Permissions: w.Permissions, Allow: w.Allow, Terms: terms(),
+						Model: w.Model, Permissions: w.Permissions, Allow: w.Allow, Folders: w.Folders, Terms: terms(),
 					})
 				})
 			}

@@ -28,6 +28,7 @@ func modelFlags(cmd *cobra.Command, w *runner.Work) {
 	cmd.Flags().StringVar((*string)(&w.Permissions), "permissions", "",
 		"the `MODE`: read-only, ask, auto or full (default: the settings', else ask)")
 	cmd.Flags().StringArrayVar(&w.Allow, "allow", nil, "an allow `RULE` for this work alone; repeat for more")
+	cmd.Flags().StringArrayVar(&w.Folders, "add-dir", nil, "a further `DIR` that this work may write to; repeat for more")
 }
 
 // here makes the current folder the workspace of a new session.

@@ -14,11 +14,9 @@ import (
 	"belay/internal/core/event"
 	"belay/internal/core/permission"
 	"belay/internal/core/question"
-	"belay/internal/core/review"
 	"belay/internal/core/session"
 	"belay/internal/extend/hook"
 	"belay/internal/extend/mcp"
-	"belay/internal/work/prompt"
 	"belay/internal/work/tool"
 )
 
@@ -104,10 +102,11 @@ func (c *callRunner) runOne(ctx context.Context, s session.State, call llm.Call)
 		defer c.files.Begin(ctx)()
 	}
 	broker := c.broker(question.Origin{Kind: question.MCP, Name: p.Server, CallID: p.ID})
-	result, failure := c.perform(mcp.WithBroker(ctx, broker), s, *p)
+	result, failure := c.perform(mcp.WithBroker(ctx, broker), *p)
 	if errors.Is(failure, tool.ErrAsked) { // the user's answer will be its result
 		return nil
 	}
+	result = c.fit(s, result)[0]
 	if err := record(c.log, c.withScopes(s, p.Call, result)); err != nil {
 		diag.Dropped("closing a server's questions", broker.close(false))
 		return err
@@ -174,11 +173,11 @@ func (c *callRunner) plainReads(s session.State) (reads []preparedCall) {
 func (c *callRunner) runReads(ctx context.Context, s session.State, reads []preparedCall) error {
 	var group errgroup.Group
 	group.SetLimit(parallelReads)
-	results := make([]event.Payload, len(reads))
+	results := make([]event.ToolResult, len(reads))
 	for i, read := range reads {
 		group.Go(func() error {
 			return diag.Guard(func() error {
-				result, _ := c.perform(ctx, s, read) // the error is in the result
+				result, _ := c.perform(ctx, read) // the error is in the result
 				results[i] = c.withScopes(s, read.Call, c.skipReread(s, result))
 				return nil
 			})
@@ -187,11 +186,15 @@ func (c *callRunner) runReads(ctx context.Context, s session.State, reads []prep
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	return record(c.log, results...)
+	var payloads []event.Payload
+	for _, result := range c.fit(s, results...) {
+		payloads = append(payloads, result)
+	}
+	return record(c.log, payloads...)
 }
 
 // perform runs a call. Any error is in the result too.
-func (c *callRunner) perform(ctx context.Context, s session.State, p preparedCall) (event.ToolResult, error) {
+func (c *callRunner) perform(ctx context.Context, p preparedCall) (event.ToolResult, error) {
 	c.secrets.Refresh(p.Subject) // the call may print a file and remove it
 	receipt, err := p.Run(ctx)
 	switch {
@@ -200,12 +203,7 @@ func (c *callRunner) perform(ctx context.Context, s session.State, p preparedCal
 	case err != nil:
 		receipt = event.Receipt{Outcome: event.Failed, Output: err.Error()}
 	}
-	receipt = c.redacted(p, receipt)
-	if clipped := prompt.Clip(receipt.Output,
-		s.Window().ResultBytes()/s.Turn.LastStepCalls); clipped != receipt.Output {
-		receipt.Output, receipt.Lines = clipped, review.Range{}
-	}
-	done := result(p.Call, receipt)
+	done := result(p.Call, c.redacted(p, receipt))
 	done.Permission = p.grounds
 	return done, err
 }

@@ -10,6 +10,7 @@ import (
 	"belay/internal/core/event"
 	"belay/internal/core/session"
 	"belay/internal/extend/hook"
+	"belay/internal/host/snapshot"
 	"belay/internal/model/relay"
 	"belay/internal/work/prompt"
 )
@@ -27,10 +28,11 @@ type compactor struct {
 	models       Models
 	hooks        hookRunner
 	budget       parentBudget
+	snapshots    *snapshot.Store
 }
 
 func (a *Agent) compactor() compactor {
-	return compactor{a.Log, a.conversation, a.Models, a.hooks(), a.parentBudget()}
+	return compactor{a.Log, a.conversation, a.Models, a.hooks(), a.parentBudget(), a.Snapshots}
 }
 
 // makeRoom sets a summary going as the limit nears, and at the limit calls for
@@ -67,8 +69,8 @@ func (c compactor) summarise(s session.State) (<-chan struct{}, error) {
 	if !worthwhile {
 		return nil, nil
 	}
-	snapshot := *p.History // the agent goes on appending to its own
-	p.History = &snapshot
+	frozen := *p.History // the agent goes on appending to its own
+	p.History = &frozen
 	queue.Add(s.ID, func(ctx context.Context) {
 		q := sideRequest{
 			model: c.models.Main, purpose: event.ToSummarise, system: prompt.SummarySystem,
@@ -187,7 +189,22 @@ func (c compactor) planner(s session.State) (prompt.Compactor, error) {
 		return prompt.Compactor{}, err
 	}
 	said, err := userMessages(c.log, s)
-	return prompt.Compactor{History: c.conversation.history, State: s, Previous: last.Summary, Said: said}, err
+	return prompt.Compactor{
+		History: c.conversation.history, State: s, Previous: last.Summary, Said: said, Changed: c.changedFiles(s),
+	}, err
+}
+
+func (c compactor) changedFiles(s session.State) (paths []string) {
+	from, to := snapshot.ID(s.Files.Start.ID), snapshot.ID(s.Files.Latest.ID)
+	if from == to { // as for a subagent, which has no snapshots
+		return nil
+	}
+	changes, err := c.snapshots.Changes(context.Background(), from, to)
+	diag.Dropped("listing the changed files", err) // the edits in the conversation are named all the same
+	for _, change := range changes {
+		paths = append(paths, change.Path)
+	}
+	return paths
 }
 
 // userMessages reads those of the user's messages that still apply to the work.

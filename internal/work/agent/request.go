@@ -7,7 +7,6 @@ import (
 	"belay/internal/core/event"
 	"belay/internal/core/goal"
 	"belay/internal/core/session"
-	"belay/internal/work/prompt"
 	"belay/internal/work/tool"
 )
 
@@ -44,6 +43,9 @@ func (a *Agent) servesGoal(s session.State) bool {
 // request asks the worker for one step. Whatever it must be told first is recorded
 // instead, as a move of its own, so that the request is always made from the log.
 func (a *Agent) request(ctx context.Context, s session.State) error {
+	if now := a.access(); !now.Equal(s.Access.Latest) {
+		return record(a.Log, now)
+	}
 	if found, err := a.collectJobs(s); found || err != nil {
 		return err
 	}
@@ -66,6 +68,15 @@ func (a *Agent) request(ctx context.Context, s session.State) error {
 		return err
 	}
 	return a.worker.step(ctx, s)
+}
+
+// access returns what the work may do now.
+func (a *Agent) access() event.Access {
+	policy := a.Permissions.Policy()
+	return event.Access{
+		Mode: policy.Mode, Sandboxed: policy.Sandboxed, Offline: policy.Sandboxed && policy.Offline,
+		Folders: policy.Folders,
+	}
 }
 
 // maxTools is the most that OpenAI takes in a request.
@@ -97,9 +108,17 @@ func (a *Agent) offerTools(ctx context.Context, s session.State) (changed bool, 
 // collectJobs records the end of each background job that the model has not seen end.
 func (a *Agent) collectJobs(s session.State) (found bool, err error) {
 	var results []event.Payload
-	for _, result := range a.Tools.EndedJobs(s.Wait.Job) {
-		result.Text = prompt.Clip(result.Text, s.Window().ResultBytes()/maxChildren)
+	for _, result := range a.Tools.EndedJobs(s.Wait.Job, s.Window().ResultBytes()/maxChildren) {
 		results = append(results, result)
+	}
+	for _, job := range s.Jobs {
+		if job.ID != s.Wait.Job && !a.Tools.KnowsJob(job.ID) {
+			results = append(results, event.Result{
+				Of: job.ID, Level: event.Quiet, Title: fmt.Sprintf("The job `%s` ended when the work stopped", job.Command),
+				Text: fmt.Sprintf("[%s, `%s`, is not running: it ended when the work last stopped. "+
+					"Start it again if you need it.]", job.ID, job.Command),
+			})
+		}
 	}
 	if results == nil {
 		return false, nil

@@ -10,6 +10,7 @@ import (
 	"belay/internal/core/permission"
 	"belay/internal/core/session"
 	"belay/internal/extend/instructions"
+	"belay/internal/work/tool"
 )
 
 // aboutPlaceholders keeps the model from taking a placeholder for a broken value, and mending it.
@@ -23,10 +24,40 @@ func (c *callRunner) redacted(p preparedCall, receipt event.Receipt) event.Recei
 		c.secrets.Refresh(p.Subject, receipt.Output)
 	}
 	receipt.Output = c.secrets.Redact(receipt.Output)
-	if secret.FirstPlaceholder(receipt.Output) != "" {
-		receipt.Output = strings.TrimSuffix(receipt.Output, "\n") + "\n" + aboutPlaceholders
-	}
 	return receipt
+}
+
+// fit cuts the results of the next pending calls to the room that their step has left.
+// Half of an even share is held back for each call that comes after them.
+func (c *callRunner) fit(s session.State, results ...event.ToolResult) []event.ToolResult {
+	budget, later := s.Window().ResultBytes(), len(s.Pending)-len(results)
+	room := budget - s.Turn.ResultBytes - later*budget/(2*s.Turn.LastStepCalls)
+	wants := make([]int, len(results))
+	for i, result := range results {
+		wants[i] = tool.Wants(result)
+	}
+	most := largestShare(wants, room)
+	for i := range results {
+		result := &results[i]
+		result.Receipt = c.tools.Fit(*result, min(wants[i], most))
+		if secret.FirstPlaceholder(result.Output) != "" {
+			result.Output = strings.TrimSuffix(result.Output, "\n") + "\n" + aboutPlaceholders
+		}
+	}
+	return results
+}
+
+// largestShare returns the most that each may have, when what the small ones leave
+// of the room goes evenly to the large ones.
+func largestShare(wants []int, room int) int {
+	left := room
+	for i, want := range slices.Sorted(slices.Values(wants)) {
+		if share := left / (len(wants) - i); want > share {
+			return share
+		}
+		left -= want
+	}
+	return room
 }
 
 // unsentFolderInstructions returns the folders that a call touches whose pinned rules the

@@ -18,8 +18,8 @@ func (a *Agent) sleep(ctx context.Context, s session.State) error {
 		return err
 	}
 	if tool.IsJob(wait.Job) {
-		if report, ended := a.Tools.JobEnded(wait.Job); ended {
-			return record(a.Log, event.WaitEnd{News: report})
+		if report, ended := a.Tools.JobEnded(wait.Job, s.Window().ResultBytes()); ended {
+			return record(a.Log, event.WaitEnd{News: report, EndedJob: wait.Job})
 		}
 	} else if wait.Job != "" && !s.HasChild(wait.Job) { // its result says the rest
 		return record(a.Log, event.WaitEnd{})

@@ -21,6 +21,7 @@ type Compactor struct {
 	State    session.State
 	Previous string        // the last compaction's summary
 	Said     []event.Event // the user's messages that still stand
+	Changed  []string      // the files that differ from the session's start
 
 	dropsUnseen bool
 }
@@ -124,16 +125,34 @@ func (c Compactor) Compact(summary event.Summary) event.Compaction {
 		further := max(made.UpTo, c.cut(min(c.share(), spare), spare))
 		made.UpTo, made.Summary = further, c.digest(made.Summary, made.UpTo+1, further)
 	}
-	made.Text = paragraphs(
-		"The earlier conversation was too long, and has been replaced by this. "+
-			"The requests in it have been dealt with, unless they are repeated below.",
-		tagged("summary", made.Summary), c.facts(made.UpTo))
+	made.Text = paragraphs(c.opening(), tagged("summary", made.Summary), c.facts(made.UpTo))
 	size := fromBelay(made.Text).Size() + c.sizeAfter(made.UpTo)
 	if size >= c.size {
 		return event.Compaction{Why: made.Why, Before: before, After: before}
 	}
 	made.After = c.Fixed + llm.Tokens(size)
 	return made
+}
+
+func (c Compactor) opening() string {
+	const replaced = "The earlier conversation was too long, and has been replaced by this. "
+	if s := c.State; s.Goal.Phase == goal.Active || s.Turn.Open && s.Turn.Steps > 0 {
+		return replaced + "You are in the middle of the work: go on from where it stands, and redo nothing that is finished."
+	}
+	return replaced + "It is background: work on what the user asks next."
+}
+
+// changedFiles adds the latest edits, which a snapshot may not have yet, to Changed.
+func (c Compactor) changedFiles(room int) []string {
+	paths := slices.Clone(c.Changed)
+	for _, entry := range c.Entries {
+		if result, ok := entry.Event.Data.(event.ToolResult); ok && result.Change.Diff != "" && result.Path != "" {
+			paths = append(paths, result.Path)
+		}
+	}
+	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
+	fitting := lastThatFit(paths, room)
+	return named(fitting, len(fitting) < len(paths))
 }
 
 func (c Compactor) sizeAfter(upTo int) (size int) {
@@ -153,18 +172,25 @@ func (c Compactor) between(from, upTo int) []Entry {
 // Instructions and memory are in the system prompt.
 func (c Compactor) facts(upTo int) string {
 	s, room := c.State, c.State.Window().Slice()*llm.BytesPerToken
-	var parts, said, plan, receipts []string
+	var parts, said, plan, jobs, receipts []string
 	s.Goal = s.SharedGoal()
 	if s.Goal.Exists() {
 		parts = append(parts, Goal(s.Goal))
 	}
 	if s.Goal.Exists() && s.Goal.Phase != goal.Complete && len(s.Progress.Latest) > 0 {
-		parts = append(parts, "When Belay last ran the checks:\n"+Clip(results(s.Progress.Latest, room/4), room/4))
+		heading := "When Belay last ran the checks:\n"
+		if s.ChecksAreStale() {
+			heading = "When Belay last ran the checks, before the latest changes:\n"
+		}
+		parts = append(parts, heading+Clip(results(s.Progress.Latest, room/4), room/4))
 	}
 	for _, e := range c.Said {
 		if message, ok := e.Data.(event.UserMessage); ok && e.Seq <= upTo {
 			said = append(said, tagged("message", Clip(message.Text, room/len(c.Said))))
 		}
+	}
+	for _, job := range s.Jobs {
+		jobs = append(jobs, "- "+job.ID+": "+job.Command)
 	}
 	for _, item := range s.Plan {
 		plan = append(plan, fmt.Sprintf("- [%s] %s", item.Status, item.Text))
@@ -176,14 +202,16 @@ func (c Compactor) facts(upTo int) string {
 	}
 	parts = append(parts, list("The user said this during the present work, and it still stands:", said),
 		Clip(list("Your plan:", plan), room),
+		list("Files changed during this session:", c.changedFiles(room/4)),
+		list("Your background jobs, when last heard of:", jobs),
 		list("Your last calls before what follows:",
 			lastThatFit(receipts[max(0, len(receipts)-keptReceipts):], room/4)))
 	if len(s.Hooks.Skills) > 0 {
 		parts = append(parts,
 			"Skills in use, to load again if you need their text: "+strings.Join(s.Hooks.Skills, ", "))
 	}
-	if s.Run.Mode == permission.ReadOnly {
-		parts = append(parts, readOnly)
+	if s.Run.Mode == permission.ReadOnly || !s.Access.Latest.Equal(s.Access.First) {
+		parts = append(parts, accessNow(s))
 	}
 	return paragraphs(parts...)
 }

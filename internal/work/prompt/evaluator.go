@@ -28,8 +28,12 @@ func Evaluation(s session.State) string {
 	objective := s.Goal.Objective[:min(len(s.Goal.Objective), evaluatedObjective)]
 	fmt.Fprintf(&b, "<objective>\n%s\n</objective>\n\nRound %d made %d tool calls.\n", objective, s.Turn.Round,
 		s.Turn.Calls)
-	for _, result := range s.Progress.Latest {
-		fmt.Fprintf(&b, "When last run, the check `%s` %s.\n", session.TitleOf(result.Command), result.Describe())
+	if len(s.Progress.Latest) > 0 && s.ChecksAreStale() {
+		b.WriteString("The goal's checks have not been run on the files as they are now.\n")
+	} else {
+		for _, result := range s.Progress.Latest {
+			fmt.Fprintf(&b, "When last run, the check `%s` %s.\n", session.TitleOf(result.Command), result.Describe())
+		}
 	}
 	if open := s.OpenTodos(); len(open) > 0 {
 		fmt.Fprintf(&b, "Open in its plan: %s\n", strings.Join(open[:min(len(open), evaluatedTodos)], "; "))

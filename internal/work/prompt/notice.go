@@ -7,12 +7,9 @@ import (
 
 	"belay/internal/core/event"
 	"belay/internal/core/goal"
-	"belay/internal/core/permission"
 	"belay/internal/core/question"
 	"belay/internal/core/session"
 )
-
-const readOnly = "The session is read-only. You can read and search; changes and commands will be refused."
 
 // Round returns the notice that opens the next round. It repeats the objective
 // every time, so that it is never far back in the conversation.
@@ -59,11 +56,7 @@ func stall(st session.Stall) string {
 func Updates(s session.State) []event.Payload {
 	var notices []event.Payload
 	if s.PendingNotices.Mode {
-		text := "You may change files and run commands again."
-		if s.Run.Mode == permission.ReadOnly {
-			text = readOnly
-		}
-		notices = append(notices, event.Notice{Topic: event.AboutMode, Text: text})
+		notices = append(notices, event.Notice{Topic: event.AboutMode, Text: accessNow(s)})
 	}
 	if s.Turn.CutDue {
 		notices = append(notices, event.Notice{Topic: event.AboutCut, Text: "Your reply was cut off at the output " +
@@ -88,11 +81,10 @@ func Updates(s session.State) []event.Payload {
 			Topic: event.AboutAnswer, Text: lateAnswer(q),
 		}, event.QuestionChange{Question: q.Carry(s.Turn.Began)})
 	}
-	if s.PendingNotices.Files {
-		notices = append(notices, event.Notice{
-			Topic: event.AboutFiles,
-			Text:  "The user put files back to an earlier state, on purpose. Read them again before you rely on them.",
-		})
+	if p := s.PendingNotices; len(p.Restored) > 0 || p.RestoredMore {
+		text := "The user put files back to an earlier state, on purpose. Read them again before you rely on them.\n" +
+			strings.Join(named(p.Restored, p.RestoredMore), "\n")
+		notices = append(notices, event.Notice{Topic: event.AboutFiles, Text: text})
 	}
 	if others := s.PendingNotices.Others; len(others) > 0 {
 		notices = append(notices, event.Notice{Topic: event.AboutFiles, Text: "Someone else has changed these files. " +
@@ -109,6 +101,17 @@ func Updates(s session.State) []event.Payload {
 		notices = append(notices, event.Notice{Topic: event.AboutGoal, Text: text})
 	}
 	return notices
+}
+
+// named returns a line for each path, and one to say so if there are more.
+func named(paths []string, more bool) (lines []string) {
+	for _, path := range paths {
+		lines = append(lines, "- "+path)
+	}
+	if more {
+		lines = append(lines, "- and more")
+	}
+	return lines
 }
 
 // lateAnswer words an answer that comes after its question's call has ended.

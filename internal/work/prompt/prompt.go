@@ -16,6 +16,7 @@ import (
 	"belay/internal/base/llm"
 	"belay/internal/core/event"
 	"belay/internal/core/memory"
+	"belay/internal/core/permission"
 	"belay/internal/core/session"
 	"belay/internal/extend/instructions"
 	"belay/internal/work/tool"
@@ -59,8 +60,8 @@ func (p Prompt) Covers(s session.State) bool {
 	return p.state.Context.Prefix.Seq == s.Context.Prefix.Seq && len(p.state.Context.Memory) == len(s.Context.Memory)
 }
 
-// System returns the system prompt. It never varies with the goal or the mode,
-// which would cost the provider's cache.
+// System returns the system prompt. It never follows a change of the goal or the
+// mode, which would cost the provider's cache.
 func (p Prompt) System() string {
 	prefix := p.state.Context.Prefix
 	return paragraphs(Base(p.state), Instructions(p.Pinned, slices.Concat([]string{"."}, prefix.Scopes)),
@@ -78,6 +79,12 @@ var builtInFingerprint = sync.OnceValue(func() string {
 	h := sha256.New()
 	fmt.Fprint(h, Base(session.State{}), instructionsHeading, memoryHeading, skillsHeading, rolesHeading, outsideRules)
 	fmt.Fprint(h, subagent(event.Delegation{Parent: "any"}), subagent(event.Delegation{Parent: "any", Examines: true}))
+	for _, mode := range permission.Modes {
+		fmt.Fprint(h, access(event.Access{Mode: mode}), surroundings(session.State{
+			Worktree: event.Worktree{Dir: "any"},
+			Access:   session.Access{First: event.Access{Mode: mode, Sandboxed: true, Offline: true, Folders: []string{""}}},
+		}))
+	}
 	for _, spec := range tool.Specs() {
 		fmt.Fprint(h, spec.Name, spec.Description, string(spec.Schema))
 	}
@@ -101,7 +108,7 @@ func Base(s session.State) string {
 	default:
 		fmt.Fprintf(&b, "Git: %s %s, with changes:\n%s", facts.GitBranch, facts.GitHead, facts.GitStatus)
 	}
-	return b.String()
+	return paragraphs(b.String(), surroundings(s))
 }
 
 // Message returns what an event adds to the conversation, if anything.

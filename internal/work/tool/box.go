@@ -12,6 +12,7 @@ import (
 	"belay/internal/core/question"
 	"belay/internal/extend/skill"
 	"belay/internal/host/process"
+	"belay/internal/host/sandbox"
 	"belay/internal/host/workspace"
 )
 
@@ -39,16 +40,30 @@ type Box struct {
 	jobs  jobs
 
 	secrets *secret.Redactor
+	outputs workspace.Outputs
+	sight   func() sandbox.Sight // of what lies outside the workspace
 
 	mu   sync.Mutex
 	seen map[workspace.Path]string // the hash of each file as the model last knew it
 }
 
-// NewBox returns tools that work on files and run commands with shell or,
-// where one may leave the sandbox, with free. The caller closes all three;
-// closing the launchers ends the background jobs.
-func NewBox(files *workspace.Folder, shell, free *process.Launcher, secrets *secret.Redactor) *Box {
-	return &Box{files: files, shell: shell, free: free, secrets: secrets, seen: map[workspace.Path]string{}}
+// Equipment is what a Box works with. Its maker closes the folder and the launchers;
+// closing those ends the background jobs.
+type Equipment struct {
+	Files   *workspace.Folder
+	Shell   *process.Launcher
+	Free    *process.Launcher // for a command that may leave the sandbox
+	Secrets *secret.Redactor
+	Outputs workspace.Outputs
+	Bounds  sandbox.Policy // file tools read what a command under it may
+}
+
+// NewBox returns a session's tools.
+func NewBox(e Equipment) *Box {
+	return &Box{
+		files: e.Files, shell: e.Shell, free: e.Free, secrets: e.Secrets, outputs: e.Outputs,
+		sight: sync.OnceValue(e.Bounds.Sight), seen: map[workspace.Path]string{},
+	}
 }
 
 // Prepare checks a call, and changes nothing. Its error is written for the model.

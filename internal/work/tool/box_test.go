@@ -16,6 +16,7 @@ import (
 	"belay/internal/core/permission"
 	"belay/internal/extend/skill"
 	"belay/internal/host/process"
+	"belay/internal/host/sandbox"
 	"belay/internal/host/workspace"
 )
 
@@ -23,8 +24,10 @@ import (
 type bench struct {
 	Session // for what no test here calls
 	*Box
-	t   *testing.T
-	dir string
+	t         *testing.T
+	dir, home string
+	equipment Equipment
+	added     []string // folders
 
 	plan   []event.Todo
 	waits  []event.Wait
@@ -46,8 +49,17 @@ func newBench(t *testing.T, tree files) *bench {
 	}
 	folder, err := workspace.Open(b.dir, nil)
 	require.NoError(t, err)
-	launcher := process.NewLauncher(process.Options{Dir: b.dir})
-	b.Box = NewBox(folder, launcher, launcher, secret.NewRedactor(secret.Places{Folders: []string{b.dir}}))
+	launcher := process.NewLauncher(process.Options{Dir: b.dir, LongOutput: true})
+	b.home, err = filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	outputs := workspace.OutputsOf(b.home, "session")
+	require.NoError(t, outputs.Create())
+	b.equipment = Equipment{
+		Files: folder, Shell: launcher, Free: launcher, Secrets: secret.NewRedactor(secret.Places{Folders: []string{b.dir}}),
+		Outputs: outputs,
+		Bounds:  sandbox.Policy{Workspace: b.dir, Hidden: []string{b.home}, Readable: []string{string(outputs)}},
+	}
+	b.Box = NewBox(b.equipment)
 	t.Cleanup(func() {
 		b.shell.Close()
 		assert.NoError(t, folder.Close())
@@ -59,8 +71,10 @@ func (b *bench) SetPlan(items []event.Todo) error { b.plan = items; return nil }
 func (b *bench) Wait(w event.Wait) error          { b.waits = append(b.waits, w); return nil }
 func (b *bench) HasChild(string) bool             { return false }
 func (b *bench) Skills() []skill.Skill            { return nil }
-func (b *bench) Policy() permission.Policy        { return permission.Policy{Mode: permission.Full} }
-func (b *bench) GetGoal() string                  { return "the goal" }
+func (b *bench) Policy() permission.Policy {
+	return permission.Policy{Mode: permission.Full, Folders: b.added}
+}
+func (b *bench) GetGoal() string { return "the goal" }
 
 func (b *bench) CreateGoal(objective string, checks []string) (string, error) {
 	if b.checks != nil {
@@ -126,7 +140,7 @@ func TestSpecsAreSmallPlainAndInOrder(t *testing.T) {
 		"read_file", "write_file", "edit_file", "search", "list_files", "shell", "job", "wait", "todo", "ask_user",
 		"create_goal", "get_goal", "update_goal", "web_fetch", "skill", "delegate", "session",
 	}, names)
-	assert.Less(t, size, 6500)
+	assert.Less(t, size, 7200)
 }
 
 func TestEachCallStatesItsEffectAndSubject(t *testing.T) {
@@ -178,6 +192,10 @@ func TestABrokenCallIsToldWhatToMend(t *testing.T) {
 		{"list_files", `{"path": 5}`, `"path" has a JSON number where a string belongs`},
 		{"edit_file", `{"path": "a", "old": "", "new": "x"}`, "old must not be empty"},
 		{"edit_file", `{"path": "a", "old": "x", "new": "x"}`, "the same"},
+		{"edit_file", `{"path": "a", "old": "x"}`, `"new" is missing`},
+		{"edit_file", `{"path": "a", "edits": [{"old": "x", "new": ""}, {"old": "y"}]}`, `edit 2 of 2: the argument "new"`},
+		{"edit_file", `{"path": "a", "old": "x", "edits": [{"old": "x", "new": ""}]}`, "either"},
+		{"search", `{"pattern": "f", "context": -1}`, "from 0 to 50"},
 		{"search", `{"pattern": "f("}`, "missing closing )"},
 		{"list_files", `{"glob": "[a"}`, "not valid"},
 		{"job", `{"id": "a", "action": "kill"}`, "output or stop"},
@@ -209,10 +227,9 @@ func TestPlansAndGoalsReachTheSession(t *testing.T) {
 	assert.Equal(t, event.Report{Status: event.Continue, Reason: "half", NextAction: "rest"}, b.report)
 }
 
-func TestFileToolsStayInTheWorkspace(t *testing.T) {
+func TestFileToolsWriteOnlyInTheWorkspace(t *testing.T) {
 	b := newBench(t, nil)
 	for name, a := range map[string]args{
-		"read_file": {}, "list_files": {}, "search": {"pattern": "x"},
 		"write_file": {"content": ""}, "edit_file": {"old": "a", "new": "b"},
 	} {
 		a["path"] = "../elsewhere"

@@ -36,6 +36,8 @@ type Descriptor struct {
 	NotForSubagents  bool // they see it in the list, but cannot call it
 	ForOutsideAgents bool // it is offered to them through MCP
 
+	maxOutput int // the bytes of a result that are sent however much room there is; 0 for all
+
 	enum   map[reflect.Type]*jsonschema.Schema
 	schema func() *jsonschema.Schema
 	decode func(text string) (arguments, error)

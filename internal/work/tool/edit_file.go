@@ -3,13 +3,12 @@ package tool
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"belay/internal/base/secret"
 	"belay/internal/core/permission"
 	"belay/internal/extend/hook"
+	"belay/internal/host/workspace"
 )
 
 var editFileTool = define[editFile](Descriptor{
@@ -22,40 +21,79 @@ var editFileTool = define[editFile](Descriptor{
 	},
 })
 
-const (
-	maxPlacesNamed  = 20
-	maxReplacements = 1_000_000
-)
+const maxEdits = 100
 
 type editFile struct {
-	Path string `json:"path"`
-	Old  string `json:"old"`
-	New  string `json:"new"`
-	All  bool   `json:"all,omitempty" jsonschema:"Replace every match"`
+	Path  string  `json:"path"`
+	Old   string  `json:"old,omitempty"`
+	New   *string `json:"new,omitempty"`
+	All   bool    `json:"all,omitempty" jsonschema:"Replace every match"`
+	Edits []struct {
+		Old string  `json:"old"`
+		New *string `json:"new"`
+		All bool    `json:"all,omitempty"`
+	} `json:"edits,omitempty" jsonschema:"Several, in place of old and new. Made in order, all or none"`
 }
 
 func (e editFile) subject() string { return e.Path }
 func (e editFile) paths() []string { return []string{e.Path} }
 
 func (e editFile) prepare(b *Box, session Session) (Action, error) {
-	e.Old, e.New = withLF(e.Old), withLF(e.New)
-	switch e.Old {
-	case "":
-		return Action{}, errors.New(
-			"old must not be empty. To insert, give a nearby line in both old and new; " +
-				"to create a file, use write_file")
-	case e.New:
-		return Action{}, errors.New("old and new are the same, line ends aside, so there is nothing to change")
+	all, err := e.edits()
+	if err != nil {
+		return Action{}, err
 	}
-	return b.revise(e.plan).at(b.place(e.Path, session)), notBlank("path", e.Path)
+	return b.revise(e.Path, session, all.plan), notBlank("path", e.Path)
 }
 
-func (e editFile) plan(b *Box) (revision, error) {
-	path, err := b.files.Locate(e.Path)
-	if err != nil {
-		return revision{}, err
+func (e editFile) edits() (edits, error) {
+	switch {
+	case len(e.Edits) == 0:
+		only, err := newEdit(e.Old, e.New, e.All)
+		return edits{only}, err
+	case e.Old != "" || e.New != nil && *e.New != "":
+		return nil, errors.New("give either old and new, or edits")
+	case len(e.Edits) > maxEdits:
+		return nil, fmt.Errorf("give %d edits at most", maxEdits)
 	}
-	content, err := b.files.Read(path)
+	all := make(edits, len(e.Edits))
+	for i, given := range e.Edits {
+		var err error
+		all[i], err = newEdit(given.Old, given.New, given.All || e.All)
+		if err != nil {
+			return nil, all.blame(i, err)
+		}
+	}
+	return all, nil
+}
+
+func newEdit(old string, replacement *string, all bool) (edit, error) {
+	switch {
+	case old == "":
+		return edit{}, errors.New(
+			"old must not be empty. To insert, give a nearby line in both old and new; " +
+				"to create a file, use write_file")
+	case replacement == nil:
+		return edit{}, errors.New(`the argument "new" is missing`)
+	case withLF(old) == withLF(*replacement):
+		return edit{}, errors.New("old and new are the same, line ends aside, so there is nothing to change")
+	}
+	return edit{Old: withLF(old), New: withLF(*replacement), All: all}, nil
+}
+
+// edits are those of one call. Each works on what the one before has left.
+type edits []edit
+
+func (all edits) blame(i int, err error) error {
+	if len(all) == 1 {
+		return err
+	}
+	return fmt.Errorf("no edit was made, because of edit %d of %d: %w", i+1, len(all), err)
+}
+
+func (all edits) plan(b *Box, folder *workspace.Folder, p place) (revision, error) {
+	path := workspace.Path(p.subject())
+	content, err := folder.Read(p.path)
 	if err != nil {
 		return revision{}, err
 	}
@@ -63,95 +101,56 @@ func (e editFile) plan(b *Box) (revision, error) {
 	if !ok {
 		return revision{}, fmt.Errorf("%s is a binary file, which edit_file cannot change", path)
 	}
-	if err := f.admit(path, e.Old+e.New); err != nil {
+	for _, e := range all {
+		if err := f.admit(path, e.Old+e.New); err != nil {
+			return revision{}, err
+		}
+	}
+	r := revision{before: string(text), format: f, unseen: b.changedUnseen(path, content)}
+	if err := revisable(path, 0, int64(lineCount(r.before))); err != nil {
 		return revision{}, err
 	}
-	lines := int64(lineCount(string(text)))
-	if err := revisable(path, 0, lines); err != nil {
-		return revision{}, err
+	var report string
+	if book, isNotebook := openNotebook(string(path), r.before, b.secrets); isNotebook {
+		r.after, report, err = all.applyToNotebook(path, book, b.secrets)
+	} else {
+		r.after, report, err = all.apply(path, r.before, b.secrets)
 	}
-	doc := newDocument(string(text))
-	original, written := b.secrets.Original(doc.plain), e
-	e, err = e.restored(original)
 	if err != nil {
-		return revision{}, notChanged(path, err)
-	}
-	matches := e.find(doc.plain, original)
-	if len(matches) == 0 {
-		return revision{}, fmt.Errorf("old was not found in %s. %s", path, nearest(original.Redacted(), written.Old))
-	}
-	if len(matches) > 1 && !e.All {
-		return revision{}, fmt.Errorf(
-			"old matches more than one place in %s, at %s. Add nearby lines to make it unique, or set all", path,
-			linesOf(doc.plain, matches))
-	}
-	if len(matches) > maxReplacements {
-		return revision{}, fmt.Errorf("old matches more than %d places in %s, which is the limit. Use the shell for it",
-			maxReplacements, path)
-	}
-	times := int64(len(matches))
-	lines += times * int64(strings.Count(e.New, "\n")-strings.Count(e.Old, "\n"))
-	if err := revisable(path, int64(len(text))+times*int64(len(e.New)-len(e.Old)), lines); err != nil {
 		return revision{}, err
 	}
-	after := doc.replace(matches, e.Old, e.New)
-	if err := original.Admit(withLF(after), written.New); err != nil {
-		return revision{}, notChanged(path, err)
-	}
-	return revision{
-		path: path, before: doc.raw, after: after, format: f,
-		message: fmt.Sprintf("Edited %s: %s, at %s.", path, count(len(matches), "replacement"),
-			linesOf(doc.plain, matches)),
-		unseen: b.changedUnseen(path, content),
-	}, nil
+	r.message = fmt.Sprintf("Edited %s: %s.", path, report)
+	return r, keepsNotebook(path, r.before, r.after)
 }
 
-// restored returns the edit with the file's secrets in the place of their placeholders.
-func (e editFile) restored(original secret.Original) (_ editFile, err error) {
-	e.Old, err = original.Restore(e.Old)
-	if err == nil {
-		e.New, err = original.Restore(e.New)
-	}
-	return e, err
-}
-
-// find returns the offsets of the matches. When only one is meant, matches
-// that overlap count too, for they are just as ambiguous. Part of a secret
-// is no match: the model cannot have meant it, and the rest would be laid bare.
-func (e editFile) find(text string, original secret.Original) []int {
-	step, most := 1, maxPlacesNamed
-	if e.All {
-		step, most = len(e.Old), maxReplacements
-	}
-	var matches []int
-	for from := 0; len(matches) <= most; {
-		i := strings.Index(text[from:], e.Old)
-		if i < 0 {
-			break
+func (all edits) apply(path workspace.Path, text string, secrets *secret.Redactor) (after, report string, err error) {
+	reports := make([]string, len(all))
+	for i, e := range all {
+		text, reports[i], err = e.apply(path, text, secrets)
+		if err != nil {
+			return "", "", all.blame(i, err)
 		}
-		if original.Splits(from+i) || original.Splits(from+i+len(e.Old)) {
-			from += i + 1
-			continue
-		}
-		matches = append(matches, from+i)
-		from += i + step
 	}
-	return matches
+	return text, strings.Join(reports, "; "), nil
 }
 
-func linesOf(text string, offsets []int) string {
-	var numbers []string
-	line, from := 1, 0
-	for _, offset := range offsets[:min(len(offsets), maxPlacesNamed)] {
-		line, from = line+strings.Count(text[from:offset], "\n"), offset
-		numbers = append(numbers, strconv.Itoa(line))
+// applyToNotebook edits the cells as the model sees them or, if old is only in the
+// JSON, as metadata is, that.
+func (all edits) applyToNotebook(
+	path workspace.Path, book notebook, secrets *secret.Redactor,
+) (after, report string, err error) {
+	view, report, err := all.apply(path, book.view, secrets)
+	if errors.Is(err, errNotFound) {
+		if after, report, jsonErr := all.apply(path, book.json, secrets); jsonErr == nil {
+			return after, report + " of its JSON", nil
+		}
 	}
-	numbers = slices.Compact(numbers)
-	if len(offsets) > maxPlacesNamed {
-		numbers = append(numbers, "and more")
+	if err != nil {
+		return "", "", err
 	}
-	if len(numbers) == 1 {
-		return "line " + numbers[0]
+	after, err = book.with(view)
+	if err != nil {
+		return "", "", notChanged(path, err)
 	}
-	return "lines " + strings.Join(numbers, ", ")
+	return after, report + ". No cell was run, so the outputs are as they were", nil
 }

@@ -107,3 +107,50 @@ func TestAChangePastTheLimitsIsRefusedBeforeItIsWorkedOut(t *testing.T) {
 	assert.Contains(t, b.failure("write_file", args{"path": "long", "content": "b"}), "past the limit")
 	assert.Equal(t, short, b.get("short"))
 }
+
+func TestSeveralEditsAreMadeInOrderAllOrNone(t *testing.T) {
+	b := newBench(t, files{"f": "a\r\nb\r\nb\r\n"})
+	edits := []args{{"old": "a", "new": "x\ny"}, {"old": "b", "new": "", "all": true}, {"old": "zzz", "new": "z"}}
+	assert.Contains(t, b.failure("edit_file", args{"path": "f", "edits": edits}), "because of edit 3 of 3: old was not")
+	assert.Equal(t, "a\r\nb\r\nb\r\n", b.get("f"))
+
+	edits[2]["old"] = "y"
+	assert.Equal(t, "Edited f: 1 replacement, at line 1; 2 replacements, at lines 3, 4; 1 replacement, at line 2.",
+		b.call("edit_file", args{"path": "f", "edits": edits}).Output)
+	assert.Equal(t, "x\r\nz\r\n\r\n\r\n", b.get("f"))
+}
+
+func TestAnEditThatOnlyLooksTheSameAppliesAndKeepsEveryOtherByte(t *testing.T) {
+	for named, c := range map[string]struct{ before, old, new, want string }{
+		"The file has a no-break space (U+00A0)": {
+			"<1\u00a0km to\u00a0go 2>", "1 km to go 2", "3 km to go 4", "<3\u00a0km to\u00a0go 4>",
+		},
+		"old has a no-break space": {"a b c", "a\u00a0b c", "a\u00a0b d", "a b d"},
+		"a curly quote (U+2019)":   {"it\u2019s\r\nold\r\n", "it's\nold", "it's\nnew\nnow", "it\u2019s\r\nnew\r\nnow\r\n"},
+		"a dash (U+2013)":          {"p 1\u20132.", "p 1-2", "pp 1-3", "pp 1\u20133."},
+		"an invisible character":   {"ke\u200by = 1\u200b;", "key = 1", "key = 2", "ke\u200by = 2\u200b;"},
+		"a combining mark":         {"cafe\u0301 a", "caf\u00e9 a", "caf\u00e9 b", "cafe\u0301 b"},
+		"a Cyrillic letter":        {"s\u0430ve(1)", "save(1)", "save(2)", "s\u0430ve(2)"},
+	} {
+		b := newBench(t, files{"f": c.before})
+		assert.Contains(t, b.call("edit_file", args{"path": "f", "old": c.old, "new": c.new}).Output, named)
+		assert.Equal(t, c.want, b.get("f"), named)
+	}
+}
+
+func TestALookalikeThatIsNotUniqueIsNamed(t *testing.T) {
+	b := newBench(t, files{"f": "1\u00a0km\n1\u00a0km\nlong\u00a0way round\n"})
+	assert.Contains(t, b.failure("edit_file", args{"path": "f", "old": "1 km", "new": "2 km", "all": true}),
+		"the text at lines 1, 2 looks the same. The file has a no-break space (U+00A0)")
+	assert.Contains(t, b.failure("edit_file", args{"path": "f", "old": "long way around", "new": ""}), "U+00A0")
+}
+
+func TestALookalikeEditLooksAsTheModelMeantIt(t *testing.T) {
+	text := rapid.StringMatching("(a|b| |\u00a0|'|\u2019|\u00e9|e\u0301|a\u200b|\n){1,8}")
+	rapid.Check(t, func(t *rapid.T) {
+		actual, changed := text.Draw(t, "actual"), text.Draw(t, "changed")
+		got, ok := respell(actual, appearance(actual), changed)
+		require.True(t, ok)
+		require.Equal(t, appearance(changed), appearance(got))
+	})
+}

@@ -3,7 +3,6 @@ package tool
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -48,7 +47,7 @@ func FuzzEdit(f *testing.F) {
 	f.Add("one\r\ntwo", "\ntwo", "")
 	f.Add("\tfunc main() {", "  func main", "x")
 	f.Fuzz(func(t *testing.T, content, from, to string) {
-		doc, e := newDocument(content), editFile{Old: withLF(from), New: withLF(to), All: true}
+		doc, e := newDocument(content), edit{Old: withLF(from), New: withLF(to), All: true}
 		if e.Old == "" || strings.Contains(doc.plain+e.New, "\r") { // a lone CR may join a line end
 			t.Skip()
 		}
@@ -67,9 +66,9 @@ func FuzzSearchFindsWhatRegexpDoes(f *testing.F) {
 		if err != nil {
 			t.Skip()
 		}
-		found := maps.Collect(m.lines([]byte(text)))
+		found := slices.Collect(m.lines([]byte(text)))
 		for i, line := range slices.Collect(strings.Lines(text)) {
-			_, ok := found[i+1]
+			ok := slices.Contains(found, i+1)
 			require.Equal(t, m.pattern.MatchString(strings.TrimRight(line, "\r\n")), ok, "line %d", i+1)
 		}
 	})

@@ -14,7 +14,7 @@ import (
 )
 
 var jobTool = define[job](Descriptor{
-	Name: "job", Effect: permission.Note,
+	Name: "job", Effect: permission.Note, maxOutput: maxCommandBytes,
 	Description: "Get the new output and the state of a background job, or stop it.",
 	enum:        enumOf(jobOutput, jobStop),
 })
@@ -42,16 +42,16 @@ func (j job) prepare(b *Box, _ Session) (Action, error) {
 	if j.Action != jobOutput && j.Action != jobStop {
 		return Action{}, fmt.Errorf("action must be output or stop, not %q", j.Action)
 	}
-	return answer(func(context.Context) (string, error) { return j.run(b) }), nil
+	return act(func(context.Context) (event.Receipt, error) { return j.run(b) }), nil
 }
 
-func (j job) run(b *Box) (string, error) {
+func (j job) run(b *Box) (event.Receipt, error) {
 	p := b.jobs.find(j.ID)
 	var state string
 	var failed bool
 	switch {
 	case p == nil:
-		return "", noJob(j.ID)
+		return event.Receipt{}, noJob(j.ID)
 	case !p.Running():
 		state, failed = fmt.Sprintf("has ended with exit code %d", p.Wait()), p.Wait() != 0
 	case j.Action == jobStop:
@@ -60,12 +60,15 @@ func (j job) run(b *Box) (string, error) {
 	default:
 		state = "is running"
 	}
+	receipt := event.Receipt{Outcome: event.OK}
 	if state != "is running" {
 		b.jobs.markTold(j.ID)
+		receipt.EndedJob = string(j.ID)
 	}
 	// The output is taken after the state, so that an ended job's is complete.
 	output := b.secrets.RedactFresh(p.Output())
-	return commandReport(b.shell, output, fmt.Sprintf("[%s %s.]", j.ID, state), failed), nil
+	receipt.Output = commandReport(b.shell, output, fmt.Sprintf("[%s %s.]", j.ID, state), failed)
+	return receipt, nil
 }
 
 func noJob(id jobID) error {
@@ -167,8 +170,8 @@ func (j *jobs) markTold(id jobID) {
 }
 
 // EndedJobs returns, once each, the jobs that have ended unseen, other than one
-// that is being waited for.
-func (b *Box) EndedJobs(except string) (results []event.Result) {
+// that is being waited for. Each text has about room bytes at most.
+func (b *Box) EndedJobs(except string, room int) (results []event.Result) {
 	b.jobs.mu.Lock()
 	known := slices.Clone(b.jobs.known)
 	b.jobs.mu.Unlock()
@@ -185,6 +188,7 @@ func (b *Box) EndedJobs(except string) (results []event.Result) {
 			Text: commandReport(b.shell, output,
 				fmt.Sprintf("[%s, `%.80s`, has ended with exit code %d.]", j.id, command, code), code != 0),
 		}
+		result.Text = b.shorten(b.secrets.Redact(result.Text), min(room, maxCommandBytes))
 		if code != 0 {
 			result.Level = event.Attention
 		} else if strings.TrimSpace(output) == "" {
@@ -194,6 +198,9 @@ func (b *Box) EndedJobs(except string) (results []event.Result) {
 	}
 	return results
 }
+
+// KnowsJob reports whether a job was started with these tools, and not before a stop or a crash.
+func (b *Box) KnowsJob(id string) bool { return b.jobs.find(jobID(id)) != nil }
 
 // HasUnreportedJobs reports whether the model has yet to hear of the end of any job.
 func (b *Box) HasUnreportedJobs() bool {

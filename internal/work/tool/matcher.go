@@ -7,27 +7,28 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"belay/internal/base/diff"
-	"belay/internal/base/secret"
 )
 
 const (
 	maxMatchBytes = 300
 	// matchLead is how much of a long line is shown before its match.
 	matchLead = 100
+	// minNeedle is the length below which a needle is in too many lines to help.
+	minNeedle = 3
 )
 
 // A matcher finds the lines that match a regular expression. Go's engine is
-// far slower than a plain search, so it sees only the lines that hold a needle.
+// far slower than a plain search, so it sees only the lines that hold a needle
+// or, where there is no good needle, that pass a sieve.
 type matcher struct {
 	pattern *regexp.Regexp
 	needles [][]byte // each match holds one of these; nil if there is no such set
 	folded  bool     // the needles are for text in lower case
-	secrets *secret.Redactor
+	sieve   *sieve
 }
 
 func newMatcher(pattern string) (matcher, error) {
@@ -41,6 +42,12 @@ func newMatcher(pattern string) (matcher, error) {
 	}
 	m := matcher{pattern: compiled}
 	literals := requiredLiterals(tree)
+	if shortest(literals) < minNeedle {
+		m.sieve, err = newSieve(tree)
+		if m.sieve != nil || err != nil {
+			return m, err
+		}
+	}
 	m.folded = slices.ContainsFunc(literals, ignoresCase)
 	for _, literal := range literals {
 		m.needles = append(m.needles, m.fold([]byte(string(literal.Rune))))
@@ -107,32 +114,27 @@ func (m matcher) fold(text []byte) []byte {
 }
 
 func (m matcher) mayMatch(folded []byte) bool {
+	if m.sieve != nil {
+		return m.sieve.passes(folded)
+	}
 	return m.needles == nil ||
 		slices.ContainsFunc(m.needles, func(needle []byte) bool { return bytes.Contains(folded, needle) })
 }
 
-// lines yields the number of each line that matches, and the part to show.
-func (m matcher) lines(text []byte) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
+// lines yields the number of each line that matches.
+func (m matcher) lines(text []byte) iter.Seq[int] {
+	return func(yield func(int) bool) {
 		folded := m.fold(text)
 		if !m.mayMatch(folded) {
 			return
 		}
 		number, end := 0, 0
-		var shown []string // the lines, redacted once one matches
 		for line := range bytes.Lines(text) {
 			number, end = number+1, end+len(line)
 			if !m.mayMatch(folded[end-len(line) : end]) {
 				continue
 			}
-			line = bytes.TrimRight(line, "\r\n")
-			if !m.pattern.Match(line) {
-				continue
-			}
-			if shown == nil { // a line alone may not show that it is part of a key
-				shown = strings.Split(m.secrets.Redact(string(text)), "\n")
-			}
-			if !yield(number, m.excerpt(strings.TrimRight(shown[number-1], "\r"))) {
+			if m.pattern.Match(bytes.TrimRight(line, "\r\n")) && !yield(number) {
 				return
 			}
 		}

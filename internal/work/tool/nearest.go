@@ -45,7 +45,8 @@ func nearest(text, wanted string) string {
 		return "Nothing in it is close; read the file again."
 	}
 	shown, _ := numberLines(text, max(1, bestLast-height), height+2, maxNearestBytes)
-	return "Compare it, spaces and tabs included, with the nearest text:\n" + strings.TrimSuffix(shown, "\n")
+	return strings.TrimSpace(unlike(shown, wanted)+" Compare it, spaces and tabs included, with the nearest text:") +
+		"\n" + strings.TrimSuffix(shown, "\n")
 }
 
 func trigrams(line string) iter.Seq[string] {

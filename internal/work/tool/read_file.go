@@ -20,8 +20,8 @@ import (
 
 var readFileTool = define[readFile](Descriptor{
 	Name: "read_file", Label: "Read", Doing: "reading", Kind: ReadKind, Effect: permission.Read,
-	Description: "Read a text file or an image in the workspace. Each line comes after its number and a tab, which" +
-		" are not part of the file.",
+	Description: "Read a text file, a notebook or an image, also outside the workspace. Each line comes after " +
+		"its number and a tab, which are not part of the file.",
 	Hook: hook.Dialect{Name: "Read", Fields: map[string]string{"path": "file_path"}},
 })
 
@@ -69,7 +69,12 @@ func (r readFile) run(b *Box, p place) (event.Receipt, error) {
 	default:
 		// A page alone may not show that its lines are part of a key.
 		b.secrets.LearnFile(filepath.Base(path), text)
-		receipt.Output, receipt.Lines, err = r.page(b.secrets.Redact(string(text)))
+		if book, isNotebook := openNotebook(path, string(text), b.secrets); isNotebook {
+			receipt.Output, _, err = r.page(b.secrets.Redact(book.view)) // the lines are not the file's
+			receipt.Output = aboutNotebooks + "\n" + receipt.Output
+		} else {
+			receipt.Output, receipt.Lines, err = r.page(b.secrets.Redact(string(text)))
+		}
 		if err != nil {
 			return event.Receipt{}, err
 		}

@@ -11,7 +11,6 @@ import (
 
 // A revision is a change to one file that is worked out but not yet made.
 type revision struct {
-	path          workspace.Path
 	before, after string // the text
 	format        format
 	message       string // for the model
@@ -38,24 +37,30 @@ func notChanged(path workspace.Path, cause error) error {
 	return fmt.Errorf("%s was not changed: %w", path, cause)
 }
 
-// revise makes the action of a tool that changes a file. The revision is
-// worked out anew for the run, since an approval may have taken hours.
-func (b *Box) revise(plan func(*Box) (revision, error)) Action {
+// A planner works out the revision of the file at a place, whose folder is open.
+type planner func(*Box, *workspace.Folder, place) (revision, error)
+
+// revise makes the action of a tool that changes a file. The revision is worked out
+// anew for the run, since an approval may have taken hours.
+func (b *Box) revise(name string, session Session, plan planner) Action {
 	action := act(func(context.Context) (event.Receipt, error) {
-		r, err := plan(b)
-		if err != nil {
-			return event.Receipt{}, err
-		}
-		return b.apply(r)
+		p := b.place(name, session).toWrite()
+		return within(b, p, func(folder *workspace.Folder) (event.Receipt, error) {
+			r, err := plan(b, folder, p)
+			if err != nil {
+				return event.Receipt{}, err
+			}
+			return b.apply(folder, p, r)
+		})
 	})
 	action.Preview = func() (diff.Change, error) {
-		r, err := plan(b)
-		if err != nil {
-			return diff.Change{}, err
-		}
-		return b.change(r), nil
+		p := b.place(name, session).toWrite()
+		return within(b, p, func(folder *workspace.Folder) (diff.Change, error) {
+			r, err := plan(b, folder, p)
+			return b.change(r), err
+		})
 	}
-	return action
+	return action.at(b.place(name, session))
 }
 
 // change returns a revision's diff, which shows no secret.
@@ -63,12 +68,12 @@ func (b *Box) change(r revision) diff.Change {
 	return diff.Unified(b.secrets.Redact(r.before), b.secrets.Redact(r.after))
 }
 
-func (b *Box) apply(r revision) (event.Receipt, error) {
+func (b *Box) apply(folder *workspace.Folder, p place, r revision) (event.Receipt, error) {
 	content := r.format.Encode(r.after)
-	if err := b.files.Save(r.path, content); err != nil {
+	if err := folder.Save(p.path, content); err != nil {
 		return event.Receipt{}, err
 	}
-	receipt := event.Receipt{Outcome: event.OK, Output: r.message, Path: string(r.path), Change: b.change(r)}
+	receipt := event.Receipt{Outcome: event.OK, Output: r.message, Path: p.subject(), Change: b.change(r)}
 	if r.unseen {
 		receipt.Output += " Other parts of the file have changed since you last read it."
 	} else {

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
 
 	"belay/internal/base/diag"
+	"belay/internal/base/secret"
 	"belay/internal/core/permission"
 	"belay/internal/extend/hook"
 	"belay/internal/host/workspace"
@@ -26,6 +28,7 @@ var searchTool = define[search](Descriptor{
 const (
 	maxMatches     = 200
 	maxSearchBytes = 30_000
+	maxContext     = 50
 	// batchSize is how many files one goroutine searches: enough that handing
 	// them over costs little, few enough that a full result stops the rest soon.
 	batchSize = 64
@@ -34,6 +37,8 @@ const (
 type search struct {
 	Pattern string `json:"pattern"`
 	scope
+	Context   int  `json:"context,omitempty" jsonschema:"Lines to show before and after each match"`
+	FilesOnly bool `json:"files_only,omitempty" jsonschema:"List only the files that match"`
 }
 
 func (s search) subject() string { return s.Pattern }
@@ -46,26 +51,35 @@ func (s search) prepare(b *Box, session Session) (Action, error) {
 	if err != nil {
 		return Action{}, fmt.Errorf("%w. Put a backslash before a special character to match it as it is", err)
 	}
-	m.secrets = b.secrets
+	if s.Context < 0 || s.Context > maxContext {
+		return Action{}, fmt.Errorf("context must be from 0 to %d. For more, use read_file", maxContext)
+	}
 	p := b.place(s.Path, session)
+	q := query{search: s, matcher: m, place: p, secrets: b.secrets}
 	return answer(func(ctx context.Context) (string, error) {
 		policy := session.Policy()
 		// The call was allowed for the path that it names, not for all that lies below.
 		readable := func(path workspace.Path) bool { return path == p.path || policy.Readable(p.show(path)) }
 		return within(b, p, func(folder *workspace.Folder) (string, error) {
-			return s.run(ctx, folder, p.path, readable, m)
+			return q.run(ctx, folder, readable)
 		})
 	}).at(p), s.validate()
 }
 
-func (s search) run(
-	ctx context.Context, folder *workspace.Folder, start workspace.Path, readable func(workspace.Path) bool, m matcher,
-) (string, error) {
+// A query is a search that is ready to run.
+type query struct {
+	search
+	matcher matcher
+	place   place
+	secrets *secret.Redactor
+}
+
+func (q query) run(ctx context.Context, folder *workspace.Folder, readable func(workspace.Path) bool) (string, error) {
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	files, err := s.files(ctx, folder, start)
+	files, err := q.files(ctx, folder, q.place.path)
 	if err != nil {
 		return "", err
 	}
@@ -83,7 +97,7 @@ func (s search) run(
 				workers.Go(func() {
 					defer close(result)
 					defer diag.Recover(ctx)
-					result <- searchFiles(ctx, folder, batch, m)
+					result <- q.searchFiles(ctx, folder, batch)
 				})
 			case <-ctx.Done():
 				return
@@ -93,8 +107,8 @@ func (s search) run(
 	var all searchResult
 	for result := range queue {
 		found := <-result
-		all.lines, all.skipped = append(all.lines, found.lines...), append(all.skipped, found.skipped...)
-		if len(all.lines) > maxMatches {
+		all.matches, all.skipped = append(all.matches, found.matches...), append(all.skipped, found.skipped...)
+		if len(all.matches) > maxMatches {
 			break
 		}
 	}
@@ -121,13 +135,13 @@ func batches(files iter.Seq[workspace.Entry], wanted func(workspace.Path) bool) 
 }
 
 type searchResult struct {
-	lines   []string
+	matches []string // each with the lines around it that no other has
 	skipped []error
 }
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-func searchFiles(ctx context.Context, folder *workspace.Folder, paths []workspace.Path, m matcher) searchResult {
+func (q query) searchFiles(ctx context.Context, folder *workspace.Folder, paths []workspace.Path) searchResult {
 	buffer, _ := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buffer)
 	reader := folder.Reader(buffer)
@@ -143,22 +157,63 @@ func searchFiles(ctx context.Context, folder *workspace.Folder, paths []workspac
 			continue
 		}
 		text, _, _ := decode(content) // a binary file has none
-		for number, line := range m.lines(text) {
-			found.lines = append(found.lines, fmt.Sprintf("%s:%d:%s", path, number, line))
-			if len(found.lines) > maxMatches {
-				return found
-			}
+		found.matches = append(found.matches, q.matchesIn(path, text)...)
+		if len(found.matches) > maxMatches {
+			break
 		}
 	}
 	return found
 }
 
+// gap stands between groups of lines, as in grep.
+const gap = "--\n"
+
+// matchesIn returns what to show of each match in a file.
+func (q query) matchesIn(path workspace.Path, text []byte) (matches []string) {
+	var numbers []int
+	for number := range q.matcher.lines(text) {
+		if q.FilesOnly {
+			return []string{q.place.show(path)}
+		}
+		numbers = append(numbers, number)
+		if len(numbers) > maxMatches {
+			break
+		}
+	}
+	if numbers == nil {
+		return nil
+	}
+	// The whole is redacted, since a line alone may not show that it is part of a key.
+	q.secrets.LearnFile(filepath.Base(string(path)), text)
+	lines := strings.Split(strings.TrimSuffix(q.secrets.Redact(string(text)), "\n"), "\n")
+	name, shown := q.place.show(path), 0
+	for i, number := range numbers {
+		var out strings.Builder
+		first, last := max(number-q.Context, shown+1), min(number+q.Context, len(lines))
+		if i+1 < len(numbers) {
+			last = min(last, numbers[i+1]-1)
+		}
+		if q.Context > 0 && (i == 0 || first > shown+1) {
+			out.WriteString(gap)
+		}
+		for n := first; n <= last; n++ {
+			mark := "-"
+			if n == number {
+				mark = ":"
+			}
+			fmt.Fprintf(&out, "%s%s%d%s%s\n", name, mark, n, mark, q.matcher.excerpt(strings.TrimRight(lines[n-1], "\r")))
+		}
+		matches, shown = append(matches, strings.TrimSuffix(out.String(), "\n")), last
+	}
+	return matches
+}
+
 func (f searchResult) String() string {
 	var out strings.Builder
-	if len(f.lines) == 0 {
+	if len(f.matches) == 0 {
 		out.WriteString("No matches.\n")
 	}
-	for i, line := range f.lines {
+	for i, line := range f.matches {
 		if i == maxMatches || out.Len() >= maxSearchBytes {
 			fmt.Fprintf(&out, "[These are the first %d matches. Narrow the pattern, the path or the glob.]\n", i)
 			break
@@ -168,5 +223,5 @@ func (f searchResult) String() string {
 	if len(f.skipped) > 0 {
 		fmt.Fprintf(&out, "[%s could not be searched. The first: %v.]\n", count(len(f.skipped), "file"), f.skipped[0])
 	}
-	return strings.ToValidUTF8(strings.TrimSuffix(out.String(), "\n"), "\uFFFD")
+	return strings.ToValidUTF8(strings.TrimSuffix(strings.TrimPrefix(out.String(), gap), "\n"), "\uFFFD")
 }

@@ -26,7 +26,7 @@ func BenchmarkSearch(b *testing.B) {
 	require.NoError(b, err)
 	defer folder.Close()
 	launcher := process.NewLauncher(process.Options{Dir: dir})
-	box := NewBox(folder, launcher, launcher, secret.NewRedactor(secret.Places{}))
+	box := NewBox(Equipment{Files: folder, Shell: launcher, Secrets: secret.NewRedactor(secret.Places{})})
 
 	for _, c := range []struct{ name, pattern string }{
 		{"word", "ErrDeadlineExceeded"},

@@ -60,14 +60,34 @@ func TestSearchSaysWhatItCouldNotSearch(t *testing.T) {
 	assert.Equal(t, event.Interrupted, receipt.Outcome)
 }
 
-func TestNeedlesNeverHideAMatch(t *testing.T) {
+func TestNeedlesAndSievesNeverHideAMatch(t *testing.T) {
 	part := rapid.SampledFrom([]string{
 		"a", "B", "ab", "É", "|", ".", "a*", "b+", "(ab|c)", "(a|)", "c?", "(?i)", "(?i:Ab)", "[aA]", "a{0,2}", "^",
+		"$", `\b`, "abc", "[^a]", "(?m:^)", "[a-c]{3}", `\pL`,
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		m, err := newMatcher(strings.Join(rapid.SliceOfN(part, 1, 4).Draw(t, "pattern"), ""))
 		require.NoError(t, err)
-		line := []byte(rapid.StringMatching(`[abcABéÉ]{0,6}`).Draw(t, "line"))
+		line := []byte(rapid.StringMatching(`[abcAB éÉ]{0,6}`).Draw(t, "line"))
 		require.True(t, m.mayMatch(m.fold(line)) || !m.pattern.Match(line))
+		require.True(t, m.mayMatch(m.fold(append([]byte("b a\n"), line...))) || !m.pattern.Match(line))
 	})
+}
+
+func TestASieveRulesOutLinesForAPatternWithNoLiteral(t *testing.T) {
+	m, err := newMatcher(`[A-Z]{2}[0-9]{2}`)
+	require.NoError(t, err)
+	assert.False(t, m.mayMatch([]byte("AB1 A12\nAB\n12")))
+	assert.True(t, m.mayMatch([]byte("AB1 A12\nxAAB12")))
+
+	m, err = newMatcher(`[ab]*a[ab]{12}[cd]`) // it has more states than a sieve holds
+	require.NoError(t, err)
+	assert.True(t, m.mayMatch([]byte("abbabaababbbabaaabbc")))
+}
+
+func TestSearchShowsContextOrOnlyFiles(t *testing.T) {
+	b := newBench(t, files{"a": "hit\n2\nhit\n4\n5\n6\nhit\n", "b": "1\nhit\n3\n", "c": "none"})
+	assert.Equal(t, "a:1:hit\na-2-2\na:3:hit\na-4-4\n--\na-6-6\na:7:hit\n--\nb-1-1\nb:2:hit\nb-3-3",
+		b.call("search", args{"pattern": "hit", "context": 1}).Output)
+	assert.Equal(t, "a\nb", b.call("search", args{"pattern": "hit", "files_only": true}).Output)
 }

@@ -18,9 +18,9 @@ import (
 )
 
 var shellTool = define[shell](Descriptor{
-	Name: "shell", Doing: "running", Kind: ExecuteKind, Effect: permission.Execute,
+	Name: "shell", Doing: "running", Kind: ExecuteKind, Effect: permission.Execute, maxOutput: maxCommandBytes,
 	Description: "Run a command. Each starts afresh in the workspace, with no terminal and no input, and whatever " +
-		"it started ends with it. Long output loses its middle.",
+		"it started ends with it. Long output is cut, and saved whole in a file.",
 	Hook: hook.Dialect{
 		Name:   "Bash",
 		Fields: map[string]string{"background": "run_in_background", "unsandboxed": "dangerouslyDisableSandbox"},
@@ -82,17 +82,18 @@ func refusePlaceholder(text string) error {
 
 func (s shell) with(b *Box, launcher *process.Launcher) Action {
 	if s.Background {
-		return answer(func(context.Context) (string, error) { return s.start(b, launcher) })
+		return act(func(context.Context) (event.Receipt, error) { return s.start(b, launcher) })
 	}
 	return act(func(ctx context.Context) (event.Receipt, error) { return s.run(ctx, launcher) })
 }
 
-func (s shell) start(b *Box, launcher *process.Launcher) (string, error) {
+func (s shell) start(b *Box, launcher *process.Launcher) (event.Receipt, error) {
 	id, err := b.jobs.start(launcher, s.Command)
 	if err != nil {
-		return "", err
+		return event.Receipt{}, err
 	}
-	return fmt.Sprintf("Started %s. Use the job tool to read its output or stop it.", id), nil
+	started := fmt.Sprintf("Started %s. Use the job tool to read its output or stop it.", id)
+	return event.Receipt{Outcome: event.OK, Output: started, Job: string(id)}, nil
 }
 
 func (s shell) run(ctx context.Context, launcher *process.Launcher) (event.Receipt, error) {

@@ -75,7 +75,7 @@ func TestAJobGivesEachPieceOfOutputOnce(t *testing.T) {
 	assert.Equal(t, "second\n["+id+" has ended with exit code 4.]", output())
 	assert.Zero(t, b.Jobs())
 
-	b.Box = NewBox(b.files, b.shell, b.free, b.secrets)
+	b.Box = NewBox(b.equipment)
 	b.startJob("true")
 	assert.Contains(t, b.failure("job", args{"id": id, "action": "stop"}), "there is no job")
 }

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -21,7 +22,8 @@ var reportStatuses = []event.ReportStatus{event.Continue, event.Complete, event.
 
 type updateGoal struct {
 	Status     event.ReportStatus `json:"status"`
-	Reason     string             `json:"reason,omitempty" jsonschema:"Required unless complete; then it is the summary that the user reads"`
+	Reason     string             `json:"reason,omitempty" jsonschema:"Required unless complete"`
+	Summary    string             `json:"summary,omitempty" jsonschema:"With complete: your final answer to the user. What you changed and verified, and what is left"`
 	NextAction string             `json:"next_action,omitempty"`
 }
 
@@ -31,10 +33,15 @@ func (u updateGoal) prepare(_ *Box, session Session) (Action, error) {
 	if !slices.Contains(reportStatuses, u.Status) {
 		return Action{}, fmt.Errorf("status must be continue, complete or blocked, not %q", u.Status)
 	}
-	if u.Status != event.Complete && strings.TrimSpace(u.Reason) == "" {
+	summary, reason := strings.TrimSpace(u.Summary), strings.TrimSpace(u.Reason)
+	report := event.Report{Status: u.Status, Reason: cmp.Or(reason, summary), NextAction: u.NextAction}
+	if u.Status == event.Complete {
+		report.Reason = cmp.Or(summary, reason)
+		report.Final = summary != ""
+	} else if report.Reason == "" {
 		return Action{}, fmt.Errorf("the status %s needs a reason", u.Status)
 	}
 	return answer(func(context.Context) (string, error) {
-		return session.UpdateGoal(event.Report{Status: u.Status, Reason: u.Reason, NextAction: u.NextAction})
+		return session.UpdateGoal(report)
 	}), nil
 }

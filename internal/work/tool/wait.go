@@ -76,13 +76,13 @@ func (w wait) deadline(now time.Time) (until time.Time, err error) {
 }
 
 // JobEnded returns a job's last output and its state, once it is not running.
-func (b *Box) JobEnded(id string) (report string, ended bool) {
+func (b *Box) JobEnded(id string, room int) (report string, ended bool) {
 	if p := b.jobs.find(jobID(id)); p != nil && p.Running() {
 		return "", false
 	}
-	report, err := job{ID: jobID(id), Action: jobOutput}.run(b)
+	receipt, err := job{ID: jobID(id), Action: jobOutput}.run(b)
 	if err != nil {
 		return err.Error(), true
 	}
-	return report, true
+	return b.shorten(receipt.Output, min(room, maxCommandBytes)), true
 }

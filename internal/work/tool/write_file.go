@@ -8,6 +8,7 @@ import (
 
 	"belay/internal/core/permission"
 	"belay/internal/extend/hook"
+	"belay/internal/host/workspace"
 )
 
 var writeFileTool = define[writeFile](Descriptor{
@@ -28,21 +29,19 @@ func (w writeFile) prepare(b *Box, session Session) (Action, error) {
 	if strings.HasSuffix(w.Path, "/") {
 		return Action{}, fmt.Errorf("%s names a folder; give the path of a file", w.Path)
 	}
-	return b.revise(w.plan).at(b.place(w.Path, session)), notBlank("path", w.Path)
+	return b.revise(w.Path, session, w.plan), notBlank("path", w.Path)
 }
 
-func (w writeFile) plan(b *Box) (revision, error) {
-	path, err := b.files.Locate(w.Path)
-	if err != nil {
-		return revision{}, err
-	}
+func (w writeFile) plan(b *Box, folder *workspace.Folder, p place) (revision, error) {
+	path := workspace.Path(p.subject())
 	size := count(lineCount(w.Content), "line")
-	content, err := b.files.Read(path)
+	content, err := folder.Read(p.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if _, err := b.secrets.Original("").Restore(w.Content); err != nil {
 			return revision{}, notChanged(path, err)
 		}
-		return revision{path: path, after: w.Content, message: fmt.Sprintf("Created %s (%s).", path, size)}, nil
+		created := revision{after: w.Content, message: fmt.Sprintf("Created %s (%s).", path, size)}
+		return created, keepsNotebook(path, "", w.Content)
 	}
 	if err != nil {
 		return revision{}, err
@@ -66,7 +65,7 @@ func (w writeFile) plan(b *Box) (revision, error) {
 	if err != nil {
 		return revision{}, notChanged(path, err)
 	}
-	r := revision{path: path, before: string(text), after: after, format: f}
+	r := revision{before: string(text), after: after, format: f}
 	r.message = fmt.Sprintf("Wrote %s (%s).", path, size)
 	if f.Mark != "" {
 		r.after = strings.TrimPrefix(r.after, "\uFEFF")
@@ -74,5 +73,5 @@ func (w writeFile) plan(b *Box) (revision, error) {
 	if 2*strings.Count(r.before, "\r\n") > strings.Count(r.before, "\n") {
 		r.after = strings.ReplaceAll(withLF(r.after), "\n", "\r\n")
 	}
-	return r, nil
+	return r, keepsNotebook(path, r.before, r.after)
 }

@@ -52,7 +52,7 @@ func TestWriteRefusesToOverwriteWhatChangedSinceItWasRead(t *testing.T) {
 	receipts = append(receipts, b.call("edit_file", args{"path": "f", "old": "one", "new": "two"}))
 	assert.Contains(t, b.failure("write_file", write), "changed since", "an edit is not a read")
 
-	b.Box = NewBox(b.files, b.shell, b.free, b.secrets)
+	b.Box = NewBox(b.equipment)
 	for _, receipt := range receipts {
 		b.Remember(receipt)
 	}

@@ -1,6 +1,7 @@
 import type { Session } from "../../api/types";
 import { CheckpointsCard } from "../checkpoints/CheckpointsCard";
 import { MemoryCard } from "../memory/MemoryCard";
+import { FoldersCard } from "./FoldersCard";
 import { InstructionsCard } from "./InstructionsCard";
 import { SizesCard } from "./SizesCard";
 import "./context.css";
@@ -11,6 +12,7 @@ export function ContextTab({ session }: { session: Session }) {
       <div className="stack">
         {!session.outside && <SizesCard session={session} />}
         <InstructionsCard session={session} />
+        <FoldersCard session={session} />
       </div>
       <div className="stack">
         <MemoryCard project={session.project} />
