@@ -185,7 +185,7 @@ test("a folder is added to a session, and removed again", async ({ page, belay }
     await textbox(page, "Path").fill(path);
     await button(page, "Use this folder").click();
   };
-  await add(belay.workspace);
+  await add(belay.project);
   await expect(region(page, "Further folders")).toContainText("in the workspace already");
   await page.screenshot({ path: "/work/tmp/h-tools-1.png" });
   await add(other);

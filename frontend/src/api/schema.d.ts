@@ -1237,6 +1237,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/folders": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add or remove folders that a session may write to */
+        post: operations["changeFolders"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sessions/{id}/goal": {
         parameters: {
             query?: never;
@@ -1876,6 +1893,8 @@ export interface components {
              */
             class?: "simple" | "write" | "research";
             examiner?: boolean;
+            /** @description Further folders that it may write to, likewise. */
+            folders?: string[];
             /** @description Each is a test's whole name or its end. It covers the test's cases too. */
             known_failures?: string[];
             /**
@@ -2025,6 +2044,8 @@ export interface components {
             /** @description What ended the latest work, if it failed. */
             failure?: components["schemas"]["Detail"];
             files: components["schemas"]["Files"];
+            /** @description Further folders that this process lets it write to. */
+            folders?: string[];
             goal: components["schemas"]["CurrentGoal"] | null;
             /**
              * Format: int64
@@ -2807,6 +2828,8 @@ export interface components {
             examiner?: boolean;
             /** @description Their places in the review's list, from 1. Default: all. */
             findings?: number[];
+            /** @description Further folders that this session may write to, until this process ends. */
+            folders?: string[];
             /** @description Each is a test's whole name or its end. It covers the test's cases too. */
             known_failures?: string[];
             /**
@@ -2861,6 +2884,11 @@ export interface components {
             suggested_checks: string[];
             /** @description The sessions that are running in it. With any, a worktree keeps a new goal out of their way. */
             working: string[];
+        };
+        FoldersChange: {
+            add?: string[];
+            /** @description As the session lists them. */
+            remove?: string[];
         };
         Forgotten: {
             id: string;
@@ -3390,6 +3418,8 @@ export interface components {
             allow?: string[];
             /** @description Up to 10, of 20 MiB in all. */
             attachments?: components["schemas"]["Attachment"][];
+            /** @description Further folders that this session may write to, until this process ends. */
+            folders?: string[];
             /** @description Default: the session's last model, else the one in the settings. */
             model?: string;
             /**
@@ -3468,6 +3498,8 @@ export interface components {
              */
             class?: "simple" | "write" | "research";
             examiner?: boolean;
+            /** @description Further folders that this session may write to, until this process ends. */
+            folders?: string[];
             /** @description Each is a test's whole name or its end. It covers the test's cases too. */
             known_failures?: string[];
             /**
@@ -3520,6 +3552,8 @@ export interface components {
              */
             class?: "simple" | "write" | "research";
             examiner?: boolean;
+            /** @description Further folders that this session may write to, until this process ends. */
+            folders?: string[];
             /** @description Each is a test's whole name or its end. It covers the test's cases too. */
             known_failures?: string[];
             /**
@@ -3656,6 +3690,8 @@ export interface components {
             allow?: string[];
             /** @description With no session: a Git revision. The files are compared with where HEAD left it. Default: HEAD. */
             base?: string;
+            /** @description Further folders that this session may write to, until this process ends. */
+            folders?: string[];
             /** @description In a session. Default: its start. */
             from?: string;
             /** @description Default: the session's last model, else the one in the settings. */
@@ -4027,6 +4063,8 @@ export interface components {
             /** @description What ended the latest work, if it failed. */
             failure?: components["schemas"]["Detail"];
             files: components["schemas"]["Files"];
+            /** @description Further folders that this process lets it write to. */
+            folders?: string[];
             goal: components["schemas"]["CurrentGoal"] | null;
             /**
              * Format: int64
@@ -4122,6 +4160,8 @@ export interface components {
             base?: string;
             /** @description Default: the one that it was last shipped to, else one named after its title. */
             branch?: string;
+            /** @description Further folders that this session may write to, until this process ends. */
+            folders?: string[];
             /**
              * @description Whether the conflict is with the base branch, or with the user's folder.
              * @enum {string}
@@ -4193,6 +4233,8 @@ export interface components {
         Resumption: {
             /** @description Allow rules for this session, until this process ends. */
             allow?: string[];
+            /** @description Further folders that this session may write to, until this process ends. */
+            folders?: string[];
             /** @description Further tests to leave out. */
             known_failures?: string[];
             /** @description Default: the session's last model, else the one in the settings. */
@@ -4335,6 +4377,8 @@ export interface components {
         RunOrder: {
             /** @description Allow rules for this session, until this process ends. */
             allow?: string[];
+            /** @description Further folders that this session may write to, until this process ends. */
+            folders?: string[];
             /**
              * Format: double
              * @description What all of them may spend, in US dollars; 0 is no limit. Default: five times the ceiling in the settings.
@@ -4559,6 +4603,8 @@ export interface components {
             /** @description What ended the latest work, if it failed. */
             failure?: components["schemas"]["Detail"];
             files: components["schemas"]["Files"];
+            /** @description Further folders that this process lets it write to. */
+            folders?: string[];
             goal: components["schemas"]["CurrentGoal"] | null;
             /**
              * Format: int64
@@ -5022,10 +5068,12 @@ export interface components {
             call_id: string;
             change?: components["schemas"]["DiffChange"];
             child?: string;
+            ended_job?: string;
             /** Format: int64 */
             exit_code?: number;
             hash?: string;
             images?: components["schemas"]["Image"][];
+            job?: string;
             lines?: components["schemas"]["ReviewRange"];
             /** @enum {string} */
             outcome: "ok" | "failed" | "refused" | "interrupted";
@@ -5096,6 +5144,8 @@ export interface components {
         Work: {
             /** @description Allow rules for this session, until this process ends. */
             allow?: string[];
+            /** @description Further folders that this session may write to, until this process ends. */
+            folders?: string[];
             /** @description Default: the session's last model, else the one in the settings. */
             model?: string;
             /**
@@ -5198,6 +5248,7 @@ export type Finding = components['schemas']['Finding'];
 export type Fingerprints = components['schemas']['Fingerprints'];
 export type FixInput = components['schemas']['FixInput'];
 export type Folder = components['schemas']['Folder'];
+export type FoldersChange = components['schemas']['FoldersChange'];
 export type Forgotten = components['schemas']['Forgotten'];
 export type Fragment = components['schemas']['Fragment'];
 export type Git = components['schemas']['Git'];
@@ -7989,6 +8040,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Mentions"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    changeFolders: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FoldersChange"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
                 };
             };
             /** @description Error */

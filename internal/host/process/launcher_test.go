@@ -212,3 +212,15 @@ func TestAPanicWhileReadingOutputFailsOnlyTheCommand(t *testing.T) {
 		assert.Contains(t, result.Output, diag.ErrPanic.Error(), command)
 	}
 }
+
+func TestLongOutputKeepsMegabytesAndSaysAtItsEndWhatWasLost(t *testing.T) {
+	c := capture{long: true}
+	line := []byte(strings.Repeat("x", 1023) + "\n")
+	for range 9 << 10 {
+		_, err := c.Write(line)
+		require.NoError(t, err)
+	}
+	text := c.take()
+	assert.Equal(t, 8<<10, strings.Count(text, string(line)))
+	assert.True(t, strings.HasSuffix(text, "printed 9437184 bytes, of which 1048576 in the middle were not kept at all.]"))
+}

@@ -78,7 +78,7 @@ func TestAQuestionOutlivesItsProcessButNotTheUsersStop(t *testing.T) {
 	assert.False(t, q.Waiting)
 	w.fill(q.ID, args{"question_0_custom": "DuckDB"})
 	w.ok(w.Sessions.Continue(t.Context(), id, runner.Work{}))
-	assert.Contains(t, w.requests(2)[1].Last().Content, "DuckDB")
+	assert.Contains(t, string(w.requests(2)[1].Raw), "Which database? → DuckDB")
 
 	q = w.question(id)
 	assert.Empty(t, w.ok(w.Sessions.Stop(t.Context(), id)).Questions)

@@ -120,10 +120,10 @@ func TestOutputThatLosesItsMiddleShowsNoHalfOfASecret(t *testing.T) {
 	w := newWorld(t, shell("cat long"), llmtest.Say("Done."))
 	first, second := madeUpToken(), madeUpToken()
 	gap := func(n int) string { return strings.Repeat(" ", n) }
-	w.put("long", first+gap(10_000-40-20)+first+gap(5000)+second+gap(20_000-20))
+	w.put("long", strings.Repeat(first+gap(1)+second+gap(1), 2000))
 	id := w.chat(permission.Full, "Go")
 	w.settle(id)
-	assert.Contains(t, w.told()[1], "bytes of output left out")
+	assert.Contains(t, w.told()[1], "bytes are left out here")
 	w.keptSecret(id, first, second)
 }
 

@@ -42,7 +42,7 @@ func TestASkillIsPinnedListedAndLoadedOnUse(t *testing.T) {
 	w.send(id, "/deploy staging")
 	w.settle(id)
 	for i, want := range []string{
-		"Deploy to staging.", "Follow steps.md", "Tag, then push.", dir + "/steps.md", "outside the workspace",
+		"Deploy to staging.", "Follow steps.md", "Tag, then push.", dir + "/steps.md", "Not part of it.",
 		"outside the workspace", "no skill named",
 	} {
 		assert.Contains(t, w.told()[1+i], want)

@@ -34,7 +34,6 @@ func TestTheFirstRequestOfAGoalIsWithin11kB(t *testing.T) {
 	w := newWorld(t, claim)
 	w.settle(w.startGoal(permission.Auto, 1))
 	size := len(w.requests(1)[0].Raw) - len(w.dir)
-	t.Log(size)
 	assert.Less(t, size, 10_900, "which leaves 100 bytes for the folder's name")
 }
 
@@ -95,11 +94,8 @@ func TestAnAddedFolderIsAGrantOfThisProcess(t *testing.T) {
 		t.Skip(err)
 	}
 	w := newWorld(t)
-	// Commands can write to all of the temporary folder, so this one lies elsewhere.
-	other, err := os.MkdirTemp(".", "added-") //nolint:usetesting // see above
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = os.RemoveAll(other) })
-	other, err = workspace.Resolve(other)
+	// The temporary folder holds Belay's home here, so commands cannot write to it as a whole.
+	other, err := workspace.Resolve(t.TempDir())
 	require.NoError(t, err)
 	ready, added := make(chan struct{}), make(chan struct{})
 	w.model.Add(write(other+"/early", ""),
