@@ -168,9 +168,7 @@ func (b *agentBuilder) addPermissions() error {
 	if b.outside.Outside == nil {
 		return nil
 	}
-	shell := b.shell(true)
-	shell.Sandbox = shell.Policy()
-	if err := b.addOutside(b.runtime, b.outside, s.Project(), shell, a, &b.start); err != nil {
+	if err := b.addOutside(b.runtime, b.outside, s.Project(), b.shell(true), a, &b.start); err != nil {
 		return err
 	}
 	for _, outside := range b.outside.Outside {

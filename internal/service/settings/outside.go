@@ -54,10 +54,10 @@ func planOf(choice config.Choice) failover.Plan {
 func (o Settings) OutsidePool(
 	choice config.Choice, project string, shell process.Options, line *agent.Connection,
 ) (*agent.OutsidePool, error) {
-	policy := shell.Sandbox
+	policy := shell.Policy()
 	// An agent must reach its login and its provider. And options that hold a function
 	// never compare equal, so it would be started again and again.
-	shell.Sandbox, shell.Offline = nil, nil
+	shell.Sandbox, shell.Offline, shell.Folders = nil, nil, nil
 	pool := &agent.OutsidePool{Plan: planOf(choice), Health: o.store}
 	for _, outside := range choice.Outside {
 		member := &agent.OutsideAgent{
