@@ -187,10 +187,8 @@ test("a folder is added to a session, and removed again", async ({ page, belay }
   };
   await add(belay.project);
   await expect(region(page, "Further folders")).toContainText("in the workspace already");
-  await page.screenshot({ path: "/work/tmp/h-tools-1.png" });
   await add(other);
   await expect(button(page, `Remove ${other}`)).toBeVisible();
-  await page.screenshot({ path: "/work/tmp/h-tools-2.png" });
   expect(await nextRequest(page, belay)).toContain(other);
   await button(page, `Remove ${other}`).click();
   await expect(region(page, "Further folders")).not.toContainText(other);

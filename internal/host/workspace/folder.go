@@ -99,8 +99,11 @@ func (f *Folder) Root() *os.Root { return f.root }
 // Close releases the folder.
 func (f *Folder) Close() error { return f.root.Close() }
 
-// ErrOutside is in Locate's error for a name that leads out of the folder.
-var ErrOutside = errors.New("leads outside the workspace")
+// Why Locate refuses a name.
+var (
+	ErrOutside = errors.New("leads outside the workspace")
+	ErrHidden  = errors.New("is part of Belay's own data, which tools cannot touch")
+)
 
 // Locate judges a name, absolute or relative to the workspace, by where its
 // links lead. The file need not exist.
@@ -118,7 +121,7 @@ func (f *Folder) Locate(name string) (Path, error) {
 		return "", fmt.Errorf("%s %w", name, ErrOutside)
 	}
 	if f.IsHidden(path) {
-		return "", fmt.Errorf("%s is part of Belay's own data, which tools cannot touch", name)
+		return "", fmt.Errorf("%s %w", name, ErrHidden)
 	}
 	return path, nil
 }

@@ -13,11 +13,11 @@ const (
 
 	askMode  = "Mode: ask. The user is asked before each edit, command and fetch that no rule allows."
 	fullMode = "Mode: full. Edits and commands run unasked, with no sandbox."
-	autoMode = "Mode: auto. Under a goal, or with nobody there, a call that needs approval is put off: go on " +
-		"without it. Likewise ask_user with wait false lets you go on."
+	autoMode = "Mode: auto. A call that needs approval is put off if the user may be away: go on without it. " +
+		"ask_user with wait false lets you go on too."
 
-	confined = " Edits and commands run unasked. Commands are in a sandbox: they write only to the workspace, " +
-		"temporary folders, build caches and folders that the user has opened, and cannot read credentials."
+	confined = " Commands run unasked in a sandbox: they write only to the workspace, temporary folders, caches " +
+		"and folders that the user has opened, and cannot read credentials."
 	unconfined = " There is no sandbox here, so commands need approval."
 )
 
@@ -43,7 +43,7 @@ func access(a event.Access) string {
 	} else {
 		text += " Commands can use the network."
 	}
-	return text + "\nFile tools write only in the workspace." + addedFolders(a, ", where they and commands write too")
+	return text + "\nFile tools write only in the workspace." + addedFolders(a, ", for file tools and commands alike")
 }
 
 func addedFolders(a event.Access, use string) string {

@@ -39,19 +39,22 @@ func schemaOf[T arguments](enum map[reflect.Type]*jsonschema.Schema) *jsonschema
 	if schema.Properties == nil {
 		schema.Properties = map[string]*jsonschema.Schema{}
 	}
-	dropNull(schema)
+	simplify(schema)
 	return schema
 }
 
-func dropNull(schema *jsonschema.Schema) {
+// simplify also leaves out the ban on other properties, which would be a twentieth of
+// the first request. decodeArguments holds a call to that.
+func simplify(schema *jsonschema.Schema) {
+	schema.AdditionalProperties = nil
 	if len(schema.Types) == 2 {
 		schema.Type, schema.Types = schema.Types[1], nil
 	}
 	for _, property := range schema.Properties {
-		dropNull(property)
+		simplify(property)
 	}
 	if schema.Items != nil {
-		dropNull(schema.Items)
+		simplify(schema.Items)
 	}
 }
 

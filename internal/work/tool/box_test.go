@@ -140,7 +140,7 @@ func TestSpecsAreSmallPlainAndInOrder(t *testing.T) {
 		"read_file", "write_file", "edit_file", "search", "list_files", "shell", "job", "wait", "todo", "ask_user",
 		"create_goal", "get_goal", "update_goal", "web_fetch", "skill", "delegate", "session",
 	}, names)
-	assert.Less(t, size, 7200)
+	assert.Less(t, size, 6500)
 }
 
 func TestEachCallStatesItsEffectAndSubject(t *testing.T) {

@@ -25,7 +25,7 @@ type place struct {
 func (b *Box) place(name string, session Session) place {
 	p := place{name: name, writable: true}
 	p.path, p.err = b.files.Locate(name)
-	if !errors.Is(p.err, workspace.ErrOutside) {
+	if !errors.Is(p.err, workspace.ErrOutside) && !errors.Is(p.err, workspace.ErrHidden) {
 		return p
 	}
 	target := b.target(name)
@@ -41,7 +41,9 @@ func (b *Box) place(name string, session Session) place {
 	p = place{name: name, dir: filepath.Dir(target)}
 	holdsTarget := func(dir string) bool { return sandbox.Contains(dir, target) }
 	added := session.Policy().Folders
-	if i := slices.IndexFunc(added, holdsTarget); i >= 0 {
+	// What is open in a hidden folder, as saved output is, is open only to read.
+	inHidden := sandbox.Sight{Hidden: b.sight().Hidden}.Hides(target)
+	if i := slices.IndexFunc(added, holdsTarget); i >= 0 && !inHidden {
 		p.dir, p.writable = added[i], true
 	} else if disk.IsFolder(target) {
 		p.dir = target

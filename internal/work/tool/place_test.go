@@ -86,6 +86,7 @@ func TestALongOutputIsCutOnceWithATrueCountAndSavedWhole(t *testing.T) {
 	assert.True(t, strings.Contains(whole.Output, "\n"+note[1]+"\n"+note[4]+"\n"))
 	assert.True(t, strings.Contains(whole.Output, "\n"+note[5]+"\n"+note[7]+"\n"))
 	assert.Equal(t, note[6]+":54321:54321", b.call("search", args{"pattern": "^54321$", "path": note[6]}).Output)
+	b.added = []string{filepath.Dir(b.home)}
 	assert.Contains(t, b.failure("write_file", args{"path": note[6], "content": ""}), "outside the workspace")
 }
 
