@@ -64,7 +64,8 @@ type Access struct {
 
 // Equal reports whether the two say the same.
 func (a Access) Equal(b Access) bool {
-	return a.Mode == b.Mode && a.Sandboxed == b.Sandboxed && a.Offline == b.Offline && slices.Equal(a.Folders, b.Folders)
+	return a.Mode == b.Mode && a.Sandboxed == b.Sandboxed && a.Offline == b.Offline &&
+		slices.Equal(a.Folders, b.Folders)
 }
 
 // RunKind is what a run is for.

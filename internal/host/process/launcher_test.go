@@ -222,5 +222,8 @@ func TestLongOutputKeepsMegabytesAndSaysAtItsEndWhatWasLost(t *testing.T) {
 	}
 	text := c.take()
 	assert.Equal(t, 8<<10, strings.Count(text, string(line)))
-	assert.True(t, strings.HasSuffix(text, "printed 9437184 bytes, of which 1048576 in the middle were not kept at all.]"))
+	assert.True(
+		t,
+		strings.HasSuffix(text, "printed 9437184 bytes, of which 1048576 in the middle were not kept at all.]"),
+	)
 }

@@ -135,6 +135,7 @@ func (f *Folder) relative(absolute string) (path Path, inside bool) {
 func (f *Folder) IsHidden(path Path) bool {
 	return slices.ContainsFunc(f.hidden, func(hidden Path) bool {
 		n := len(hidden)
-		return (len(path) == n || len(path) > n && path[n] == '/') && strings.EqualFold(string(path[:n]), string(hidden))
+		return (len(path) == n || len(path) > n && path[n] == '/') &&
+			strings.EqualFold(string(path[:n]), string(hidden))
 	})
 }

@@ -138,7 +138,13 @@ func TestTheModelIsToldItsModeAndOfAJobThatDiedWithTheWork(t *testing.T) {
 	w.ok(w.Sessions.Stop(t.Context(), id))
 
 	later := w.process(true)
-	later.ok(later.Sessions.Send(t.Context(), id, sessions.Message{Work: runner.Work{Permissions: permission.Auto}, Text: "On"}))
+	later.ok(
+		later.Sessions.Send(
+			t.Context(),
+			id,
+			sessions.Message{Work: runner.Work{Permissions: permission.Auto}, Text: "On"},
+		),
+	)
 	later.settle(id)
 	later.send(id, "And on")
 	later.settle(id)

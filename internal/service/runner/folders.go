@@ -36,7 +36,11 @@ func (r *Runner) ChangeFolders(id session.ID, add, remove []string) (view.Sessio
 	case err != nil:
 		return view.Session{}, err
 	case s.IsChild():
-		return view.Session{}, fault.New(fault.Invalid, "A subagent has the folders of its parent, %s.", s.Delegation.Parent)
+		return view.Session{}, fault.New(
+			fault.Invalid,
+			"A subagent has the folders of its parent, %s.",
+			s.Delegation.Parent,
+		)
 	case running && (rt.currentRun() == nil || s.Run.Outside):
 		return view.Session{}, fault.New(fault.Conflict,
 			"Another process or an outside agent is at work on this session. Stop it to change the folders.")
@@ -74,7 +78,11 @@ func (r *Runner) withFolders(s session.State, folders, more []string) ([]string,
 		}
 	}
 	if len(folders) > maxFolders {
-		return nil, fault.New(fault.Invalid, "A session can have %d added folders. Add one that holds several.", maxFolders)
+		return nil, fault.New(
+			fault.Invalid,
+			"A session can have %d added folders. Add one that holds several.",
+			maxFolders,
+		)
 	}
 	return folders, nil
 }

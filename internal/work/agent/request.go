@@ -52,6 +52,9 @@ func (a *Agent) request(ctx context.Context, s session.State) error {
 	if changed, err := a.offerTools(ctx, s); changed || err != nil {
 		return err
 	}
+	if err := a.fetchServerPrompts(ctx, s); err != nil {
+		return err
+	}
 	if news, err := a.conversation.news(s); err != nil || len(news) > 0 {
 		return update(a.Log, func(s session.State) ([]event.Payload, error) {
 			a.grantLateAnswers(s)
@@ -114,7 +117,9 @@ func (a *Agent) collectJobs(s session.State) (found bool, err error) {
 	for _, job := range s.Jobs {
 		if job.ID != s.Wait.Job && !a.Tools.KnowsJob(job.ID) {
 			results = append(results, event.Result{
-				Of: job.ID, Level: event.Quiet, Title: fmt.Sprintf("The job `%s` ended when the work stopped", job.Command),
+				Of:    job.ID,
+				Level: event.Quiet,
+				Title: fmt.Sprintf("The job `%s` ended when the work stopped", job.Command),
 				Text: fmt.Sprintf("[%s, `%s`, is not running: it ended when the work last stopped. "+
 					"Start it again if you need it.]", job.ID, job.Command),
 			})

@@ -66,7 +66,7 @@ func (p Prompt) System() string {
 	prefix := p.state.Context.Prefix
 	return paragraphs(Base(p.state), Instructions(p.Pinned, slices.Concat([]string{"."}, prefix.Scopes)),
 		Memory(p.Memories, prefix.Memory), Skills(p.Skills, prefix.Window), roles(p.Roles, prefix.Window),
-		subagent(p.state.Delegation))
+		serverInstructions(p.Remote), subagent(p.state.Delegation))
 }
 
 // ContextUpdate is session.State.ContextUpdate for this version of Belay.
@@ -85,6 +85,7 @@ var builtInFingerprint = sync.OnceValue(func() string {
 			Access:   session.Access{First: event.Access{Mode: mode, Sandboxed: true, Offline: true, Folders: []string{""}}},
 		}))
 	}
+	fmt.Fprint(h, serversHeading)
 	for _, spec := range tool.Specs() {
 		fmt.Fprint(h, spec.Name, spec.Description, string(spec.Schema))
 	}

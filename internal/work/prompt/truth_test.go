@@ -27,7 +27,10 @@ func TestTheSystemPromptSaysWhatTheWorkMightDoAtFirst(t *testing.T) {
 }
 
 func TestARestoreNamesItsFiles(t *testing.T) {
-	s := session.State{}.After(event.Restore{Count: 1, Paths: []string{"b"}}, event.Restore{Count: 3, Paths: []string{"a"}})
+	s := session.State{}.After(
+		event.Restore{Count: 1, Paths: []string{"b"}},
+		event.Restore{Count: 3, Paths: []string{"a"}},
+	)
 	assert.Contains(t, Updates(s)[0].(event.Notice).Text, "\n- a\n- b\n- and more")
 	assert.Empty(t, Updates(s.After(Updates(s)...)))
 }

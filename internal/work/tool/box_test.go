@@ -55,7 +55,10 @@ func newBench(t *testing.T, tree files) *bench {
 	outputs := workspace.OutputsOf(b.home, "session")
 	require.NoError(t, outputs.Create())
 	b.equipment = Equipment{
-		Files: folder, Shell: launcher, Free: launcher, Secrets: secret.NewRedactor(secret.Places{Folders: []string{b.dir}}),
+		Files:   folder,
+		Shell:   launcher,
+		Free:    launcher,
+		Secrets: secret.NewRedactor(secret.Places{Folders: []string{b.dir}}),
 		Outputs: outputs,
 		Bounds:  sandbox.Policy{Workspace: b.dir, Hidden: []string{b.home}, Readable: []string{string(outputs)}},
 	}

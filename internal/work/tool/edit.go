@@ -50,14 +50,22 @@ func (e edit) apply(path workspace.Path, text string, secrets *secret.Redactor) 
 	if err := original.Admit(withLF(after), written.New); err != nil {
 		return "", "", notChanged(path, err)
 	}
-	return after, fmt.Sprintf("%s, at %s%s", count(len(matches), "replacement"), linesOf(doc.plain, matches), remark), nil
+	return after, fmt.Sprintf(
+		"%s, at %s%s",
+		count(len(matches), "replacement"),
+		linesOf(doc.plain, matches),
+		remark,
+	), nil
 }
 
 // admit refuses matches that are ambiguous, or that would make too large a file.
 func (e edit) admit(path workspace.Path, doc document, matches []int) error {
 	if len(matches) > 1 && !e.All {
-		return fmt.Errorf("old matches more than one place in %s, at %s. Add nearby lines to make it unique, or set all",
-			path, linesOf(doc.plain, matches))
+		return fmt.Errorf(
+			"old matches more than one place in %s, at %s. Add nearby lines to make it unique, or set all",
+			path,
+			linesOf(doc.plain, matches),
+		)
 	}
 	if len(matches) > maxReplacements {
 		return fmt.Errorf("old matches more than %d places in %s, which is the limit. Use the shell for it",

@@ -119,7 +119,10 @@ func (o cellOutput) String() string {
 	var plain multiline
 	_ = json.Unmarshal(o.Data["text/plain"], &plain) // it may have none
 	shown := string(cmp.Or(o.Text, plain))
-	others := slices.DeleteFunc(slices.Sorted(maps.Keys(o.Data)), func(kind string) bool { return kind == "text/plain" })
+	others := slices.DeleteFunc(
+		slices.Sorted(maps.Keys(o.Data)),
+		func(kind string) bool { return kind == "text/plain" },
+	)
 	if len(others) > 0 {
 		shown = strings.TrimSpace(shown + " [" + strings.Join(others, ", ") + "]")
 	}

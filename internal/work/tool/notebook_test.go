@@ -41,7 +41,11 @@ var sampleNotebook = `{
 func TestANotebookIsReadAsCellsWithShortOutputs(t *testing.T) {
 	b := newBench(t, files{"n.ipynb": sampleNotebook, "broken.ipynb": "{"})
 	shown := b.call("read_file", args{"path": "n.ipynb"}).Output
-	assert.Contains(t, shown, "1\t[cell 1: markdown]\n2\t# Café\n3\t[cell 2: code]\n4\tx = \"a\"\n5\tplot(x)\n6\t[out] row\n")
+	assert.Contains(
+		t,
+		shown,
+		"1\t[cell 1: markdown]\n2\t# Café\n3\t[cell 2: code]\n4\tx = \"a\"\n5\tplot(x)\n6\t[out] row\n",
+	)
 	assert.Contains(t, shown, "[out] [21 more lines]\n")
 	assert.Contains(t, shown, "[out] <Figure> [image/png]\n")
 	assert.Less(t, len(shown), 600)

@@ -92,7 +92,13 @@ func TestALongOutputIsCutOnceWithATrueCountAndSavedWhole(t *testing.T) {
 
 func TestAReadIsCutAtALineWithTheNextOffset(t *testing.T) {
 	b := newBench(t, files{"f": strings.Repeat(strings.Repeat("x", 96)+"\n", 90)})
-	cut := b.Fit(event.ToolResult{Tool: "read_file", Receipt: b.call("read_file", args{"path": "f", "offset": 10})}, 1100)
-	assert.True(t, strings.HasSuffix(cut.Output, "x\n[Cut after line 19, to fit the context window. Read on with offset 20.]"))
+	cut := b.Fit(
+		event.ToolResult{Tool: "read_file", Receipt: b.call("read_file", args{"path": "f", "offset": 10})},
+		1100,
+	)
+	assert.True(
+		t,
+		strings.HasSuffix(cut.Output, "x\n[Cut after line 19, to fit the context window. Read on with offset 20.]"),
+	)
 	assert.Equal(t, 19, cut.Lines.Last)
 }

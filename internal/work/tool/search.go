@@ -201,7 +201,15 @@ func (q query) matchesIn(path workspace.Path, text []byte) (matches []string) {
 			if n == number {
 				mark = ":"
 			}
-			fmt.Fprintf(&out, "%s%s%d%s%s\n", name, mark, n, mark, q.matcher.excerpt(strings.TrimRight(lines[n-1], "\r")))
+			fmt.Fprintf(
+				&out,
+				"%s%s%d%s%s\n",
+				name,
+				mark,
+				n,
+				mark,
+				q.matcher.excerpt(strings.TrimRight(lines[n-1], "\r")),
+			)
 		}
 		matches, shown = append(matches, strings.TrimSuffix(out.String(), "\n")), last
 	}

@@ -1,5 +1,6 @@
 import type { Session } from "../../api/types";
 import { CheckpointsCard } from "../checkpoints/CheckpointsCard";
+import { SetupCard } from "../extensions/SetupCard";
 import { MemoryCard } from "../memory/MemoryCard";
 import { FoldersCard } from "./FoldersCard";
 import { InstructionsCard } from "./InstructionsCard";
@@ -13,6 +14,7 @@ export function ContextTab({ session }: { session: Session }) {
         {!session.outside && <SizesCard session={session} />}
         <InstructionsCard session={session} />
         <FoldersCard session={session} />
+        <SetupCard project={session.project} />
       </div>
       <div className="stack">
         <MemoryCard project={session.project} />
