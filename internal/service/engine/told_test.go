@@ -34,7 +34,6 @@ func TestTheFirstRequestOfAGoalIsWithin11kB(t *testing.T) {
 	w := newWorld(t, llmtest.Hang(""))
 	w.startGoal(permission.Auto, 1, "false")
 	size := len(w.requests(1)[0].Raw) - len(w.dir)
-	t.Log(size)
 	assert.Less(t, size, 10_900, "which leaves 100 bytes for the folder's name")
 }
 

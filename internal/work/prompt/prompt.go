@@ -82,7 +82,9 @@ var builtInFingerprint = sync.OnceValue(func() string {
 	for _, mode := range permission.Modes {
 		fmt.Fprint(h, access(event.Access{Mode: mode}), surroundings(session.State{
 			Worktree: event.Worktree{Dir: "any"},
-			Access:   session.Access{First: event.Access{Mode: mode, Sandboxed: true, Offline: true, Folders: []string{""}}},
+			Access: session.Access{
+				First: event.Access{Mode: mode, Sandboxed: true, Offline: true, Folders: []string{""}},
+			},
 		}))
 	}
 	fmt.Fprint(h, serversHeading)

@@ -33,12 +33,13 @@ func newSieve(tree *syntax.Regexp) (*sieve, error) {
 		return nil, nil
 	}
 	s := &sieve{}
-	for i := 0; i < len(b.states); i++ {
+	for len(s.next) < len(b.states)*256 { // filling a row may add states
+		waiting := b.states[len(s.next)/256]
 		row := slices.Repeat([]uint32{through}, 256)
 		// Most bytes lead where the one before does.
 		var last []uint32
 		for r := range rune(utf8.RuneSelf) {
-			reached := b.step(b.states[i], r)
+			reached := b.step(waiting, r)
 			if r > 0 && slices.Equal(reached, last) {
 				row[r] = row[r-1]
 			} else {
