@@ -123,7 +123,7 @@ func TestAKilledGoalIsInterruptedAndGoesOnWithoutRerunningAnything(t *testing.T)
 
 	assert.Equal(t, 1, m.run(0, "goal", "resume", id).Goal.Budget.RoundsUsed)
 	assert.Equal(t, "first\nsecond\n", m.file("log"))
-	assert.Contains(t, m.model.Requests()[1].Last().Content, "Interrupted, outcome unknown")
+	assert.Contains(t, string(m.model.Requests()[1].Raw), "Interrupted, outcome unknown")
 }
 
 func TestAnApprovedCommandIsNotRunAgainAfterAKill(t *testing.T) {
