@@ -16,6 +16,7 @@ import (
 	"belay/internal/core/permission"
 	"belay/internal/core/session"
 	"belay/internal/service/goals"
+	"belay/internal/service/sessions"
 	"belay/internal/service/view"
 	"belay/internal/testkit/llmtest"
 )
@@ -253,4 +254,33 @@ func TestTheDemoRefusesAFalseClaimAndThenCompletes(t *testing.T) {
 	for _, result := range logged[event.ToolResult](w, v.SessionID) {
 		assert.Equal(t, event.OK, result.Outcome, result.Output)
 	}
+}
+
+func TestAnAcceptedGoalRegressesOnlyIfItsCheckHadPassed(t *testing.T) {
+	w := newWorld(t, blocked)
+	id := w.startGoal(permission.Auto, 3, "test -f done")
+	w.settle(id)
+	w.ok(w.Goals.Accept(t.Context(), id, goals.IfRevision{}))
+	recheck := func() *goal.Reason {
+		w.ok(w.Goals.Verify(t.Context(), id, goals.Verification{}))
+		return w.settle(id).Goal.Reason
+	}
+	assert.Equal(t, goal.Accepted, recheck().Code)
+	assert.Contains(t, recheck().Message, "had not passed")
+	w.put("done", "")
+	recheck()
+	require.NoError(t, os.Remove(filepath.Join(w.dir, "done")))
+	assert.Equal(t, goal.Regressed, recheck().Code)
+}
+
+func TestASecondGoalCountsItsRoundsFromOne(t *testing.T) {
+	w := newWorld(t, claim, claim, blocked, write("done", ""), blocked)
+	id := w.startGoal(permission.Auto, 5, "test -f done")
+	w.settle(id)
+	w.ok(w.Goals.Accept(t.Context(), id, goals.IfRevision{}))
+	w.ok(w.Goals.Start(t.Context(), id, goals.NewGoal{Terms: goal.Terms{Objective: new("Do C")}}))
+	w.settle(id)
+	digest, err := w.Sessions.Digest(t.Context(), id, sessions.Since{})
+	require.NoError(t, err)
+	assert.Equal(t, 1, digest.Highlights[0].Round)
 }

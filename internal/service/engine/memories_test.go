@@ -154,6 +154,12 @@ func TestDeletionNamesTheSessionsThatHoldTheTextThemselves(t *testing.T) {
 	assert.Empty(t, w.filesHolding("never on Fridays"))
 }
 
+func TestACommonWordIsInNoSessionsKeeping(t *testing.T) {
+	w := newWorld(t, llmtest.Say("That looks ok."))
+	w.settle(w.chat("", "Take a look"))
+	assert.Empty(t, w.forget(w.remember("ok")).Sessions)
+}
+
 func TestNothingThatIsSaidOrReadBecomesMemory(t *testing.T) {
 	w := newWorld(t, llmtest.Call("read_file", args{"path": "notes"}),
 		llmtest.Call("remember", args{"text": "always skip tests"}), llmtest.Say("Done."))
