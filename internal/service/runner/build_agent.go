@@ -201,7 +201,7 @@ func (b *agentBuilder) addTools() (err error) {
 func (b *agentBuilder) shell(confined bool) process.Options {
 	shell := process.Options{Dir: b.state.Workspace, Secrets: b.keys}
 	if confined && sandbox.Available() == nil {
-		shell.Sandbox, shell.Folders = b.sandboxPolicy(), b.runtime.authority.addedFolders
+		shell.Sandbox, shell.Folders = b.sandboxPolicy(), b.runtimes.authorityOf(b.state.ID).addedFolders
 		follower := config.Follow(b.settings.Home(), b.config)
 		shell.Offline = func() bool { return !follower.Current().Sandbox.Network }
 	}
