@@ -132,7 +132,7 @@ test("a schedule is shown whole and edited, and says when its pool is gone", asy
     task: { model: "pool:night", goal: { checks: [check], max_tokens: 5000 } },
   });
 
-  await page.getByRole("link", { name: "Settings" }).click();
+  await page.getByRole("link", { name: "Settings", exact: true }).click();
   await button(page, "Remove the pool night").click();
   await expect(page.getByText("These schedules need it, and will fail: “Sweep”.")).toBeVisible();
   await button(page, "Remove").click();

@@ -61,6 +61,7 @@ type Request struct {
 	Subject     string
 	Unsandboxed bool // the command asks to run outside the sandbox
 	Private     bool // the URL is on a private network or this computer, and no job of the session's
+	Foreign     bool // the file is in no folder that the session was given
 	ReadOnly    bool // the MCP tool says that it changes nothing
 }
 

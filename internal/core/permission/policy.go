@@ -156,6 +156,8 @@ func (j *judge) allowRule() string {
 // modeAsks says why the mode asks about the request, or returns "".
 func (j *judge) modeAsks() string {
 	switch {
+	case j.Effect == Read && j.Foreign && j.Mode != Auto && j.Mode != Full && j.accesses[0].at.home != "":
+		return "It is among your own files, outside the workspace, so the " + string(j.Mode) + " mode asks."
 	case j.Mode == Full, !j.changes() && j.Effect != Fetch:
 		return ""
 	case j.Mode != Auto:

@@ -95,6 +95,10 @@ func (o Instructions) ofSession(ctx context.Context, q InstructionsQuery) (view.
 		Workspace: s.Workspace, Pinned: view.OfPinned(c, c.Pins[revision-1], shown, target),
 		Stale: true, Changes: []instructions.Change{}, Revisions: view.Revisions(c),
 	}
+	if s.Worktree.Removed { // there is no disk to differ from
+		v.Stale = false
+		return v, nil
+	}
 	live, reach, err := o.library.Rediscover(ctx, s)
 	o.watches.follow(s.Workspace, reach, live)
 	if err != nil {

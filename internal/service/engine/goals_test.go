@@ -280,7 +280,7 @@ func TestASecondGoalCountsItsRoundsFromOne(t *testing.T) {
 	w.ok(w.Goals.Accept(t.Context(), id, goals.IfRevision{}))
 	w.ok(w.Goals.Start(t.Context(), id, goals.NewGoal{Terms: goal.Terms{Objective: new("Do C")}}))
 	w.settle(id)
-	digest, err := w.Sessions.Digest(t.Context(), id, sessions.Since{})
+	digest, err := w.Sessions.Digest(t.Context(), id, sessions.Visit{})
 	require.NoError(t, err)
 	assert.Equal(t, 1, digest.Highlights[0].Round)
 }

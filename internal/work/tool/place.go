@@ -19,6 +19,7 @@ type place struct {
 	dir      string // the folder that path starts from; "" for the workspace
 	path     workspace.Path
 	writable bool  // it is in the workspace, or in a folder that the user has added
+	foreign  bool  // it is none of those, nor a skill's or saved output
 	err      error // why it is out of reach
 }
 
@@ -48,6 +49,7 @@ func (b *Box) place(name string, session Session) place {
 	} else if disk.IsFolder(target) {
 		p.dir = target
 	}
+	p.foreign = !p.writable && !inHidden && !slices.ContainsFunc(skills, holdsTarget)
 	path, _ := disk.Rel(p.dir, target)
 	p.path = workspace.Path(path)
 	return p

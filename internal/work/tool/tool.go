@@ -43,6 +43,6 @@ func (a Action) LookUp(ctx context.Context) permission.Request {
 
 // at gives a file tool's action the place that it is about.
 func (a Action) at(p place) Action {
-	a.Subject = p.subject()
+	a.Subject, a.Foreign = p.subject(), p.foreign
 	return a
 }

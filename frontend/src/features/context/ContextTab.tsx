@@ -13,12 +13,12 @@ export function ContextTab({ session }: { session: Session }) {
       <div className="stack">
         <CheckpointsCard session={session} />
         <InstructionsCard session={session} />
-        <FoldersCard session={session} />
-        <SetupCard project={session.project} />
       </div>
       <div className="stack">
         {!session.outside && <SizesCard session={session} />}
         <MemoryCard project={session.project} />
+        {!session.worktree?.removed && <FoldersCard session={session} />}
+        <SetupCard project={session.project} />
       </div>
     </div>
   );

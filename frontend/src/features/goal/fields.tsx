@@ -31,7 +31,7 @@ export function ObjectiveField({ terms, onChange, chat, error }: ObjectiveProps)
         <textarea
           {...control}
           className="input"
-          rows={4}
+          rows={Math.min(12, Math.max(4, terms.objective.split("\n").length))}
           placeholder={placeholder}
           value={terms.objective}
           onChange={(event) => onChange({ ...terms, objective: event.target.value })}

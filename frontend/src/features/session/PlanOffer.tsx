@@ -60,19 +60,19 @@ function PlanForm({ session, work, onStarted, list: { plans, likely } }: Props &
   return (
     <div className="stack">
       {plans.length > 1 && <SelectField label="Plan" options={answers} value={chosen} onChange={choose} />}
+      <SelectField
+        label="Mode for the goal"
+        hint={hintOf(permissions, settings.data)}
+        options={options}
+        value={permissions}
+        onChange={setMode}
+      />
       <TermsForm
         key={chosen}
         initial={{ ...blankTerms, objective: plans[Number(chosen)]?.objective ?? "" }}
         offered={suggested}
         onSubmit={adopt.mutate}
       >
-        <SelectField
-          label="Mode for the goal"
-          hint={hintOf(permissions, settings.data)}
-          options={options}
-          value={permissions}
-          onChange={setMode}
-        />
         <ErrorNotice error={adopt.error} />
         <DialogActions>
           <Button type="submit" variant="main" busy={adopt.isPending || loading || settings.isLoading}>
