@@ -87,6 +87,7 @@ test("a night's work is the first thing seen, and is reviewed, sent back, discar
   await confirm(page, "Discard").click();
   await expect(row(page, "Sign it")).toBeFocused();
   expect(belay.git("branch", "--list", "belay/say*")).toBe("");
+  await expect(region(page, "Together")).toHaveText(/^1 branch can land on main. Copy the merge commands$/);
 
   await belay.script(shell("touch signed"), claim);
   await page.keyboard.press("b");

@@ -1,4 +1,4 @@
-import { chmodSync, renameSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, type Page } from "@playwright/test";
 import {
@@ -10,6 +10,7 @@ import {
   region,
   shell,
   status,
+  tab,
   test,
   textbox,
 } from "./fixtures";
@@ -25,6 +26,7 @@ test("a goal is shipped with the user's message and pushed, once its hook is dec
   belay.git("init", "-q", "--bare", remote);
   belay.git("remote", "add", "origin", remote);
   belay.git("config", "core.hooksPath", "hooks");
+  const opened = join(belay.scratch, "opened");
   const hook = shell("echo exit 1 >> hooks/pre-commit");
   await openFinishedGoal(page, belay, [fix, hook, claim], { worktree: true });
   await button(page, "Ship").click();
@@ -41,6 +43,15 @@ test("a goal is shipped with the user's message and pushed, once its hook is dec
   expect(belay.read("greeting.txt")).toBe("helo\n");
   await button(page, "Close").click();
   await expect(region(page, "Branch")).toContainText("on top of main");
+
+  const editor = JSON.stringify(["sh", "-c", 'cp "$1" "$0"', opened]);
+  belay.writeOwn("config.toml", `editor = ${editor}\n${readFileSync(belay.configFile, "utf8")}`);
+  await tab(page, "Changes").click();
+  await region(page, "greeting.txt").getByRole("button", { name: "Open in editor" }).click();
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await region(page, "greeting.txt").getByRole("button", { name: "Copy path" }).click();
+  await expect.poll(() => existsSync(opened) && readFileSync(opened, "utf8")).toBe("hello\n");
+  expect(readFileSync(await page.evaluate(() => navigator.clipboard.readText()), "utf8")).toBe("hello\n");
 });
 
 test("a conflict with the base shows both sides, and is given to the agent", async ({ page, belay }) => {

@@ -128,11 +128,31 @@ func OfBacklog(f BacklogFacts) Backlog {
 		}
 		v.Items, v.Cost = append(v.Items, row), v.Cost+item.Session.Cost
 	}
-	if t := f.Run.Together; t != nil && t.Base == f.Base.Head && maps.Equal(t.Commits, commits) {
-		v.Together = t
+	if t := f.Run.Together; t != nil && t.Base == f.Base.Head {
+		v.Together = stillTrue(*t, commits)
+	}
+	if v.Together != nil {
 		v.addClashes(byID)
 	}
 	return v
+}
+
+// stillTrue returns what holds of branches that now have these commits, or nil. One that was set aside
+// can go, as when it is discarded, and leave the finding on the others standing.
+func stillTrue(t backlog.Together, commits map[backlog.ID]string) *backlog.Together {
+	t.Commits = maps.Clone(t.Commits)
+	t.Clashes = slices.DeleteFunc(slices.Clone(t.Clashes), func(clash backlog.Clash) bool {
+		isGone := commits[clash.Item] == ""
+		if isGone {
+			delete(t.Commits, clash.Item)
+		}
+		return isGone
+	})
+	lostItsPair := func(clash backlog.Clash) bool { return clash.With != "" && commits[clash.With] == "" }
+	if !maps.Equal(t.Commits, commits) || slices.ContainsFunc(t.Clashes, lostItsPair) {
+		return nil
+	}
+	return &t
 }
 
 func (f BacklogFacts) row(item ItemFacts, byID map[backlog.ID]ItemFacts) BacklogItem {

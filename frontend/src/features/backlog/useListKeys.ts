@@ -21,7 +21,8 @@ export function useListKeys(items: BacklogItem[], covered: boolean, { onAct, gen
     if (covered || document.activeElement !== document.body) return;
     const { id, place } = last.current;
     const row = rows().find(({ dataset }) => dataset.goal === id) ?? rows()[Math.min(place, items.length - 1)];
-    (id && row ? row : ref.current)?.focus({ preventScroll: true });
+    // A dialog that has just closed gives the focus to some earlier element, in a microtask that this must follow.
+    queueMicrotask(() => (id && row ? row : ref.current)?.focus({ preventScroll: true }));
   });
 
   const commandFor = (key: string, target: EventTarget) => {

@@ -7,6 +7,7 @@ import { StatusShape } from "../../ui/status";
 export function ContextBadge({ session }: { session: Session }) {
   const { data } = useQuery(instructionsQuery(session));
   useQuery(rescanQuery(session));
+  if (session.worktree?.removed) return null; // its instructions went with it, and no more work needs them
   if (!data?.problem && (!data?.stale || data.kept)) return null;
   const words = data.problem ? "instructions cannot be loaded" : "instructions changed";
   return (

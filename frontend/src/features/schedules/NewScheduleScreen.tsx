@@ -38,7 +38,7 @@ function NewSchedule({ setup }: { setup: Setup }) {
   return (
     <Page title="New schedule">
       <form
-        className="stack schedule-form"
+        className="stack"
         onSubmit={(event) => {
           event.preventDefault();
           state.submit();
