@@ -2,6 +2,7 @@ import type { Session } from "../../api/types";
 import { CheckpointsCard } from "../checkpoints/CheckpointsCard";
 import { SetupCard } from "../extensions/SetupCard";
 import { MemoryCard } from "../memory/MemoryCard";
+import { FoldersCard } from "./FoldersCard";
 import { InstructionsCard } from "./InstructionsCard";
 import { SizesCard } from "./SizesCard";
 import "./context.css";
@@ -12,6 +13,7 @@ export function ContextTab({ session }: { session: Session }) {
       <div className="stack">
         {!session.outside && <SizesCard session={session} />}
         <InstructionsCard session={session} />
+        <FoldersCard session={session} />
         <SetupCard project={session.project} />
       </div>
       <div className="stack">
