@@ -1,6 +1,8 @@
 import {
   Check,
   Circle,
+  CircleCheck,
+  CircleDashed,
   Clock,
   type LucideIcon,
   MessageSquare,
@@ -44,6 +46,11 @@ export interface Look {
   tone: Tone;
   icon: LucideIcon;
 }
+
+export const verdicts: Record<"proven" | "unproven", Look> = {
+  proven: { word: "Proven", tone: "ok", icon: CircleCheck },
+  unproven: { word: "Unproven", tone: "dim", icon: CircleDashed },
+};
 
 /** A state that is not a session's, as a shape and a word. */
 export function Mark({ look: { word, tone, icon: Icon } }: { look: Look }) {

@@ -13,11 +13,11 @@ import { dollars } from "../../ui/format";
 import { ErrorNotice, Notice } from "../../ui/Notice";
 import { Page } from "../../ui/Page";
 import { openSession } from "../../ui/route";
-import { Mark, statuses } from "../../ui/status";
+import { Mark, statuses, verdicts } from "../../ui/status";
 import { AgentsWords } from "../overview/AgentsWords";
 import { Warnings } from "../overview/Warnings";
 import { ReviewDialog } from "../shipping/ReviewDialog";
-import { Size, verdicts } from "../shipping/Shipment";
+import { Size } from "../shipping/Shipment";
 import "./attempts.css";
 
 const isAtWork = ({ status }: AttemptRow) => ["running", "waiting", "needs_you"].includes(status);

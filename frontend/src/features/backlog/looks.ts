@@ -1,7 +1,6 @@
 import { Circle, GitMerge, Hourglass, Split, Undo2 } from "lucide-react";
 import type { BacklogItem } from "../../api/types";
-import { type Look, statuses } from "../../ui/status";
-import { verdicts } from "../shipping/Shipment";
+import { type Look, statuses, verdicts } from "../../ui/status";
 
 export function lookOf({ status, verdict, landed, lands, note, reason }: BacklogItem): Look & { solid?: boolean } {
   if (status === "queued" && note) return { word: "Sent back", tone: "dim", icon: Undo2 };

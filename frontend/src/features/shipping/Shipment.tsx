@@ -1,4 +1,4 @@
-import { CircleCheck, CircleDashed, GitBranch } from "lucide-react";
+import { GitBranch } from "lucide-react";
 import type { ReactNode } from "react";
 import { host } from "../../api/host";
 import type { Shipment } from "../../api/types";
@@ -7,16 +7,11 @@ import { CopyButton } from "../../ui/CopyButton";
 import { plural } from "../../ui/format";
 import { Notice } from "../../ui/Notice";
 import { ReasonText } from "../../ui/ReasonText";
-import { type Look, Mark } from "../../ui/status";
+import { Mark, verdicts } from "../../ui/status";
 import { TextWithCode } from "../../ui/TextWithCode";
 import { Counts } from "../diff/Counts";
 import "../diff/diff.css";
 import "./shipping.css";
-
-export const verdicts: Record<Shipment["verdict"], Look> = {
-  proven: { word: "Proven", tone: "ok", icon: CircleCheck },
-  unproven: { word: "Unproven", tone: "dim", icon: CircleDashed },
-};
 
 export function Branch({ name }: { name: string }) {
   return (
