@@ -49,7 +49,7 @@ function NewSchedule({ setup, saved }: { setup: Setup; saved?: Schedule }) {
   return (
     <Page title={saved ? "Edit the schedule" : "New schedule"}>
       <form
-        className="stack schedule-form"
+        className="stack"
         onSubmit={(event) => {
           event.preventDefault();
           state.submit();
