@@ -108,7 +108,7 @@ func TestTheKeyringIsAskedOnlyForAKeyThatItHas(t *testing.T) {
 	assert.Equal(t, Keyring, place)
 	_, _, err = stored.Get("p")
 	assert.ErrorContains(t, err,
-		"system keyring: locked. Unlock the keyring, or enter the key again with `belay provider add p`.")
+		"system keyring: locked. Unlock the keyring, or enter the key again. In a terminal: `belay provider add p`.")
 }
 
 func TestAKeyringThatHangsIsGivenUp(t *testing.T) {

@@ -37,6 +37,8 @@ func (j *judge) candidates() [][]string {
 			host = withPort
 		}
 		return [][]string{{"web_fetch(" + textEscaper.Replace(host) + ")"}}
+	case Read:
+		return [][]string{files, {j.accesses[0].rule()}}
 	case Call:
 		return [][]string{{textEscaper.Replace(j.Tool)}}
 	case Write:

@@ -72,7 +72,7 @@ func TestAMistakeIsNamedWithItsLineAndWhatIsAllowed(t *testing.T) {
 	const provider = "[providers.a]\nbase_url = 'http://a'\n"
 	for text, says := range map[string]string{
 		"modell = 'x'": "line 1, modell: There is no such setting. Allowed here: model, " +
-			"suggestions, away, permissions, projects, sandbox, checks, max_steps, ceiling, examiner, providers, " +
+			"suggestions, editor, away, permissions, projects, sandbox, checks, max_steps, ceiling, examiner, providers, " +
 			"models, pools, agents, router, instructions, snapshots.",
 		"\n[Checks]": "line 2, Checks: There is no such setting.",
 		provider + "api_key = 'sk-1'": "line 3, providers.a.api_key: There is no such setting. " +

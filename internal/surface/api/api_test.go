@@ -153,9 +153,9 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 			422, "POST /memories/import", `{"items":[{}` + strings.Repeat(",{}", 20_000) + `]}`,
 			"more than 20000 members",
 		},
-		{422, "POST /goals", `{"objective":"a","` + strings.Repeat("a", 1<<20) + `":1}`, "unexpected property"},
+		{422, "POST /goals", `{"objective":"a","` + strings.Repeat("a", 1<<20) + `":1}`, "not a known field"},
 		{422, "POST /goals", `{"objective":"a","workspace":"` + strings.Repeat("a", 1<<20) + `"}`, "The folder"},
-		{413, "POST /goals", strings.Repeat(" ", maxBody+1), "limit"},
+		{413, "POST /schedules", strings.Repeat(" ", maxBody+1), "limit"},
 	} {
 		problem := c.expect(bad.status, "Problem", bad.route, bad.body)
 		assert.Contains(t, problem["error"].(map[string]any)["message"], bad.cause)

@@ -54,6 +54,7 @@ test("sessions that need the user come first, with a button for the next decisio
 });
 
 test("a waiting session says until when, in the user's locale", async () => {
+  vi.setSystemTime(time);
   showList([chat("a", { status: "waiting", group: "working", detail: "waiting until 14:20", wait: { until: time } })]);
   expect((await screen.findByRole("link")).textContent).toContain(`waiting until ${clock(time)}`);
 });
