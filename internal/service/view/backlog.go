@@ -68,8 +68,9 @@ type BacklogItem struct {
 }
 
 // CanLand reports whether it has a proven branch that the base lacks.
-func (i BacklogItem) CanLand() bool {
-	return i.Branch != "" && !i.Landed && i.Status == listing.Complete && i.Verdict != nil && *i.Verdict == goal.Proven
+func (row BacklogItem) CanLand() bool {
+	isProven := row.Status == listing.Complete && row.Verdict != nil && *row.Verdict == goal.Proven
+	return isProven && row.Branch != "" && !row.Landed
 }
 
 // BacklogFacts are all that a Backlog is made from.
@@ -196,11 +197,12 @@ func (row *BacklogItem) addSession(item ItemFacts) {
 		}
 	}
 	row.Actions = []ItemAction{"review"}
-	if item.Running {
+	switch {
+	case item.Running:
 		reason = nil
-	} else if row.Changed > 0 && !row.Landed {
+	case row.Changed > 0 && !row.Landed:
 		row.Actions = append(row.Actions, "ship", "send_back", "remove", "discard")
-	} else {
+	default:
 		row.Actions = append(row.Actions, "send_back", "remove", "discard")
 	}
 	switch open := s.Unanswered(); {
