@@ -163,3 +163,9 @@ type Conversation interface {
 	// Stream makes one attempt at the next reply. It does not append it.
 	Stream(ctx context.Context, onDelta func(Delta)) (Reply, error)
 }
+
+// EndsInWrittenCall reports whether the reply has no call, but ends with one that is written as text.
+func (r Reply) EndsInWrittenCall() bool {
+	text := strings.TrimSpace(r.Text)
+	return len(r.Calls) == 0 && (strings.HasSuffix(text, "</tool_call>") || strings.HasSuffix(text, "</function>"))
+}

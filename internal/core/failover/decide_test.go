@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
@@ -202,4 +203,13 @@ func TestHealthFollowsTheAttemptThatBeganLastInWhateverOrderTheyEnd(t *testing.T
 		}
 		require.Equal(t, Health{}.after(0, outcomes[len(outcomes)-1], noon).State, s.Health[big.Key].State)
 	})
+}
+
+func TestAKeyThatHasServedOneModelIsDoubtedForAllThatShareIt(t *testing.T) {
+	one, two := Member{Name: "one", Key: "one", Account: "a"}, Member{Name: "two", Key: "two", Account: "a"}
+	plan, table, at := Plan{Members: []Member{one, two}}, Table{"one": {Replied: true}}, time.Unix(1e9, 0)
+	for _, m := range plan.Members {
+		table.Settle(plan, m, table.Begin(Decision{Member: m}, "", at), &llm.Error{Kind: llm.Auth}, at)
+	}
+	assert.Equal(t, []State{Cooling, Cooling}, []State{table["one"].State, table["two"].State})
 }

@@ -1,6 +1,7 @@
 package failover
 
 import (
+	"slices"
 	"time"
 
 	"belay/internal/base/llm"
@@ -115,6 +116,11 @@ func (t Table) Settle(p Plan, m Member, ticket Ticket, failure *llm.Error, now t
 	h := t[m.Key]
 	h.Answered = h.Answered || failure == nil || failure.Kind != llm.Unreachable
 	h.Replied = h.Replied || failure == nil
+	if failure != nil && failure.Kind == llm.Auth { // a key that has served another model deserves the same doubt
+		h.Replied = h.Replied || slices.ContainsFunc(p.Members, func(other Member) bool {
+			return other.Account == m.Account && t[other.Key].Replied
+		})
+	}
 	t[m.Key] = h
 	if ticket < h.Settled {
 		return

@@ -210,7 +210,7 @@ func (s *State) applyReply(r event.ModelReply) {
 		return
 	}
 	s.Run.Retry = nil
-	s.Pending, s.LastReply = r.Calls, s.Seq
+	s.Pending, s.LastReply, s.Stall.WroteCall = r.Calls, s.Seq, r.EndsInWrittenCall()
 	s.Turn.Steps, s.Turn.LastStepCalls = s.Turn.Steps+1, len(r.Calls)
 	s.Turn.StepsSinceUser++
 	s.Turn.ResultBytes = 0

@@ -9,6 +9,7 @@ import (
 	"belay/internal/base/llm"
 	"belay/internal/core/event"
 	"belay/internal/core/goal"
+	"belay/internal/core/question"
 )
 
 // Progress is the record of work on the current goal.
@@ -21,6 +22,7 @@ type Progress struct {
 	SentBack   []goal.Code  // why claims went back to the model although every check passed
 	Summary    string       // the model's words in its last claim
 	PutOff     []PutOff
+	Answers    []string // the user's latest to the agent's questions, in words
 
 	Baseline  *event.Baseline
 	AtStart   []event.CheckResult // before any work
@@ -78,6 +80,11 @@ func (s *State) applyProgress(payload event.Payload) {
 		}
 	case event.UserMessage:
 		p.Awaiting = false
+	case event.QuestionChange:
+		q := data.Question
+		if data.Answering && q.Form != nil && q.Origin.Kind != question.MCP && q.Answer.Decision == question.Accept {
+			p.Answers = keepLast(p.Answers, q.Form.Tell(*q.Answer), keptMessages)
+		}
 	case event.Notice:
 		p.Awaiting = p.Awaiting && data.Topic != event.AboutAnswer && data.Topic != event.AboutResult
 	case event.Baseline:
@@ -160,9 +167,10 @@ func (s *State) changeGoal(change event.GoalChange) {
 		if !s.Goal.AsksSameAs(old) {
 			s.PendingNotices.Goal, p.Report, p.Unreported = true, event.Report{}, false
 			if s.Goal.Objective != old.Objective {
-				p.Exam = nil
+				p.Exam, p.Answers = nil, nil
+				s.supersede(change.By)
 			}
-			s.supersede(change.By)
+			s.ContextUsage.outdate(s.Seq)
 		}
 		if len(p.Rounds) == 0 && s.Origin.Kind == "" && !slices.Equal(s.Goal.Checks, old.Checks) {
 			p.AtStart, p.Latest = nil, nil // no work is done yet, so the start can still be measured

@@ -51,7 +51,8 @@ type Stall struct {
 	Swapped bool     // Git has changed the version at hand since the last of them
 	Returns int      // times in a row that the files went back to one of them otherwise
 
-	EmptyRounds int // in a row, with no call
+	EmptyRounds int  // in a row, with no call
+	WroteCall   bool // the last reply ended in a call that was only text
 	Told        Level
 }
 
@@ -75,6 +76,9 @@ func (st Stall) Evidence() string {
 		seen = append(seen, "The last round used no tool.")
 	} else if st.EmptyRounds > 1 {
 		seen = append(seen, fmt.Sprintf("The last %d rounds used no tool.", st.EmptyRounds))
+	}
+	if st.WroteCall {
+		seen = append(seen, "A call that is written as text among other words, or is malformed, does not run.")
 	}
 	return strings.Join(seen, " ")
 }

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -117,6 +118,9 @@ func (p Policy) planFor(system string, vars variables) (Plan, error) {
 		plan.allow(dir)
 	}
 	plan.Env = storeVariables
+	if system != macOS { // headless Chromium makes its passing profile beside the user's own, which is closed
+		plan.Env = append(plan.Env, "CHROME_CONFIG_HOME="+filepath.Join(usualTemp, "belay-chromium-"+strconv.Itoa(os.Getuid())))
+	}
 
 	var err error
 	if system == macOS {

@@ -17,6 +17,7 @@ import (
 	"belay/internal/core/session"
 	"belay/internal/host/config"
 	"belay/internal/service/goals"
+	"belay/internal/service/sessions"
 	"belay/internal/service/view"
 	"belay/internal/testkit/acptest"
 	"belay/internal/testkit/llmtest"
@@ -249,4 +250,36 @@ func TestWorkThatIsBrokenDuringItsExamDoesNotStayProven(t *testing.T) {
 	w := doubling(t, doubles, claim)
 	w.model.Examiner(llmtest.Then(func() { w.put("double.sh", "echo broken\n") }, allShown))
 	assert.Equal(t, goal.Regressed, w.startDoubling(goal.Terms{}).Goal.Reason.Code)
+}
+
+func TestACheckWithNoNamesIsNotCreditedWithAScriptThatIsNotThere(t *testing.T) {
+	answer := llmtest.Say(
+		`{"asked": [{"what": "It doubles five", "tests": ["sh try_five.sh"]}], "command": "sh try_five.sh"}`)
+	start := func(examiner ...llmtest.Turn) view.Session {
+		w := doubling(t, doubles, claim, claim)
+		w.model.Examiner(examiner...)
+		return w.settle(w.ok(w.startWith(goal.Terms{Checks: &[]string{"sh test.sh >/dev/null"}})).SessionID)
+	}
+	script := write("try_five.sh", "[ $(sh double.sh 5) = 10 ]\n")
+	assert.Equal(t, goal.PartlyShown, start(answer).Goal.Reason.Code)
+	for _, v := range []view.Session{start(script, answer), start(answer, script, answer)} {
+		assert.Equal(t, goal.Proven, *v.Goal.Verdict)
+		assert.Equal(t, []string{"try_five.sh"}, v.Proof.Exam.Asked[0].Tests)
+	}
+}
+
+func TestTheExaminerHearsTheUsersAnswersAndMessagesThroughAnEditOfTheChecks(t *testing.T) {
+	ask := llmtest.Call("ask_user", args{"questions": []args{{"question": "Negative numbers too?"}}})
+	w := doubling(t, ask, blocked, doubles, claim)
+	w.model.Examiner(allShown)
+	id := w.ok(w.startWith(goal.Terms{Checks: &[]string{"true"}})).SessionID
+	q := w.question(id)
+	w.send(id, "Mind zero")
+	_, err := w.Questions.Answer(t.Context(), q.ID, sessions.Response{Content: []byte(`{"question_0": "Those too"}`)})
+	require.NoError(t, err)
+	w.settle(id)
+	w.ok(w.Goals.Edit(t.Context(), id, goals.GoalEdit{Terms: goal.Terms{Checks: &[]string{"sh test.sh"}}}))
+	w.resume(id, permission.Full)
+	w.settle(id)
+	assert.Regexp(t, `Mind zero.*Negative numbers too\? → Those too`, string(w.model.Examinations()[0].Raw))
 }

@@ -33,6 +33,10 @@ var replies = map[string]question.Decision{
 	"a": question.Always, "always": question.Always, "n": question.Deny, "no": question.Deny,
 }
 
+func decisionOf(word string) question.Decision {
+	return replies[strings.ToLower(strings.TrimRight(word, ",.:;!"))]
+}
+
 func (a *asker) present(t terminal, open []view.Question) {
 	if a.shown != nil && slices.ContainsFunc(open, func(q view.Question) bool { return q.ID == a.shown.ID }) {
 		return
@@ -71,7 +75,7 @@ func (a *asker) takes(line string) bool {
 		return false
 	}
 	word, rest := cutWord(line)
-	decision := replies[strings.ToLower(word)]
+	decision := decisionOf(word)
 	return a.shown.Form != nil || word == "" || word == skip || decision == question.Deny ||
 		decision != "" && rest == ""
 }
@@ -109,8 +113,8 @@ func (a *asker) take(t terminal, line string) (content any, whole bool) {
 	form := a.shown.Form
 	if form == nil {
 		word, reason, _ := strings.Cut(line, " ")
-		decision, understood := replies[strings.ToLower(word)]
-		return question.Answer{Decision: decision, Reason: strings.TrimSpace(reason)}, understood && a.takes(line)
+		decision := decisionOf(word)
+		return question.Answer{Decision: decision, Reason: strings.TrimSpace(reason)}, decision != "" && a.takes(line)
 	}
 	if len(form.Fields) == 0 {
 		return a.values, true

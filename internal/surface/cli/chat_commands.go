@@ -5,8 +5,10 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"belay/internal/base/fault"
+	"belay/internal/base/llm"
 	"belay/internal/core/checkpoint"
 	"belay/internal/core/goal"
 	"belay/internal/core/permission"
@@ -15,6 +17,7 @@ import (
 	"belay/internal/service/files"
 	"belay/internal/service/goals"
 	"belay/internal/service/sessions"
+	"belay/internal/service/settings"
 	"belay/internal/service/shipping"
 	"belay/internal/service/view"
 )
@@ -161,9 +164,12 @@ func (c *chat) undo(ctx context.Context, _ string) error {
 			return err
 		}
 		v, err := c.engine.Checkpoints.Restore(ctx, saved.ID, files.RestoreOrder{Consent: files.Consent{Confirm: true}})
-		if err != nil || len(v.Steps) > 0 { // else the changes were the user's own
-			return c.showRestoration(v, err)
+		if err == nil && len(v.Steps) == 0 {
+			c.turns = c.turns[:len(c.turns)-1]
+			c.err.printf("Nothing was undone: you changed these files last. /undo again goes further back, and "+
+				"`belay session revert %s PATH --hunk N` undoes one part.\n", c.id)
 		}
+		return c.showRestoration(v, err)
 	}
 	return fault.New(fault.Invalid, "The agent has changed no file, so there is nothing to undo.")
 }
@@ -174,8 +180,22 @@ func (c *chat) model(ctx context.Context, name string) error {
 			return err
 		}
 		c.work.Model = name
+		c.warnIfUnlisted(ctx, name)
 	}
 	return c.showChoices(ctx)
+}
+
+func (c *chat) warnIfUnlisted(ctx context.Context, name string) {
+	provider, id, _ := strings.Cut(name, ":")
+	if provider == "acp" || provider == "pool" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	list, _ := c.engine.Settings.Models(ctx, settings.Connection{Name: provider}) // only for a hint
+	if _, found := llm.FindListing(list.Models, id); id != "" && !found && len(list.Models) > 1 {
+		c.err.printf("%s does not list %s. `belay provider models %[1]s` shows what it has.\n", provider, id)
+	}
 }
 
 func (c *chat) permissions(ctx context.Context, mode string) error {

@@ -35,6 +35,8 @@ type follower struct {
 	since    time.Time
 	onItem   func(view.Item)
 
+	answerSoFar *view.Item // it goes to standard output, unless another follows
+
 	streams   bool // replies are printed as they are written
 	stream    stream
 	lastReply int // its position
@@ -162,6 +164,9 @@ func (f *follower) take(ctx context.Context, line string) error {
 	if _, err := f.engine.Sessions.Send(ctx, f.id, sessions.Message{Text: line}); err != nil {
 		f.err.block("Not sent: ", line)
 		f.err.in(red).block("", err.Error())
+	} else if f.asker.shown != nil {
+		f.err.printf("That was queued as a message. The question is still open.\n")
+		f.asker.prompt(f.err)
 	}
 	return nil
 }
@@ -244,8 +249,14 @@ func (f *follower) printActivity(ctx context.Context) error {
 		if f.only != "" && item.Kind != f.only {
 			return
 		}
-		if f.isGoal || !item.Final { // the answer to a message goes to standard output
+		if f.answerSoFar != nil && (item.Kind == view.UserItem || item.Kind == view.AssistantItem) {
+			f.err.item(*f.answerSoFar)
+			f.answerSoFar = nil
+		}
+		if f.isGoal || !item.Final {
 			f.err.item(item)
+		} else if !f.streams {
+			f.answerSoFar = &item
 		}
 	})
 }

@@ -51,7 +51,10 @@ func (p *program) addProviderCommand() *cobra.Command {
 				return fault.New(fault.Invalid, "%w Leave out --model to see them all, or insist with --unlisted.", err)
 			}
 			if err == nil && setup.Model == "" {
-				setup, err = p.offerModels(ctx, e, in.Name, setup)
+				return p.showSetup(p.offerModels(ctx, e, in.Name, setup))
+			}
+			if err == nil {
+				p.warnIfRefused(ctx, e, in)
 			}
 			return p.showSetup(setup, err)
 		})

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"belay/internal/base/llm"
 	"belay/internal/service/engine"
@@ -59,6 +60,15 @@ func (p *program) offerModels(
 	return setup, nil
 }
 
+// warnIfRefused says so if a provider that was just saved does not take its key, or cannot be reached.
+func (p *program) warnIfRefused(ctx context.Context, e *engine.Engine, saved settings.NewProvider) {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	if _, err := e.Settings.Models(ctx, saved.Connection); err != nil {
+		p.err.printf("Saved, but it lists no models. %s\n", err)
+	}
+}
+
 // showOffer numbers the first of some models, and returns those. The ones with a
 // price come first, since lists also hold models for speech and embeddings.
 func (p *program) showOffer(models []llm.Listing) []llm.Listing {
@@ -70,6 +80,9 @@ func (p *program) showOffer(models []llm.Listing) []llm.Listing {
 			others = append(others, m)
 		}
 	}
+	slices.SortStableFunc(others, func(a, b llm.Listing) int {
+		return strings.Count(a.ID, "embed") - strings.Count(b.ID, "embed")
+	})
 	shown := append(usual, others...)[:min(len(models), maxOffered)]
 	for i, m := range shown {
 		p.err.printf("%3d  %s\n", i+1, modelLine(m))

@@ -113,6 +113,7 @@ func (e examiner) brief(s session.State, paper proof.ExamInput) (prompt.ExamBrie
 			brief.Messages = append(brief.Messages, message.Text)
 		}
 	}
+	brief.Messages = append(brief.Messages, s.Progress.Answers...)
 	return brief, err
 }
 

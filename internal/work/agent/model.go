@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"belay/internal/base/fault"
@@ -100,7 +99,7 @@ func (w *modelWorker) recordReply(s session.State, answer relay.Answer) error {
 	if text := "A reply was cut off at the output limit. " + advice; answer.Cut && !s.Cautioned(text) {
 		payloads = append(payloads, event.Caution{Text: text})
 	}
-	if endsInWrittenCall(answer.Reply) && !s.Cautioned(writtenCall) {
+	if answer.EndsInWrittenCall() && !s.Cautioned(writtenCall) {
 		payloads = append(payloads, event.Caution{Text: writtenCall})
 	}
 	if err := record(w.log, payloads...); err != nil {
@@ -117,11 +116,6 @@ func (w *modelWorker) recordReply(s session.State, answer relay.Answer) error {
 
 const writtenCall = "The model wrote a tool call as text, among other words or in a broken form, so it was not run. " +
 	"Turn on tool calling at its server, or choose another model."
-
-func endsInWrittenCall(r llm.Reply) bool {
-	text := strings.TrimSpace(r.Text)
-	return len(r.Calls) == 0 && (strings.HasSuffix(text, "</tool_call>") || strings.HasSuffix(text, "</function>"))
-}
 
 // maxCuts is how many replies in a row may end at the output limit before the work stops.
 const maxCuts = 4

@@ -3,6 +3,7 @@ package prompt
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"belay/internal/core/event"
@@ -31,8 +32,14 @@ func Evaluation(s session.State) string {
 	if len(s.Progress.Latest) > 0 && s.ChecksAreStale() {
 		b.WriteString("The goal's checks have not been run on the files as they are now.\n")
 	} else {
-		for _, result := range s.Progress.Latest {
-			fmt.Fprintf(&b, "When last run, the check `%s` %s.\n", session.TitleOf(result.Command), result.Describe())
+		for _, check := range s.Goal.Checks {
+			isIts := func(r event.CheckResult) bool { return r.Command == check.Command }
+			title := session.TitleOf(check.Command)
+			if i := slices.IndexFunc(s.Progress.Latest, isIts); i >= 0 {
+				fmt.Fprintf(&b, "When last run, the check `%s` %s.\n", title, s.Progress.Latest[i].Describe())
+			} else {
+				fmt.Fprintf(&b, "The check `%s` has not been run yet.\n", title)
+			}
 		}
 	}
 	if open := s.OpenTodos(); len(open) > 0 {

@@ -140,6 +140,9 @@ func (p Prompt) Message(e event.Event) (llm.Message, bool) {
 	}
 }
 
+// ownTags keeps the output that a notice quotes from ending the notice, or seeming to begin another.
+var ownTags = strings.NewReplacer("<belay>", "&lt;belay>", "</belay>", "&lt;/belay>")
+
 func fromBelay(text string) llm.Message {
-	return llm.Message{Role: llm.User, Text: "<belay>\n" + text + "\n</belay>"}
+	return llm.Message{Role: llm.User, Text: "<belay>\n" + ownTags.Replace(text) + "\n</belay>"}
 }

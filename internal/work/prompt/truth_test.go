@@ -9,6 +9,7 @@ import (
 	"belay/internal/base/diff"
 	"belay/internal/base/llm"
 	"belay/internal/core/event"
+	"belay/internal/core/goal"
 	"belay/internal/core/permission"
 	"belay/internal/core/session"
 )
@@ -38,6 +39,7 @@ func TestARestoreNamesItsFiles(t *testing.T) {
 func TestTheEvaluatorSeesNoResultOfOtherFiles(t *testing.T) {
 	s := session.State{}.After(event.Snapshot{ID: "old"},
 		event.ChecksEnd{Snapshot: "old", Results: []event.CheckResult{{Command: "make test", ExitCode: 1}}})
+	s.Goal.Checks = []goal.Check{{Command: "make test"}}
 	assert.Contains(t, Evaluation(s), "make test")
 	assert.NotContains(t, Evaluation(s.After(event.Snapshot{ID: "new"})), "make test")
 }

@@ -2,6 +2,8 @@ package proof
 
 import (
 	"cmp"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -24,8 +26,8 @@ func (t *trials) verify(requirement Requirement, results examResults) event.Aske
 	passing := slices.Clone(results.passed)
 	for _, c := range t.checks {
 		passing = slices.Concat(c.touched(), passing, c.passing()) // the likeliest first
-		// Without names, all that can be checked is that the check passes.
-		if !c.final.hasTestNames() && len(requirement.Tests) > 0 ||
+		// Without names, all that can be checked is that the check passes, and could hold the test.
+		if !c.final.hasTestNames() && slices.ContainsFunc(requirement.Tests, t.mayBeInWork) ||
 			slices.Contains(requirement.Tests, t.copy.Command(c.command)) {
 			asked.Tests = append(asked.Tests, c.command)
 		}
@@ -51,6 +53,15 @@ func (t *trials) verify(requirement Requirement, results examResults) event.Aske
 	return asked
 }
 
+var scriptName = regexp.MustCompile(`[\w./-]+\.(sh|bash|py|[cm]?[jt]s|rb|pl)\b`)
+
+// mayBeInWork reports whether a test's name mentions no script that the work lacks.
+func (t *trials) mayBeInWork(given string) bool {
+	return !slices.ContainsFunc(scriptName.FindAllString(given, -1), func(script string) bool {
+		return !slices.ContainsFunc(t.final.Paths, func(file string) bool { return path.Base(file) == path.Base(script) })
+	})
+}
+
 // isCalled reports whether a model means this test. Each runner joins a test's
 // suites and title in its own way, so only the words count.
 func isCalled(test testrun.Test, given string) bool {
@@ -58,6 +69,9 @@ func isCalled(test testrun.Test, given string) bool {
 		return " " +
 			strings.Join(
 				strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " ")
+	}
+	if test.Name == test.File && strings.Contains(given, test.File) { // a script, named by its command
+		return true
 	}
 	words := wordsOf(given)
 	return leftOut{given}.covers(test) || words != " " && slices.ContainsFunc(lineage(test), func(name string) bool {

@@ -59,9 +59,12 @@ type Requirement struct {
 // exam returns the examiner's findings on the final files, or nil if there is none.
 func (t *trials) exam(ctx context.Context, found event.CrossCheck) *event.Exam {
 	var earlier []event.ExamBatch
+	var same bool
 	if last := t.LastExam; last != nil {
-		same, _ := t.Files.Same(snapshot.ID(last.Snapshot), t.Final) // what is no longer kept is not the same
-		if same && (last.Problem == "" || t.Examine == nil) {
+		same, _ = t.Files.Same(snapshot.ID(last.Snapshot), t.Final) // what is no longer kept is not the same
+		// An examiner that named a test which is not there may only have slipped.
+		slipped := slices.ContainsFunc(last.Asked, func(a event.Asked) bool { return len(a.Unknown) > 0 })
+		if same && (last.Problem == "" && (!slipped || last.Dismissed) || t.Examine == nil) {
 			return last
 		}
 		// The tests that there are come first. Without an examiner, they are all there is.
@@ -79,6 +82,9 @@ func (t *trials) exam(ctx context.Context, found event.CrossCheck) *event.Exam {
 	}
 	earlier = first(maxEarlier, earlier)
 	exam, err := t.freshExam(ctx, found, earlier)
+	if same && t.LastExam.Problem == "" && (err != nil || len(exam.Asked) == 0) {
+		return t.LastExam // a second look that fails takes nothing back
+	}
 	if err != nil {
 		exam = event.Exam{Child: exam.Child, Snapshot: string(t.Final), Problem: err.Error()}
 	}
@@ -147,7 +153,7 @@ func (t *trials) freshExam(ctx context.Context, found event.CrossCheck, earlier 
 		return exam, err
 	}
 
-	exam.Files = t.writtenTests(began)
+	exam.Files = t.writtenTests(began, report.Command)
 	if len(exam.Files) > 0 {
 		exam.Command = strings.ReplaceAll(report.Command, t.copy.Workspace, ".")
 	}
@@ -176,9 +182,10 @@ func (s *changeSet) diffs() (all []FileDiff) {
 	return all
 }
 
-// writtenTests returns the new test files in the copy. Whatever else the examiner
+// writtenTests returns the new test files in the copy, and any new script that its command runs.
+// Whatever else the examiner
 // did there, to the source, the existing tests or the way they are run, is dropped.
-func (t *trials) writtenTests(since time.Time) (files []event.ExamFile) {
+func (t *trials) writtenTests(since time.Time, command string) (files []event.ExamFile) {
 	dir, size := t.copy.Workspace, 0
 	// What cannot be read is not a test that could be run.
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(file string, entry fs.DirEntry, err error) error {
@@ -191,6 +198,7 @@ func (t *trials) writtenTests(since time.Time) (files []event.ExamFile) {
 			return fs.SkipDir
 		case !entry.Type().IsRegular() || t.final.Has(file) || disk.Exists(filepath.Join(t.dir, file)):
 			return nil
+		case t.rules.IsOwnScript(file, scriptName.FindAllString(command, -1)):
 		case !t.rules.OnlyTests(file) || t.rules.Classify(file).Kind != testfiles.Test:
 			return nil
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"belay/internal/base/markdown"
 	"belay/internal/core/event"
 	"belay/internal/core/permission"
 	"belay/internal/host/process"
@@ -185,10 +186,12 @@ func (b *Box) EndedJobs(except string, room int) (results []event.Result) {
 		result := event.Result{
 			Of: string(j.id), Level: event.Noted,
 			Title: fmt.Sprintf("The job `%.80s` ended with exit code %d", command, code),
-			Text: commandReport(b.shell, output,
-				fmt.Sprintf("[%s, `%.80s`, has ended with exit code %d.]", j.id, command, code), code != 0),
+			Text:  fmt.Sprintf("[%s, `%.80s`, has ended with exit code %d.]", j.id, command, code),
 		}
-		result.Text = b.shorten(b.secrets.Redact(result.Text), min(room, maxCommandBytes))
+		if printed := b.secrets.Redact(commandReport(b.shell, output, "", code != 0)); printed != "" {
+			result.Text += " It printed:\n" + markdown.Block("", b.shorten(printed, min(room, maxCommandBytes)))
+		}
+		result.Text = b.secrets.Redact(result.Text)
 		if code != 0 {
 			result.Level = event.Attention
 		} else if strings.TrimSpace(output) == "" {

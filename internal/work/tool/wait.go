@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"belay/internal/base/markdown"
 	"belay/internal/core/event"
 	"belay/internal/core/permission"
 )
@@ -84,5 +85,5 @@ func (b *Box) JobEnded(id string, room int) (report string, ended bool) {
 	if err != nil {
 		return err.Error(), true
 	}
-	return b.shorten(receipt.Output, min(room, maxCommandBytes)), true
+	return id + " has ended:\n" + markdown.Block("", b.shorten(receipt.Output, min(room, maxCommandBytes))), true
 }

@@ -56,6 +56,12 @@ func (r *Rules) OnlyTests(file string) bool {
 	return isTest(file) && !isProgram && !r.Configures(file) && !r.shadows(file) && !settingFolders.Along(file)
 }
 
+// IsOwnScript reports whether a new file is one of some scripts, and changes nothing else that runs.
+func (r *Rules) IsOwnScript(file string, scripts []string) bool {
+	isFile := func(script string) bool { return path.Clean(script) == file }
+	return slices.ContainsFunc(scripts, isFile) && !r.Configures(file) && !r.shadows(file) && !settingFolders.Along(file)
+}
+
 // ComparesWithGit reports whether a command asks Git what has changed, which in
 // a copy of mixed versions is Belay's own doing.
 func (r *Rules) ComparesWithGit(command string) bool { return r.follow(command).readsGit }
