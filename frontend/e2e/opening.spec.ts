@@ -69,3 +69,12 @@ test("on a phone the sidebar folds, and a question is answered", async ({ page, 
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
   await expectAccessible(page);
 });
+
+test("Chinese is shown, and found by a word from the middle of a sentence", async ({ page, belay }) => {
+  await openChat(page, belay, [{ say: "已经修复了日期解析器的闰年问题。" }], { text: "请看看这个项目" });
+  await expect(activity(page)).toContainText("闰年问题");
+  await page.getByRole("button", { name: "Search" }).click();
+  await page.getByRole("dialog").getByRole("combobox").fill("解析器");
+  await expect(page.getByRole("dialog").getByRole("option")).toHaveText([/请看看这个项目.*日期解析器/]);
+  await page.screenshot({ path: "/tmp/shots/zh.png" });
+});

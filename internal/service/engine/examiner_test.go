@@ -255,16 +255,22 @@ func TestWorkThatIsBrokenDuringItsExamDoesNotStayProven(t *testing.T) {
 func TestACheckWithNoNamesIsNotCreditedWithAScriptThatIsNotThere(t *testing.T) {
 	answer := llmtest.Say(
 		`{"asked": [{"what": "It doubles five", "tests": ["sh try_five.sh"]}], "command": "sh try_five.sh"}`)
-	start := func(examiner ...llmtest.Turn) view.Session {
-		w := doubling(t, doubles, claim, claim)
-		w.model.Examiner(examiner...)
-		return w.settle(w.ok(w.startWith(goal.Terms{Checks: &[]string{"sh test.sh >/dev/null"}})).SessionID)
-	}
 	script := write("try_five.sh", "[ $(sh double.sh 5) = 10 ]\n")
-	assert.Equal(t, goal.PartlyShown, start(answer).Goal.Reason.Code)
-	for _, v := range []view.Session{start(script, answer), start(answer, script, answer)} {
-		assert.Equal(t, goal.Proven, *v.Goal.Verdict)
-		assert.Equal(t, []string{"try_five.sh"}, v.Proof.Exam.Asked[0].Tests)
+	for name, c := range map[string]struct {
+		examiner []llmtest.Turn
+		shownBy  []string
+	}{
+		"never written":            {[]llmtest.Turn{answer}, nil},
+		"written":                  {[]llmtest.Turn{script, answer}, []string{"try_five.sh"}},
+		"written on a second look": {[]llmtest.Turn{answer, script, answer}, []string{"try_five.sh"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := doubling(t, doubles, claim, claim)
+			w.model.Examiner(c.examiner...)
+			v := w.settle(w.ok(w.startWith(goal.Terms{Checks: &[]string{"sh test.sh >/dev/null"}})).SessionID)
+			assert.Equal(t, c.shownBy, v.Proof.Exam.Asked[0].Tests)
+			assert.Equal(t, c.shownBy != nil, *v.Goal.Verdict == goal.Proven)
+		})
 	}
 }
 
