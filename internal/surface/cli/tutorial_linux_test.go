@@ -49,6 +49,7 @@ func TestTheTutorialLeadsToAProvenBranch(t *testing.T) {
 	}
 	output, err := shell.CombinedOutput()
 	require.NoError(t, err, string(output))
-	assert.Equal(t, 2, strings.Count(string(output), "Verdict: proven"), "the demo and the goal")
+	assert.NotContains(t, string(output), "unproven")
+	assert.Regexp(t, `(?s)Verdict: proven.*slugify.*Verdict: proven`, string(output), "the demo and the goal")
 	assert.Regexp(t, `(?s)Author: Tester.*slugify\.test\.js.*2 files changed`, string(output))
 }
