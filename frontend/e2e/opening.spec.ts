@@ -76,5 +76,4 @@ test("Chinese is shown, and found by a word from the middle of a sentence", asyn
   await page.getByRole("button", { name: "Search" }).click();
   await page.getByRole("dialog").getByRole("combobox").fill("解析器");
   await expect(page.getByRole("dialog").getByRole("option")).toHaveText([/请看看这个项目.*日期解析器/]);
-  await page.screenshot({ path: "/tmp/shots/zh.png" });
 });

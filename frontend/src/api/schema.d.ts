@@ -3901,7 +3901,7 @@ export interface components {
         PlanList: {
             /**
              * Format: int64
-             * @description The index of the latest that is at least half as long as any.
+             * @description The index of the one that is most like a plan: late, long, and no reply to a question.
              */
             likely: number;
             /** @description Oldest first. */

@@ -1,7 +1,7 @@
 import { useSyncExternalStore } from "react";
 
 export type Route =
-  | { screen: "new"; folder?: string }
+  | { screen: "new"; folder?: string; chat?: boolean }
   | { screen: "settings"; section?: string; project?: string }
   | { screen: "schedules"; adding?: boolean; editing?: string }
   | { screen: "backlog"; project?: string }
@@ -17,7 +17,7 @@ export function parseRoute(hash: string): Route {
   if (screen === "backlog") return { screen, project: param("project") };
   if (screen === "attempts" && id) return { screen, id };
   if (screen === "session" && id) return { screen, id, tab, at: position(param("at")) };
-  return { screen: "new", folder: param("folder") };
+  return { screen: "new", folder: param("folder"), chat: id === "chat" || undefined };
 }
 
 const position = (text = "") => (/^[1-9]\d{0,14}$/.test(text) ? Number(text) : undefined);
@@ -25,6 +25,7 @@ const position = (text = "") => (/^[1-9]\d{0,14}$/.test(text) ? Number(text) : u
 export function hrefOf(route: Route): string {
   switch (route.screen) {
     case "new":
+      if (route.chat) return "#/new/chat";
       return route.folder ? `#/new?${new URLSearchParams({ folder: route.folder })}` : "#/new";
     case "settings": {
       const path = route.section ? `#/settings/${route.section}` : "#/settings";

@@ -35,6 +35,8 @@ type Item struct {
 	Note string `json:"note,omitempty"`
 	// Earlier is the session whose branch was sent back.
 	Earlier session.ID `json:"earlier,omitempty"`
+	// EarlierCost is what that one, and any before it, spent.
+	EarlierCost float64 `json:"earlier_cost,omitempty"`
 	// Done says that the goal is complete, and that all which follows from that has been tried.
 	Done bool `json:"done,omitempty"`
 	// Problem is why it could not be started, or be made a branch.

@@ -161,6 +161,8 @@ func DetailOf(s session.State, status Status) string {
 		return fmt.Sprintf("%d of %d checks pass", event.CountPassed(s.Progress.Latest), len(s.Progress.Latest))
 	case status == Running:
 		return "working"
+	case status == Complete && s.Goal.Reason == nil && s.Shipment.Revision == s.Goal.Revision && s.Shipment.Reason != nil:
+		return "its branch is not proven"
 	case BehaviourKept(s):
 		return "behaviour kept"
 	case s.Goal.Exists():

@@ -199,7 +199,7 @@ func (o Backlogs) SendBack(ctx context.Context, id backlog.ID, in SendBackInput)
 	err = o.use.Store.ChangeItem(project, id, func(item *backlog.Item) error {
 		item.Note, item.Done, item.Problem = strings.TrimSpace(item.Note+"\n\n"+in.Note), false, ""
 		if s.Goal.Phase == goal.Complete { // its verdict stays true of what it made; a new session takes that up
-			item.Session, item.Earlier = "", s.ID
+			item.Session, item.Earlier, item.EarlierCost = "", s.ID, item.EarlierCost+s.Cost
 		}
 		return nil
 	})
@@ -236,12 +236,16 @@ func (o Backlogs) Remove(ctx context.Context, id backlog.ID, in ItemRemoval) (vi
 }
 
 func (o Backlogs) discard(ctx context.Context, project string, item backlog.Item) error {
-	items, err := o.use.Store.Backlog(project)
+	v, err := o.show(ctx, project)
 	if err != nil {
 		return err
 	}
-	if _, err := items.Remove(item.ID); err != nil { // before anything is lost
-		return err
+	hasLanded := slices.ContainsFunc(v.Items, func(row view.BacklogItem) bool { return row.ID == item.ID && row.Landed })
+	for _, other := range v.Items {
+		if other.After == item.ID && (!hasLanded || other.SessionID == "") { // it would carry this work along
+			return fault.New(fault.Conflict, "The goal %q (%s) builds on that one. Discard or remove it first.",
+				other.Title, other.ID)
+		}
 	}
 	item.Session = cmp.Or(item.Session, item.Earlier)
 	s, _, found := o.sessionOf(item)

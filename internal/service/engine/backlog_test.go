@@ -134,6 +134,16 @@ func TestABacklogBecomesBranchesAndSaysWhichLandTogether(t *testing.T) {
 		{Item: renamer, With: user, Why: "`cmp uses name` failed with exit code 1."},
 	}, v.Together.Clashes)
 
+	_, err := w.Backlogs.Remove(t.Context(), first, backlogs.ItemRemoval{Discard: true})
+	require.ErrorContains(t, err, "builds on that one")
+	w.git("remote", "add", "origin", t.TempDir())
+	_, err = w.Shipping.Ship(t.Context(), items[second].SessionID, shipping.ShipOrder{PullRequest: true})
+	require.ErrorContains(t, err, "has not been pushed")
+	tree, err := w.Checkpoints.Tree(t.Context(), items[first].SessionID)
+	require.NoError(t, err)
+	last := tree.Nodes[len(tree.Nodes)-1]
+	assert.True(t, last.Forkable && !last.Automatic && !last.Resumable, "%+v", last)
+
 	w.git("checkout", "-q", "shared")
 	w.git("merge", "-q", items[first].Branch)
 	v, items = w.backlog()

@@ -284,3 +284,11 @@ func TestASecondGoalCountsItsRoundsFromOne(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, 1, digest.Highlights[0].Round)
 }
+
+func TestTheResultsFromTheStartAreStaleOnceTheWorkChangesAFile(t *testing.T) {
+	w := newWorld(t, blocked, write("broken", ""), blocked)
+	id := w.startGoal(permission.Auto, 3, "test ! -f broken")
+	assert.False(t, w.settle(id).Proof.Stale)
+	w.resume(id, permission.Auto)
+	assert.True(t, w.settle(id).Proof.Stale)
+}

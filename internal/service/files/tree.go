@@ -87,7 +87,14 @@ func (t *treeBuilder) add(ctx context.Context, s session.State, depth int) error
 		Drift: func(c event.Checkpoint) []checkpoint.Drift { return checkpoint.Drifted(c, now) },
 		Has:   func(id string) bool { return t.files.Has(snapshot.ID(id)) },
 	}
-	for _, node := range view.Nodes(s, listing.Summarise(s, t.store.IsRunning(s)).Status, root, outline, inspect) {
+	nodes := view.Nodes(s, listing.Summarise(s, t.store.IsRunning(s)).Status, root, outline, inspect)
+	for i, node := range slices.Backward(nodes) {
+		if s.Worktree.Removed && node.Forkable { // it has the last files, and is the one to go on from
+			nodes[i].Automatic = false
+			break
+		}
+	}
+	for _, node := range nodes {
 		node.Depth, node.Resumable = depth, node.Forkable && !s.Worktree.Removed
 		t.nodes = append(t.nodes, node)
 		for _, branch := range t.branches[node.ID] {

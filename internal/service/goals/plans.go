@@ -25,7 +25,7 @@ type Plan struct {
 // PlanList is the reply of Goals.Plans.
 type PlanList struct {
 	Plans  []Plan `json:"plans" doc:"Oldest first."`
-	Likely int    `json:"likely" doc:"The index of the latest that is at least half as long as any."`
+	Likely int    `json:"likely" doc:"The index of the one that is most like a plan: late, long, and no reply to a question."`
 }
 
 // Plans lists the answers that a session has given since it last had a goal.
@@ -62,7 +62,8 @@ func (o Goals) Plans(_ context.Context, id session.ID) (PlanList, error) {
 	longest := 0
 	for i, plan := range list.Plans {
 		longest = max(longest, plan.length)
-		if 2*plan.length >= longest {
+		isQuestion := strings.HasSuffix(plan.Asked, "?") || strings.HasSuffix(plan.Asked, "？")
+		if plan.length >= 2*list.Plans[list.Likely].length || 2*plan.length >= longest && !isQuestion {
 			list.Likely = i
 		}
 	}

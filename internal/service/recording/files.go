@@ -255,14 +255,18 @@ func (f Files) Between(ctx context.Context, from, to string) (view.Changes, erro
 // Stale reports whether the files have changed since the checks last ran. At
 // rest it looks at the disk; at work the log's latest snapshot is recent enough.
 func (f Files) Stale(ctx context.Context, s session.State, running bool) bool {
-	if s.Progress.CheckedOn == "" {
+	checked := s.Progress.CheckedOn
+	if checked == "" && s.Progress.Latest != nil && s.Progress.Baseline != nil { // the results from before any work
+		checked = s.Progress.Baseline.Snapshot
+	}
+	if checked == "" {
 		return false
 	}
 	now := s.Files.Latest
 	if !running && !s.Worktree.Removed {
 		now, _ = f.Look(ctx, s.Workspace, event.OnRequest) // files that cannot be seen are not the same
 	}
-	same, _ := f.Same(snapshot.ID(s.Progress.CheckedOn), snapshot.ID(now.ID))
+	same, _ := f.Same(snapshot.ID(checked), snapshot.ID(now.ID))
 	return !same
 }
 

@@ -114,11 +114,13 @@ func (p *plan) findBranch(ctx context.Context) error {
 
 func (p *plan) mark() string { return "belay: ship " + string(p.session.ID) }
 
+const branchPrefix = "belay/"
+
 // branchName is made of the title's first words, and enough of the id to be the session's own.
 func branchName(s session.State) string {
 	const most = 40
 	isOther := func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	name := "belay/"
+	name := branchPrefix
 	for _, word := range strings.FieldsFunc(strings.ToLower(s.Title), isOther) {
 		if len(name)+len(word) > most {
 			break
@@ -243,8 +245,13 @@ func (p *plan) refusal(ctx context.Context) error {
 		return fault.New(fault.Invalid, "Hooks can be run or skip, not %q.", string(p.order.Hooks))
 	}
 	if p.order.PullRequest {
-		if _, err := forge.RemoteFor(ctx, p.project, p.base); err != nil {
+		remote, err := forge.RemoteFor(ctx, p.project, p.base)
+		if err != nil {
 			return err
+		}
+		if strings.HasPrefix(p.base, branchPrefix) && git.Commit(ctx, p.project, remote.Name+"/"+p.base) == "" {
+			return fault.New(fault.Conflict,
+				"It builds on %s, which has not been pushed. Open that pull request first, or choose another base.", p.base)
 		}
 	}
 	return fault.CheckText("The commit's message", p.message(), maxMessage)

@@ -127,13 +127,11 @@ func OfBacklog(f BacklogFacts) Backlog {
 		if row.CanLand() {
 			commits[item.ID] = row.Commit
 		}
-		v.Items, v.Cost = append(v.Items, row), v.Cost+item.Session.Cost
+		v.Items, v.Cost = append(v.Items, row), v.Cost+item.EarlierCost+item.Session.Cost
 	}
 	if t := f.Run.Together; t != nil && t.Base == f.Base.Head {
 		v.Together = stillTrue(*t, commits)
-	}
-	if v.Together != nil {
-		v.addClashes(byID)
+		v.addClashes(*cmp.Or(v.Together, onBaseAlone(*t, commits)), byID)
 	}
 	return v
 }
@@ -154,6 +152,13 @@ func stillTrue(t backlog.Together, commits map[backlog.ID]string) *backlog.Toget
 		return nil
 	}
 	return &t
+}
+
+// onBaseAlone returns the findings that hold whatever becomes of the other branches.
+func onBaseAlone(t backlog.Together, commits map[backlog.ID]string) *backlog.Together {
+	return &backlog.Together{Clashes: slices.DeleteFunc(slices.Clone(t.Clashes), func(clash backlog.Clash) bool {
+		return clash.With != "" || commits[clash.Item] != t.Commits[clash.Item]
+	})}
 }
 
 func (f BacklogFacts) row(item ItemFacts, byID map[backlog.ID]ItemFacts) BacklogItem {
@@ -185,7 +190,7 @@ func (row *BacklogItem) addSession(item ItemFacts) {
 	row.Verdict, row.Changed = s.Goal.Verdict, s.Files.Latest.SinceStart
 	row.Fixed = s.Progress.CrossCheck().Evidence.FixedCount
 	if !s.CostUnknown {
-		row.Cost = &s.Cost
+		row.Cost = new(item.EarlierCost + s.Cost)
 	}
 	reason := s.Goal.Reason
 	isShipped := shipped.Branch != "" && shipped.Revision == s.Goal.Revision && line.Status == listing.Complete
@@ -216,6 +221,8 @@ func (row *BacklogItem) addSession(item ItemFacts) {
 		row.Needs = "An answer: " + session.TitleOf(open[0].Form.Message)
 	case open != nil:
 		row.Needs = "Your approval: " + session.TitleOf(open[0].Approval.Subject)
+	case line.Status == listing.Interrupted:
+		row.Needs = "It was cut off. Run the backlog to go on."
 	case reason != nil:
 		row.Needs = reason.Message
 	case isShipped && row.Branch == "":
@@ -228,20 +235,18 @@ func (row *BacklogItem) addSession(item ItemFacts) {
 }
 
 // addClashes tells both of a pair.
-func (v *Backlog) addClashes(byID map[backlog.ID]ItemFacts) {
+func (v *Backlog) addClashes(found backlog.Together, byID map[backlog.ID]ItemFacts) {
 	for i := range v.Items {
 		row := &v.Items[i]
-		if slices.Contains(v.Together.Landing, row.ID) {
+		if slices.Contains(found.Landing, row.ID) {
 			row.Lands = new(true)
 		}
-		for _, clash := range v.Together.Clashes {
+		for _, clash := range found.Clashes {
 			switch {
 			case clash.Item == row.ID && clash.With == "":
 				row.Lands = new(false)
-				row.Needs = "It cannot land on " + cmp.Or(
-					v.Workspace.Branch,
-					"the base",
-				) + " as that is now. " + clash.Why
+				base := cmp.Or(v.Workspace.Branch, "the base")
+				row.Needs = "It cannot land on " + base + " as that is now. " + clash.Why
 			case clash.Item == row.ID:
 				row.Lands, row.Needs = new(false), "It clashes with “"+byID[clash.With].Title()+"”. "+clash.Why
 			case clash.With == row.ID:

@@ -51,7 +51,7 @@ export function headingOf({ tool, subject = "" }: Pick<ToolResult, "tool" | "sub
 
 /** What went wrong with a call, if anything did. */
 export function failureOf({ outcome, exit_code }: Pick<ToolResult, "outcome" | "exit_code">): string | undefined {
-  if (outcome === "refused") return "not allowed";
+  if (outcome === "refused") return "refused";
   if (outcome === "interrupted") return "interrupted";
   if (exit_code) return `exit code ${exit_code}`;
   return outcome === "failed" ? "failed" : undefined;

@@ -72,7 +72,7 @@ function Worktree({ session, work }: Props) {
       </span>
       {!worktree?.removed && <PathActions session={id} folder={workspace.path} />}
       {worktree?.applies && <Button onClick={() => setOpen("apply")}>Apply to my folder</Button>}
-      {!worktree?.removed && <Button onClick={() => setOpen("remove")}>Remove worktree</Button>}
+      {!worktree?.removed && !session.running && <Button onClick={() => setOpen("remove")}>Remove worktree</Button>}
       {open === "apply" && <ApplyDialog session={session} permissions={work.permissions} onClose={close} />}
       {open === "remove" && <RemoveWorktreeDialog id={id} onClose={close} />}
     </div>

@@ -25,9 +25,11 @@ export function Compaction({ session, limit }: { session: Session; limit: number
           At <b>{compact(limit)}</b> tokens, a summary takes the place of the earlier conversation. Activity keeps all
           of it.
         </small>
-        <Button busy={ask.isPending} onClick={() => ask.mutate(session.seq)}>
-          Compact now
-        </Button>
+        {!session.worktree?.removed && (
+          <Button busy={ask.isPending} onClick={() => ask.mutate(session.seq)}>
+            Compact now
+          </Button>
+        )}
       </div>
       {since && <p role="status">{outcomeOf(since, session.running)}</p>}
       <ErrorNotice error={ask.error} />

@@ -3,6 +3,7 @@ import type { Setup } from "../../api/types";
 import { Button } from "../../ui/Button";
 import { ErrorNotice } from "../../ui/Notice";
 import { Page } from "../../ui/Page";
+import { redirect } from "../../ui/route";
 import { AttemptsField } from "../attempts/AttemptsField";
 import { useAttachments } from "../composer/useAttachments";
 import { ProblemNotice } from "../context/ProblemNotice";
@@ -45,7 +46,7 @@ export function NewGoalScreen({ setup, folder: routeFolder }: { setup: Setup; fo
   const kindSwitch = (
     <>
       {folder?.branch && <Button onClick={() => setProving(true)}>Prove a change</Button>}
-      <Button onClick={() => change({ chat: !form.chat })}>
+      <Button onClick={() => redirect({ screen: "new", chat: !form.chat })}>
         {form.chat ? "Set a goal instead" : "Chat without a goal"}
       </Button>
     </>

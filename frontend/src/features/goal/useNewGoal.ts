@@ -6,7 +6,7 @@ import { ApiError } from "../../api/error";
 import { projectQuery } from "../../api/queries";
 import type { Mode, Setup } from "../../api/types";
 import { useDebounced } from "../../ui/hooks";
-import { navigate, openBacklog, openSession, redirect } from "../../ui/route";
+import { navigate, openBacklog, openSession, redirect, useRoute } from "../../ui/route";
 import { useStoredState } from "../../ui/useStoredState";
 import type { useAttachments } from "../composer/useAttachments";
 import { blankTerms, requestOf, type Terms } from "./terms";
@@ -15,7 +15,6 @@ import { useOfferedRules } from "./useOfferedRules";
 interface Form {
   workspace: string;
   terms: Terms;
-  chat?: boolean;
   worktree?: boolean;
   attempts?: number;
   /** These two are absent while the user goes with the defaults. */
@@ -28,6 +27,7 @@ export function useNewGoal(setup: Setup, { files, remove }: ReturnType<typeof us
   const [kept, update] = useStoredState<Form>("new-goal", { workspace: "", terms: blankTerms });
   const change = (part: Partial<Form>) => update((old) => ({ ...old, ...part }));
 
+  const route = useRoute();
   const adopt = useEffectEvent((workspace: string) => {
     change({ workspace });
     redirect({ screen: "new" });
@@ -40,6 +40,7 @@ export function useNewGoal(setup: Setup, { files, remove }: ReturnType<typeof us
   const folder = useQuery({ ...projectQuery(kept.workspace), enabled: kept.workspace !== "" && !typing });
   const form = {
     ...kept,
+    chat: route.screen === "new" && route.chat,
     attempts: files.length > 0 ? 1 : (kept.attempts ?? 1),
     model: kept.model ?? folder.data?.model ?? setup.model,
     permissions: kept.permissions ?? setup.permissions,
