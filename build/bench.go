@@ -19,6 +19,7 @@ func benchmarks() []stage {
 			"trees", []need{needGit},
 			bench("(Discovery|Snapshot)$", "10x", "./internal/extend/instructions", "./internal/host/snapshot"),
 		},
+		{"changes", nil, bench("ManyChanges$", "3x", "./internal/service/engine")},
 		{"copies", []need{needGit}, bench("Copy$", "3x", "./internal/host/replica")},
 		{"proof", []need{needGit, needPython}, func(ctx context.Context) error {
 			if _, err := installPythonTools(ctx); err != nil {

@@ -1,8 +1,6 @@
 package snapshot
 
 import (
-	"bytes"
-	"context"
 	"io/fs"
 	"slices"
 	"strings"
@@ -58,7 +56,7 @@ func (s *Store) Lacks(id ID, path string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	at, err := o.lookUp(roots[0], strings.Split(path, "/"))
+	at, err := s.lookUp(o, roots[0], strings.Split(path, "/"))
 	return err == nil && at.kind == absent, err
 }
 
@@ -82,7 +80,7 @@ func (s *Store) Read(id ID, path string) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	at, err := o.lookUp(roots[0], names)
+	at, err := s.lookUp(o, roots[0], names)
 	if err != nil {
 		return File{}, err
 	}
@@ -90,13 +88,12 @@ func (s *Store) Read(id ID, path string) (File, error) {
 }
 
 // lookUp follows names from a folder, and stops at anything that was skipped.
-func (o objects) lookUp(at state, names []string) (state, error) {
+func (s *Store) lookUp(o objects, at state, names []string) (_ state, err error) {
 	for ; len(names) > 0 && !at.isSkipped(); names = names[1:] {
-		t, err := o.tree(at)
+		at, err = s.recent.find(o, at, names[0])
 		if err != nil {
 			return state{}, err
 		}
-		at = t.find(names[0])
 	}
 	return at, nil
 }
@@ -114,59 +111,6 @@ func (o objects) file(at state) (_ File, err error) {
 		return File{}, err
 	}
 	return f, nil
-}
-
-// With returns a snapshot that is base with one file replaced, added or, if it
-// does not exist, removed.
-func (s *Store) With(base ID, path string, f File) (ID, error) {
-	names, err := splitPath(path)
-	if err != nil {
-		return "", err
-	}
-	if f.Skipped != "" {
-		return "", fault.New(fault.Conflict, "%s is not in that snapshot (%s), so it cannot be brought back.", path,
-			f.Skipped)
-	}
-	return s.derive(context.Background(), func(w *writer, roots []state) (leaf state, err error) {
-		if f.Exists {
-			leaf = (state{kind: file, mode: unixMode(f.Mode)})
-			if f.Mode&fs.ModeSymlink != 0 {
-				leaf = state{kind: link}
-			}
-			leaf.hash, leaf.size, err = split(bytes.NewReader(f.Data), w.put)
-			if err != nil {
-				return leaf, err
-			}
-		}
-		return w.graft(roots[0], path, names, leaf)
-	}, base)
-}
-
-// graft returns at with leaf in the place that names lead to.
-func (w *writer) graft(at state, path string, names []string, leaf state) (state, error) {
-	switch {
-	case at.isSkipped():
-		return at, fault.New(fault.Conflict, "%s is not in the snapshot (%s), so a change to it could not be undone.",
-			path, at.reason())
-	case len(names) == 0 && (at.kind != folder || (leaf.kind != absent && at.files+at.skipped == 0)):
-		return leaf, nil
-	case leaf.kind == absent && (len(names) == 0 || at.kind != folder):
-		return at, nil
-	case len(names) == 0, at.isLeaf():
-		return at, fault.New(fault.Conflict,
-			"%s cannot be put back, because a file and a folder have changed places. Restore the folder instead.", path)
-	case at.kind == absent:
-		at.mode = newFolderMode
-	}
-	t, err := w.tree(at)
-	if err != nil {
-		return at, err
-	}
-	inner, err := w.graft(t.find(names[0]), path, names[1:], leaf)
-	if err != nil {
-		return at, err
-	}
-	return t.with(names[0], inner).save(at.mode, w.put)
 }
 
 func splitPath(path string) ([]string, error) {

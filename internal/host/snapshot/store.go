@@ -65,6 +65,7 @@ type Store struct {
 	now    func() time.Time
 	// beforeStep lets a test stop a restore at a chosen point.
 	beforeStep func(path string) error
+	recent     recentTrees
 
 	mu     sync.Mutex
 	db     *database.DB // nil until it is needed

@@ -178,10 +178,12 @@ func (t tree) find(name string) state {
 // with sets the state of a name, in t's own memory. The absent state removes it.
 func (t tree) with(name string, s state) tree {
 	i, found := t.search(name)
-	if found {
+	switch {
+	case found && s.kind == absent:
 		t = slices.Delete(t, i, i+1)
-	}
-	if s.kind != absent {
+	case found:
+		t[i].state = s
+	case s.kind != absent:
 		t = slices.Insert(t, i, entry{name, s})
 	}
 	return t

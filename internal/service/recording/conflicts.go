@@ -2,6 +2,8 @@ package recording
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
 	"belay/internal/base/diff"
@@ -33,7 +35,7 @@ func (f Files) MergeWith(
 	if err != nil {
 		return "", nil, err
 	}
-	open := []view.Conflict{}
+	open, chosen := []view.Conflict{}, map[string]snapshot.File{}
 	for _, conflict := range conflicts {
 		c, err := f.readConflict(sides, conflict)
 		if err != nil {
@@ -45,13 +47,12 @@ func (f Files) MergeWith(
 			continue
 		}
 		if file.Exists || c.mine.Exists {
-			merged, err = f.With(merged, conflict.Path, file)
-		}
-		if err != nil {
-			return "", nil, err
+			chosen[conflict.Path] = file
 		}
 	}
-	return merged, open, nil
+	merged, err = f.WithEach(ctx, merged, slices.Collect(maps.Keys(chosen)),
+		func(path string) (snapshot.File, error) { return chosen[path], nil })
+	return merged, open, err
 }
 
 // Conflicts merges two sides, and leaves each file that conflicts as it is in Mine.

@@ -10,6 +10,8 @@ import (
 // AtCommit makes a snapshot of a commit by undoing, in a snapshot of the folder,
 // what Git says has changed.
 func AtCommit(ctx context.Context, files *snapshot.Store, now snapshot.ID, base git.Base) (snapshot.ID, error) {
+	var paths []string
+	wanted := map[string]snapshot.File{}
 	for _, file := range base.Changed {
 		current, err := files.Read(now, file.Path)
 		if err != nil {
@@ -24,16 +26,13 @@ func AtCommit(ctx context.Context, files *snapshot.Store, now snapshot.ID, base 
 		if current.Exists && sameMode {
 			then.Mode = current.Mode
 		}
-		if then.Exists {
-			then.Data, err = base.Read(ctx, file.Path)
-			if err != nil {
-				return "", err
-			}
-		}
-		now, err = files.With(now, file.Path, then)
-		if err != nil {
-			return "", err
-		}
+		paths, wanted[file.Path] = append(paths, file.Path), then
 	}
-	return now, nil
+	return files.WithEach(ctx, now, paths, func(path string) (then snapshot.File, err error) {
+		then = wanted[path]
+		if then.Exists {
+			then.Data, err = base.Read(ctx, path)
+		}
+		return then, err
+	})
 }

@@ -42,7 +42,6 @@ func Discount(
 func discount(
 	ctx context.Context, files *snapshot.Store, start snapshot.ID, change OthersChange,
 ) (_ snapshot.ID, paths []string, _ error) {
-	theirs := change.From
 	for _, path := range change.Paths {
 		before, err := files.Read(change.From, path)
 		if err != nil {
@@ -55,11 +54,12 @@ func discount(
 		if before.Skipped != "" || after.Skipped != "" || onlyFormatted(before, after) {
 			continue
 		}
-		theirs, err = files.With(theirs, path, after)
-		if err != nil {
-			return "", nil, err
-		}
 		paths = append(paths, path)
+	}
+	asTheyLeftIt := func(path string) (snapshot.File, error) { return files.Read(change.To, path) }
+	theirs, err := files.WithEach(ctx, change.From, paths, asTheyLeftIt)
+	if err != nil {
+		return "", nil, err
 	}
 	merged, conflicts, err := files.Merge(ctx, change.From, start, theirs)
 	if err != nil {
@@ -67,19 +67,15 @@ func discount(
 	}
 	// Where both changed the same lines, the file counts as the other's. A test
 	// does not, since that would hide what the agent did to the rest of it.
+	var yielded []string
 	for _, conflict := range conflicts {
 		if change.Settled || conflict.Reason == snapshot.NotCaptured || testfiles.Decisive(conflict.Path) {
 			continue
 		}
-		after, err := files.Read(change.To, conflict.Path)
-		if err == nil {
-			merged, err = files.With(merged, conflict.Path, after)
-		}
-		if err != nil {
-			return "", nil, err
-		}
+		yielded = append(yielded, conflict.Path)
 	}
-	return merged, paths, nil
+	merged, err = files.WithEach(ctx, merged, yielded, asTheyLeftIt)
+	return merged, paths, err
 }
 
 // onlyFormatted reports whether two texts differ as an editor makes them on saving.
