@@ -24,7 +24,7 @@ type bench struct {
 	library, script string
 }
 
-func openBench(b *testing.B, modelURL string) bench {
+func openBench(b testing.TB, modelURL string) bench {
 	d := openDisplay(b, "OPENAI_BASE_URL="+modelURL)
 	// It is linked with nothing, so that it costs Belay's child processes nothing.
 	library := filepath.Join(d.dir, "probe.so")

@@ -3,6 +3,7 @@
 package app
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -71,7 +72,7 @@ func TestANewUserProvesAGoalForksItAndDeletesAMemory(t *testing.T) {
 	d.click("Save now")
 	d.fill("Title", "Months are right")
 	d.click("Save checkpoint")
-	d.click("Fork")
+	d.click("Fork: Months are right")
 	d.see("A new objective")
 	d.screenshot("fork")
 	d.click("Fork")
@@ -144,4 +145,26 @@ func TestClosingAsksFirstAndTheNextLaunchFindsAllAsItWas(t *testing.T) {
 	require.NoError(t, os.Mkdir(other, 0o700))
 	d.run(built(t, "belay-desktop"), other) // which returns, having opened no window
 	d.see("second project")
+}
+
+func TestAQuestionThatIsOpenAtQuittingIsAnsweredAfterTheNextLaunch(t *testing.T) {
+	dir := project(t)
+	told := make(chan string, 1)
+	d := startGoal(t, dir, llmtest.Call("ask_user", `{"questions": [{"question": "Which month is first?"}]}`),
+		func(w http.ResponseWriter, r *llmtest.Request) {
+			told <- string(r.Raw)
+			llmtest.Call("update_goal", args{"status": "blocked", "reason": "Thanks for the month."})(w, r)
+		})
+	d.see("Which month is first?")
+	d.run("xdotool", "windowactivate", "--sync", d.window(`\(1\) Belay`), "key", "alt+F4")
+	d.run("xdotool", "windowactivate", "--sync", d.window("Keep working"), "key", "alt+n")
+	d.until("the window to go", func() bool { return d.findWindow(".*Belay") == "" })
+
+	d.connect()
+	d.act("//nav//a[contains(., 'Fix the failing')]", "click", map[string]string{})
+	d.fill("Which month is first?", "January")
+	d.screenshot("question-again")
+	d.click("Send answer")
+	d.see("Thanks for the month.")
+	assert.Contains(t, <-told, "January")
 }

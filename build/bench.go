@@ -27,6 +27,7 @@ func benchmarks() []stage {
 			}
 			return bench("Verdict$", "3x", "./internal/work/proof")(ctx)
 		}},
+		{"backlog", []need{needGit}, bench("Backlog$", "1x", "./internal/service/engine")},
 		{"idle", nil, bench("Idle$", "1x", "./internal/service/engine")},
 	}
 	if onLinux {

@@ -20,7 +20,7 @@ func fuzz(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	files, err := cmd("git", "ls-files", "--cached", "--others", "--exclude-standard", "*/fuzz_test.go").output(ctx)
+	files, err := cmd("git", "ls-files", "--cached", "--others", "--exclude-standard", "*_test.go").output(ctx)
 	if err != nil {
 		return err
 	}

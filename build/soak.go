@@ -9,8 +9,8 @@ import (
 	"strconv"
 )
 
-// soak kills the built executable 1,000 times. The test that CI runs with ten
-// kills does the work, and ends with a count for each kind of work.
+// soak kills the built executable 1,000 times. The test that CI runs with one kill
+// in each kind of work does that, and ends with a count for each kind of work.
 func soak(ctx context.Context, args []string) error {
 	seed := rand.Uint64()
 	if len(args) > 0 {

@@ -1,4 +1,4 @@
-// What the benchmarks do inside the page. Each reports to probe.c.
+// What the benchmarks, and the test of the system's dialogs, do inside the page. Each reports to probe.c.
 const report = (value) => webkit.messageHandlers.probe.postMessage(value);
 const frame = () => new Promise(requestAnimationFrame);
 const rest = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
@@ -9,6 +9,11 @@ async function painted(find) {
   do await frame();
   while (!find());
   await rest(0);
+}
+
+function placeOf(element) {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return { x: Math.round(x + width / 2), fromBottom: Math.round(innerHeight - y - height / 2) };
 }
 
 const usable = () => painted(() => document.querySelector("textarea"));
@@ -45,8 +50,22 @@ async function timeFrames(workspace, model, seconds) {
     frames.push(now - last);
     last = now;
   }
-  const { x, y, width, height } = stopButton().getBoundingClientRect();
-  report({ frames, x: Math.round(x + width / 2), fromBottom: Math.round(innerHeight - y - height / 2) });
+  report({ frames, ...placeOf(stopButton()) });
   await painted(() => !stopButton());
+  report(true);
+}
+
+// A page may open the system's dialog only on a real click, so this says where each button is.
+async function moveMemory() {
+  const button = (within, name) =>
+    [...document.querySelectorAll(`${within} button`)].find((b) => b.textContent === name && !b.disabled);
+  await usable();
+  location.hash = "/settings/memory";
+  await painted(() => button("main", "Export"));
+  report(placeOf(button("main", "Export")));
+  report(placeOf(button("main", "Import")));
+  await painted(() => button("[role=dialog]", "Import"));
+  button("[role=dialog]", "Import").click();
+  await painted(() => document.body.textContent.includes("Imported 1 entry"));
   report(true);
 }

@@ -79,3 +79,21 @@ func FuzzSize(f *testing.F) {
 		}
 	})
 }
+
+func FuzzAListKeepsItsCommentsWhenARuleIsAdded(f *testing.F) {
+	f.Add("[ # a\n  # b\n  'shell(ls #)', # c\r\n  \"web_fetch\"\n  # d\n] # e")
+	f.Fuzz(func(t *testing.T, list string) {
+		const rule = "shell(added *)"
+		text := "[permissions]\ndeny = " + list
+		doc, before, err := parse("config.toml", []byte(text))
+		if err != nil || !utf8.ValidString(text) || strings.Contains(text, "added") {
+			return
+		}
+		edited, err := PlaceRules("", "deny", rule)(doc, before)
+		require.NoError(t, err)
+		_, after, err := parse("config.toml", []byte(edited))
+		require.NoError(t, err, edited)
+		require.Equal(t, append(before.Permissions.Deny, rule), after.Permissions.Deny)
+		require.GreaterOrEqual(t, strings.Count(string(edited), "#"), strings.Count(text, "#"), edited)
+	})
+}

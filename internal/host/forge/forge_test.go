@@ -28,3 +28,17 @@ func TestGlabIsGivenTheFlagsOfItsManual(t *testing.T) {
 	r.Draft = false
 	assert.Equal(t, "glab mr update b --description B --ready", strings.Join(GitLab.update(r)[0].Argv, " "))
 }
+
+func FuzzARemotesPageIsOnTheWebAndHoldsNoLogin(f *testing.F) {
+	f.Add("git@example.com:o/r.git")
+	f.Add("https://me:made-up@example.com:8443/o/r/?a=b#c")
+	f.Fuzz(func(t *testing.T, address string) {
+		if page := pageOf(address); page != nil {
+			assert.Contains(t, []string{"http", "https"}, page.Scheme)
+			assert.NotEmpty(t, page.Host)
+			assert.NotContains(t, page.Host, "@")
+			assert.Nil(t, page.User)
+			assert.Empty(t, page.RawQuery)
+		}
+	})
+}

@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"belay/internal/base/diag"
 	"belay/internal/base/disk"
 	"belay/internal/base/fault"
 	"belay/internal/host/process"
@@ -71,6 +72,7 @@ func Create(ctx context.Context, dir string, plan Plan) (*Copy, error) {
 }
 
 func create(ctx context.Context, dir string, plan Plan) (*Copy, error) {
+	diag.Dropped("removing what crashes left of worktrees", Clean(filepath.Dir(dir)))
 	stage, err := newStage(filepath.Dir(dir), stagePrefix)
 	if err != nil {
 		return nil, err

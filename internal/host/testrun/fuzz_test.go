@@ -2,6 +2,8 @@ package testrun
 
 import (
 	"bytes"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -71,5 +73,17 @@ func FuzzRecords(f *testing.F) {
 		all := newResults(fuzzProject)
 		readRecords(bytes.NewReader(data), all)
 		checkReport(t, all.report(), fuzzProject.dir)
+	})
+}
+
+func FuzzGoSettingsSurviveBeingWritten(f *testing.F) {
+	f.Add("GOFLAGS=-mod=mod\nGOPRIVATE=example.com\r\n\nGOFLAGS=-race")
+	path := filepath.Join(f.TempDir(), "env")
+	getenv := func(string) string { return path }
+	f.Fuzz(func(t *testing.T, text string) {
+		assert.NoError(t, os.WriteFile(path, []byte(text[:min(len(text), 4096)]), 0o600))
+		read := readGoSettings(getenv)
+		assert.NoError(t, read.write(path, ""))
+		assert.Equal(t, read, readGoSettings(getenv))
 	})
 }

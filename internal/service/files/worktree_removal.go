@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"belay/internal/base/disk"
 	"belay/internal/base/fault"
 	"belay/internal/core/event"
 	"belay/internal/core/question"
@@ -115,8 +116,11 @@ func (o Checkpoints) RemoveWorktree(ctx context.Context, id session.ID, in Remov
 // than commits that would be lost.
 func (o Checkpoints) FreeShipped(ctx context.Context, id session.ID) error {
 	s, err := o.store.State(id)
-	if err != nil || s.Worktree.Dir == "" || s.Worktree.Removed {
+	if err != nil || s.Worktree.Dir == "" {
 		return err
+	}
+	if s.Worktree.Removed {
+		return o.finishRemoval(s.Worktree.Dir)
 	}
 	plan, err := o.planRemoval(ctx, s)
 	isOther := func(loss replica.Loss) bool {
@@ -145,7 +149,7 @@ func (o Checkpoints) PutAway(ctx context.Context, id session.ID) error {
 }
 
 func (o Checkpoints) removeIdle(ctx context.Context, s session.State, in RemovalOrder) error {
-	users, err := o.store.StatesWhere(func(e store.Entry) bool { return e.Worktree == s.Worktree.Dir })
+	users, err := o.usersOf(s.Worktree.Dir)
 	if err != nil {
 		return err
 	}
@@ -175,16 +179,35 @@ func (o Checkpoints) removeIdle(ctx context.Context, s session.State, in Removal
 		}
 	}
 	final, _ := o.files.Outgoing(ctx, s) // without it, the work can only be forked
-	if err := replica.Remove(s.Worktree.Dir); err != nil {
-		return err
-	}
+	// The logs come first. After a crash the other way round, they would name neither a folder nor its last files.
 	for _, user := range users {
 		user.Worktree.Removed, user.Worktree.Final = true, string(final)
 		if _, err := o.store.Update(user.ID, store.Appending(user.Worktree)); err != nil {
 			return err
 		}
 	}
-	return nil
+	err = replica.Remove(s.Worktree.Dir)
+	if err != nil && disk.Exists(s.Worktree.Dir) { // it is whole, and still theirs
+		for _, user := range users {
+			_, undone := o.store.Update(user.ID, store.Appending(user.Worktree))
+			err = errors.Join(err, undone)
+		}
+	}
+	return err
+}
+
+func (o Checkpoints) usersOf(worktree string) ([]session.State, error) {
+	return o.store.StatesWhere(func(e store.Entry) bool { return e.Worktree == worktree })
+}
+
+// finishRemoval removes a worktree that a crash has left, if the log of each session in it has it removed.
+func (o Checkpoints) finishRemoval(dir string) error {
+	users, err := o.usersOf(dir)
+	inUse := slices.ContainsFunc(users, func(s session.State) bool { return !s.Worktree.Removed })
+	if err != nil || len(users) == 0 || inUse {
+		return err
+	}
+	return replica.Remove(dir)
 }
 
 // orphanAge is how long a worktree may wait for its session to be stored.
@@ -206,10 +229,13 @@ func (o Checkpoints) cleanWorktrees(ctx context.Context) (left []string, err err
 		return nil, err
 	}
 	for _, entry := range entries {
+		dir := filepath.Join(parent, entry.Name())
 		if !isOrphan(entry, all) {
+			if err := o.finishRemoval(dir); err != nil {
+				return nil, err
+			}
 			continue
 		}
-		dir := filepath.Join(parent, entry.Name())
 		losses, err := replica.Losses(ctx, dir, "", "", nil)
 		if err != nil {
 			return nil, err

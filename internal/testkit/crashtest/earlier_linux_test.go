@@ -24,6 +24,7 @@ import (
 	"belay/internal/core/session"
 	"belay/internal/extend/trust"
 	"belay/internal/service/sessions"
+	"belay/internal/service/view"
 	"belay/internal/store"
 	"belay/internal/testkit/llmtest"
 )
@@ -51,13 +52,20 @@ func checkOpensWhole(t *testing.T, fixture string) {
 	require.NoError(t, errors.Join(os.RemoveAll(m.home), os.CopyFS(m.home, archive)))
 	m.store("config.toml", regexp.MustCompile(`http://[^"]+`).ReplaceAll(m.stored("config.toml"), []byte(m.model.url)))
 
-	m.checkEveryField()
+	logs := m.checkEveryField()
 	ids := map[string]string{}
 	for _, s := range slices.Concat(m.sessions().Sessions,
 		reply[sessions.SessionList](m, done, "session", "list", "--archived").Sessions) {
 		ids[s.Title] = string(s.ID)
 	}
-	require.Len(t, ids, 3)
+	hasBacklog := !strings.HasPrefix(filepath.Base(fixture), "format-2")
+	if hasBacklog {
+		require.Len(t, ids, 4)
+		require.Equal(t, 7, logs, "four sessions, a subagent's and two examiners'")
+	} else {
+		require.Len(t, ids, 3)
+		require.Equal(t, 4, logs, "three sessions and a subagent's")
+	}
 	chat, proven, fork := ids["Header"], ids["Fix the date"], ids["Add the month"]
 
 	m.says("settings", `keep-awake +false`)
@@ -82,7 +90,14 @@ func checkOpensWhole(t *testing.T, fixture string) {
 	require.NotNil(t, checkpoint)
 	m.says("session compare "+proven+"-1 "+checkpoint[1], `The digits were swapped`, `changed +date.txt`)
 	m.says("session diff "+proven+" --to "+checkpoint[1], `(?m)^-2060\n\+2006$`)
-	m.checkForkGoesOn(fork)
+	phase := goal.Active
+	if strings.HasSuffix(fixture, "-paused.zip") {
+		phase = goal.Paused
+	}
+	m.checkForkGoesOn(fork, phase)
+	if hasBacklog {
+		m.checkBacklogGoesOn(ids["Double it"])
+	}
 	m.inspect()
 }
 
@@ -97,8 +112,9 @@ func (m *machine) says(command string, patterns ...string) string {
 }
 
 // checkEveryField holds each exported event against the one that was stored. A
-// field that has been renamed would otherwise be dropped without a word.
-func (m *machine) checkEveryField() {
+// field that has been renamed would otherwise be dropped without a word. It returns
+// how many logs there are.
+func (m *machine) checkEveryField() int {
 	stored := map[string][]string{}
 	m.withCopy("belay.db", func(db *sql.DB) {
 		require.NoError(m, database.Each(db, func(rows *sql.Rows) error {
@@ -109,7 +125,6 @@ func (m *machine) checkEveryField() {
 		}, "SELECT session_id, json_object('seq', seq, 'type', type, 'data', json(data)) FROM events ORDER BY "+
 			"position"))
 	})
-	require.Contains(m, []int{4, 5}, len(stored), "three sessions, a subagent's and, from format 3, an examiner's")
 	for id, log := range stored {
 		exported := slices.Collect(strings.Lines(m.run(done, "session", "export", id)))
 		require.Len(m, exported, len(log))
@@ -117,6 +132,7 @@ func (m *machine) checkEveryField() {
 			assert.Subset(m, m.leaves(exported[i]), m.leaves(log[i]))
 		}
 	}
+	return len(stored)
 }
 
 // leaves lists each value in some JSON, with its path.
@@ -161,14 +177,27 @@ func (m *machine) checkPicture(id string) {
 	assert.Equal(m, images[0].Hash, fmt.Sprintf("%x", sha256.Sum256(data)))
 }
 
-// checkForkGoesOn gives the approval that the fork has waited for. Its goal must
-// be proven, with the stored key, memories and instructions.
-func (m *machine) checkForkGoesOn(id string) {
+// checkForkGoesOn resumes the fork, with the approval that it has waited for. Its goal must
+// be proven in its worktree, with the stored key, memories and instructions.
+func (m *machine) checkForkGoesOn(id string, phase goal.Phase) {
 	waiting := m.session(done, "goal", "status", id)
-	require.Equal(m, listing.NeedsYou, waiting.Status)
-	m.run(done, "question", "answer", waiting.Questions[0].ID, "--content", `{"decision": "once"}`)
-	m.scriptForStoredKey(llmtest.Call("read_file", `{"path": "date.txt"}`), claim)
+	assert.Equal(m, phase, waiting.Goal.Phase)
+	worktree, err := filepath.Rel(m.home, waiting.Workspace.Path)
+	require.NoError(m, err)
+	assert.Regexp(m, "^worktrees/"+id, worktree)
+	m.says("worktree list", id)
+	turns := []llmtest.Turn{llmtest.Call("read_file", `{"path": "date.txt"}`), claim}
+	if phase == goal.Paused { // which withdrew the question
+		require.Equal(m, listing.Paused, waiting.Status)
+		turns = slices.Insert(turns, 0, addsMonth)
+	} else {
+		require.Equal(m, listing.NeedsYou, waiting.Status)
+		m.says("question list", waiting.Questions[0].ID, `echo May >> date.txt`)
+		m.run(done, "question", "answer", waiting.Questions[0].ID, "--content", `{"decision": "once"}`)
+	}
+	m.scriptForStoredKey(turns...)
 	assert.Equal(m, goal.Proven, *m.session(done, "goal", "resume", id, "--permissions", "full").Goal.Verdict)
+	assert.Equal(m, "2006\nMay\n", string(m.stored(filepath.Join(worktree, "date.txt"))))
 	requests := m.model.Requests()
 	assert.Regexp(m, `(?s)2006.*May`, requests[len(requests)-1].Last().Content)
 	for _, told := range []string{
@@ -176,4 +205,22 @@ func (m *machine) checkForkGoesOn(id string) {
 	} {
 		assert.Contains(m, string(requests[0].Raw), told)
 	}
+}
+
+// checkBacklogGoesOn reads the goal that was examined and shipped, and runs the one that had not begun.
+func (m *machine) checkBacklogGoesOn(id string) {
+	first := m.session(done, "goal", "status", id)
+	assert.Equal(m, goal.Proven, *first.Goal.Verdict)
+	assert.Equal(m, []event.ExamFile{{Path: "tests/five.sh", Content: "expect 5 10\n"}}, first.Proof.Exam.Files)
+	m.says("goal status "+id, `It doubles`, `belay/double-it-`+id[:6])
+
+	// The fixture has no project, so its backlog is given this one.
+	m.change(fmt.Sprintf("UPDATE backlogs SET project = '%s'; UPDATE backlog_items SET project = '%[1]s'", m.dir))
+	m.commitAll()
+	m.scriptForStoredKey(finish, claim)
+	items := reply[view.Backlog](m, done, "backlog", "run", "--workspace", m.dir, "--permissions", "full").Items
+	require.Len(m, items, 2)
+	assert.Equal(m, first.SessionID, items[0].SessionID, "it was not started again")
+	assert.Equal(m, "Finish it", items[1].Objective)
+	assert.True(m, items[1].CanLand(), "%+v", items[1])
 }

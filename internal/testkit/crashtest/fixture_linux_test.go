@@ -35,6 +35,7 @@ func TestThisVersionsDataOpensWhole(t *testing.T) {
 	m.storeSettings()
 	m.storeChat()
 	m.storeGoals()
+	m.storeBacklog()
 
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
@@ -92,6 +93,8 @@ func (m *machine) storeChat() {
 	m.run(done, "session", "archive", id)
 }
 
+var addsMonth = llmtest.Call("shell", `{"command": "echo May >> date.txt"}`)
+
 // storeGoals proves one goal, and leaves a fork of it waiting for an approval.
 func (m *machine) storeGoals() {
 	m.write("date.txt", "2060\n")
@@ -109,7 +112,19 @@ func (m *machine) storeGoals() {
 		m.id("schedule", "add", "--workspace", m.dir, "--cron", "0 9 * * 1-5", "--tz", "Europe/Berlin", "Sum up"))
 
 	fork := reply[view.Branch](m, done, "session", "fork", checkpoint, "--goal", "Add the month")
-	m.scriptForStoredKey(llmtest.Call("shell", `{"command": "echo May >> date.txt"}`))
+	m.scriptForStoredKey(addsMonth)
 	m.run(needsYou, "goal", "resume", string(fork.SessionID))
 	m.run(done, "session", "search", "date") // which writes the index
+}
+
+// storeBacklog leaves, in a second project, an examined goal on its branch and a goal that has not begun.
+func (m *machine) storeBacklog() {
+	m.dir = filepath.Join(m.root, "sums")
+	m.writeDoubler()
+	m.commitAll()
+	m.scriptForStoredKey(doubles, claim)
+	m.model.Examiner(examines, examines)
+	m.run(done, "backlog", "add", "--workspace", m.dir, "--check", "sh test.sh", "Double it")
+	m.run(done, "backlog", "run", "--workspace", m.dir, "--permissions", "full")
+	m.run(done, "backlog", "add", "--workspace", m.dir, "--no-examiner", "--check", "test -f finished", "Finish it")
 }

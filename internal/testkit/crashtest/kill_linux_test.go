@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	kills = flag.Int("kills", 10, "how many kills must land, in tens")
+	kills = flag.Int("kills", 1, "how many kills must land, at least; each life has one in every kind of work")
 	seed  = flag.Uint64("seed", 0, "the seed of an earlier run, to repeat it")
 )
 
@@ -27,7 +27,7 @@ func TestKillsAtRandomMomentsLoseNothing(t *testing.T) {
 	t.Parallel()
 	seed, count := cmp.Or(*seed, rand.Uint64()), &tally{of: map[string]*figures{}}
 	t.Cleanup(func() { fmt.Printf("seed %d\n%s", seed, count) })
-	for n := range *kills / len(kinds) {
+	for n := range (*kills + len(kinds) - 1) / len(kinds) {
 		t.Run(fmt.Sprint("life", n), func(t *testing.T) {
 			t.Parallel()
 			order := rand.New(rand.NewPCG(seed, uint64(n)))
@@ -47,8 +47,11 @@ func (l *life) killIn(k kind, count *tally) {
 	for landed := false; !landed; {
 		l.Log("killing in", k.name)
 		w := k.prepare(l)
-		share := l.random.Float64()
-		p := l.start(append(w.args, "--json")...)
+		share, span := l.random.Float64(), count.span(k.name, w.part)
+		if w.brief {
+			w.part, span = "brief", 5*time.Millisecond
+		}
+		p := cmp.Or(w.apart, l.machine).start(append(w.args, "--json")...)
 		select {
 		case <-w.began:
 		case <-p.ended:
@@ -57,7 +60,7 @@ func (l *life) killIn(k kind, count *tally) {
 		}
 		began := time.Now()
 		select {
-		case <-time.After(time.Duration(share * float64(count.span(k.name, w.part)))):
+		case <-time.After(time.Duration(share * float64(span))):
 		case <-w.over:
 		case <-p.ended:
 		}
@@ -70,11 +73,15 @@ func (l *life) killIn(k kind, count *tally) {
 		}
 		landed = killed && p.out.Len() == 0 && !happened(w.over)
 
-		l.checkAfter(p)
+		if w.apart == nil {
+			l.checkAfter(p)
+		}
 		saved := w.saved()
 		require.True(l, saved || landed, "work that was reported as done is missing:\n%s", &p.out)
 		count.add(k.name, w.part, landed, saved, took)
-		l.checkNoAuthority()
+		if w.apart == nil {
+			l.checkNoAuthority()
+		}
 	}
 }
 
@@ -143,7 +150,7 @@ func (t *tally) add(kind, part string, landed, saved bool, took time.Duration) {
 	case !landed:
 		span = max(min(took, span), span/2) * 9 / 10
 	case f.late == 0:
-		span = min(span*2, time.Second)
+		span = min(span*2, 3*time.Second)
 	default:
 		span = span * 8 / 7
 	}

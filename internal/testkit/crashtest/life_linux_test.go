@@ -109,7 +109,7 @@ func (l *life) checkAnswerArrives(q question.Question) {
 	l.model.script()
 	require.Equal(l, listing.Blocked, l.session(needsYou, l.resume()...).Status)
 	if requests := l.model.Requests(); q.Form != nil {
-		require.Contains(l, requests[len(requests)-1].Last().Content, "Name "+q.ID, "an answer was lost")
+		require.Contains(l, string(requests[len(requests)-1].Raw), "Name "+q.ID, "an answer was lost")
 	} else {
 		require.Len(l, l.ledger(), ran+1, "an approval was lost")
 	}

@@ -24,9 +24,11 @@ import (
 // work is a command to kill. A kill counts only if it comes after began, and before
 // the command has replied or over has come.
 type work struct {
+	apart       *machine // if it is not done on the life's own
 	args        []string
 	exit        int    // if it is not killed
 	part        string // tells apart a kind's commands, which take different times
+	brief       bool   // the kill is to come within a few milliseconds, in a step that chance would seldom hit
 	began, over <-chan struct{}
 	// saved reports whether the work took effect, and fails if it did so in part.
 	saved func() bool
@@ -40,7 +42,8 @@ type kind struct {
 var kinds = []kind{
 	{"goal", (*life).steps}, {"compaction", (*life).compaction}, {"snapshot", (*life).snapshot},
 	{"restore", (*life).restore}, {"fork", (*life).fork}, {"refresh", (*life).refresh},
-	{"approval", (*life).approval}, {"form", (*life).form}, {"migration", (*life).migration}, {"proof", (*life).proof},
+	{"approval", (*life).approval}, {"form", (*life).form}, {"migration", (*life).migration},
+	{"examiner", (*life).examiner}, {"backlog", (*life).backlog}, {"ship", (*life).ship}, {"proof", (*life).proof},
 }
 
 func (l *life) opens(name string) <-chan struct{} {
@@ -194,13 +197,13 @@ func (l *life) question(next ...llmtest.Turn) work {
 	return work{args: l.resume(), exit: needsYou, began: l.opens("locks/" + l.id + ".lock"), saved: changed}
 }
 
-// migration first takes belay.db back to version 1, which has the same tables.
+// migration first takes belay.db back to version 1.
 func (l *life) migration() work {
-	l.change("DELETE FROM goose_db_version WHERE version_id > 1")
+	l.change("DELETE FROM goose_db_version WHERE version_id > 1; DROP TABLE backlog_items; DROP TABLE backlogs")
 	require.NoError(l, os.RemoveAll(filepath.Join(l.home, "belay.db.v1.backup")))
 	return work{args: []string{"session", "list"}, began: l.opens("belay.db.lock"), saved: func() (upgraded bool) {
 		l.withCopy("belay.db", func(db *sql.DB) {
-			require.NoError(l, db.QueryRow("SELECT max(version_id) = 3 FROM goose_db_version").Scan(&upgraded))
+			require.NoError(l, db.QueryRow("SELECT max(version_id) = 4 FROM goose_db_version").Scan(&upgraded))
 		})
 		if upgraded {
 			require.FileExists(l, filepath.Join(l.home, "belay.db.v1.backup"))

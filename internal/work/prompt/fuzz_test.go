@@ -26,3 +26,13 @@ func FuzzSideReplies(f *testing.F) {
 		require.NotContains(t, ReadSuggestion(reply), "\n")
 	})
 }
+
+func FuzzAnExaminersAnswerIsFoundWhateverFollowsIt(f *testing.F) {
+	f.Add(`So {a} {"asked": [{"what": "It doubles", "tests": ["a"], "testable": false}], "command": "sh a"}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		if answer := ReadExamAnswer(text); !strings.Contains(text, "{") {
+			require.Zero(t, answer)
+		}
+		require.Equal(t, "make", ReadExamAnswer(`Done: {"command": "make"}`+text).Command)
+	})
+}

@@ -73,3 +73,25 @@ func FuzzSearchFindsWhatRegexpDoes(f *testing.F) {
 		}
 	})
 }
+
+func FuzzAnEditedNotebookReadsBackAsItWasWritten(f *testing.F) {
+	const book = `{"nbformat": 4, "nbformat_minor": 5, "cells": [
+ {"cell_type": "code", "id": "a", "source": ["a\n", "b"], "outputs": [{"text": "1"}, {"data": {"image/png": ""}}]},
+ {"cell_type": "markdown", "source": "# T"}]}`
+	f.Add(book, "[cell 2: markdown]\n# Title\n[cell new: code]\nc\n[cell 1: code]\na\n[out] 1\n")
+	f.Fuzz(func(t *testing.T, content, view string) {
+		opened, ok := openNotebook("a.ipynb", content, nil)
+		if !ok || !utf8.ValidString(view) {
+			return
+		}
+		edited, err := opened.with(view)
+		if err != nil {
+			return
+		}
+		want, err := cellsOf(view)
+		require.NoError(t, err)
+		got, ok := parseNotebook(edited)
+		require.True(t, ok, edited)
+		require.True(t, slices.EqualFunc(want, got.cells, cell.sameAs), edited)
+	})
+}
