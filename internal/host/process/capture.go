@@ -45,14 +45,21 @@ func (c *capture) Write(data []byte) (int, error) {
 	room := min(headSize-len(c.head), len(data))
 	c.head = append(c.head, data[:room]...)
 	c.tail = append(c.tail, data[room:]...)
-	c.tail = c.tail[max(0, len(c.tail)-tailSize):] // append frees the rest when it next moves them
+	if len(c.tail) > 2*tailSize { // not at every write, since this moves the whole tail
+		c.tail = append(c.tail[:0], c.keptTail()...)
+	}
 	return len(data), nil
+}
+
+func (c *capture) keptTail() []byte {
+	_, size := c.sizes()
+	return c.tail[max(0, len(c.tail)-size):]
 }
 
 // take returns the text so far and starts afresh.
 func (c *capture) take() string {
 	c.mu.Lock()
-	head, tail, total := c.head, c.tail, c.total
+	head, tail, total := c.head, c.keptTail(), c.total
 	c.head, c.tail, c.total = nil, nil, 0
 	c.mu.Unlock()
 	return c.joinEnds(head, tail, total)
@@ -62,7 +69,7 @@ func (c *capture) take() string {
 // first half of a secret, since neither half would be recognised alone.
 func (c *capture) takeFinished() string {
 	c.mu.Lock()
-	all := string(c.head) + string(c.tail)
+	all := string(c.head) + string(c.keptTail())
 	finished := []byte(secret.TrimEnd(all))
 	left := []byte(all[len(finished):])
 	total := c.total - int64(len(left))

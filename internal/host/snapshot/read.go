@@ -90,10 +90,18 @@ func (s *Store) Read(id ID, path string) (File, error) {
 // lookUp follows names from a folder, and stops at anything that was skipped.
 func (s *Store) lookUp(o objects, at state, names []string) (_ state, err error) {
 	for ; len(names) > 0 && !at.isSkipped(); names = names[1:] {
-		at, err = s.recent.find(o, at, names[0])
-		if err != nil {
-			return state{}, err
+		if at.kind != folder {
+			return state{}, nil
 		}
+		t, found := s.recent.Get(at.hash)
+		if !found {
+			t, err = o.tree(at)
+			if err != nil {
+				return state{}, err
+			}
+			s.recent.Add(at.hash, t)
+		}
+		at = t.find(names[0])
 	}
 	return at, nil
 }

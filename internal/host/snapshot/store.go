@@ -22,6 +22,8 @@ import (
 	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"belay/internal/base/database"
 	"belay/internal/base/fault"
 )
@@ -58,6 +60,9 @@ type Usage struct {
 	Snapshots int   `json:"snapshots"`
 }
 
+// recentFolders is enough for every folder above a deep path, in the three sides of a merge.
+const recentFolders = 32
+
 // Store holds snapshots. It is safe for concurrent use.
 type Store struct {
 	dir    string
@@ -65,7 +70,9 @@ type Store struct {
 	now    func() time.Time
 	// beforeStep lets a test stop a restore at a chosen point.
 	beforeStep func(path string) error
-	recent     recentTrees
+	// recent has the folders that paths were last looked up in, or to read each file of a folder would
+	// decode the folder once for each. It serves only lookUp, since others change the trees that they read.
+	recent *lru.Cache[hash, tree]
 
 	mu     sync.Mutex
 	db     *database.DB // nil until it is needed
@@ -80,8 +87,9 @@ func Open(dir string, hidden []string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	recent, _ := lru.New[hash, tree](recentFolders) // only a bad size fails
 	return &Store{
-		dir: dir, hidden: append(slices.Clone(hidden), dir),
+		dir: dir, hidden: append(slices.Clone(hidden), dir), recent: recent,
 		now: time.Now, beforeStep: func(string) error { return nil },
 	}, nil
 }
