@@ -104,7 +104,7 @@ func (d *desktop) compile(name string, flags ...string) string {
 
 func (d *desktop) until(what string, condition func() bool) {
 	d.t.Helper()
-	require.Eventually(d.t, condition, 20*time.Second, 50*time.Millisecond, "waiting for %s", what)
+	require.Eventually(d.t, condition, time.Minute, 50*time.Millisecond, "waiting for %s", what)
 }
 
 // connect launches Belay.

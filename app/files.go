@@ -36,7 +36,10 @@ func (b *Bridge) ReadDropped(path string) (sessions.Attachment, error) {
 // that is cancelled.
 func (b *Bridge) SaveFile(name, content string) (bool, error) {
 	<-b.attached
-	path, err := runtime.SaveFileDialog(b.window, runtime.SaveDialogOptions{Title: "Save " + name, DefaultFilename: name})
+	path, err := runtime.SaveFileDialog(
+		b.window,
+		runtime.SaveDialogOptions{Title: "Save " + name, DefaultFilename: name},
+	)
 	if path == "" || err != nil {
 		return false, err
 	}

@@ -111,7 +111,6 @@ func TestClosingAsksFirstAndTheNextLaunchFindsAllAsItWas(t *testing.T) {
 		_, geometry, _ := strings.Cut(d.run("xdotool", "getwindowgeometry", window), "\n")
 		return geometry
 	}
-	before := place(window)
 	quit := func(key string) {
 		d.run("xdotool", "windowactivate", "--sync", window, "key", "alt+F4")
 		d.run("xdotool", "windowactivate", "--sync", d.window("Keep working"))
@@ -126,7 +125,8 @@ func TestClosingAsksFirstAndTheNextLaunchFindsAllAsItWas(t *testing.T) {
 	require.NoError(t, syscall.Kill(pid, 0), "the command goes on")
 	d.run(built(t, "belay-desktop")) // which returns, having brought the same window back
 	require.Equal(t, window, d.window("Belay"))
-	before = place(window)
+	before := place(window)
+	require.Contains(t, before, "1000x700")
 	quit("alt+n")
 	d.until("the command to end", func() bool { return syscall.Kill(pid, 0) != nil })
 	d.until("the pause", func() bool {

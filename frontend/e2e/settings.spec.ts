@@ -197,7 +197,7 @@ test("diagnostics are reachable with a broken settings file, and say what to do"
 
   writeFileSync(belay.configFile, sound.replace('key_env = "KEY"', ""));
   await button(page, "Check again").click();
-  await expect(first).toContainText(/local needs a key.*belay provider add local/s);
+  await expect(first).toContainText(/local needs a key.*the settings for models/s);
   await expectAccessible(page);
 
   writeFileSync(belay.configFile, sound);

@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent } from "react";
+import { useEffectEvent, useLayoutEffect } from "react";
 import { queryClient } from "../api/cache";
 import { host } from "../api/host";
 import { sessionsQuery } from "../api/queries";
@@ -39,7 +39,8 @@ export function useCommands(route: Route, pickFolder: () => void): Commands {
     if (command !== open) commands[command]();
   });
   // The window's keys belong to its menus. On Windows the page hears them too, and must not answer as well.
-  useEffect(() => (host.onMenu ?? onKeys)((command) => run(command as Command)), []);
+  // A plain effect would come late for a key pressed as the first screen appears.
+  useLayoutEffect(() => (host.onMenu ?? onKeys)((command) => run(command as Command)), []);
   return commands;
 }
 

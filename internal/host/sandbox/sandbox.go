@@ -119,7 +119,10 @@ func (p Policy) planFor(system string, vars variables) (Plan, error) {
 	}
 	plan.Env = storeVariables
 	if system != macOS { // headless Chromium makes its passing profile beside the user's own, which is closed
-		plan.Env = append(plan.Env, "CHROME_CONFIG_HOME="+filepath.Join(usualTemp, "belay-chromium-"+strconv.Itoa(os.Getuid())))
+		plan.Env = append(
+			plan.Env,
+			"CHROME_CONFIG_HOME="+filepath.Join(usualTemp, "belay-chromium-"+strconv.Itoa(os.Getuid())),
+		)
 	}
 
 	var err error

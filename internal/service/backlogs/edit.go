@@ -240,7 +240,10 @@ func (o Backlogs) discard(ctx context.Context, project string, item backlog.Item
 	if err != nil {
 		return err
 	}
-	hasLanded := slices.ContainsFunc(v.Items, func(row view.BacklogItem) bool { return row.ID == item.ID && row.Landed })
+	hasLanded := slices.ContainsFunc(
+		v.Items,
+		func(row view.BacklogItem) bool { return row.ID == item.ID && row.Landed },
+	)
 	for _, other := range v.Items {
 		if other.After == item.ID && (!hasLanded || other.SessionID == "") { // it would carry this work along
 			return fault.New(fault.Conflict, "The goal %q (%s) builds on that one. Discard or remove it first.",

@@ -72,11 +72,17 @@ func timeBacklog(b *testing.B, goals int) (took time.Duration, mostWorktrees int
 	began, project := time.Now(), backlogs.ProjectFolder{Workspace: dir}
 	for i := range goals {
 		_, err := e.Backlogs.Add(b.Context(), backlogs.NewItems{ProjectFolder: project, Terms: goal.Terms{
-			Objective: new(fmt.Sprintf("Run `echo %d > made%[1]d`", i)), Checks: &[]string{fmt.Sprint("test -f made", i)},
+			Objective: new(
+				fmt.Sprintf("Run `echo %d > made%[1]d`", i),
+			),
+			Checks: &[]string{fmt.Sprint("test -f made", i)},
 		}})
 		require.NoError(b, err)
 	}
-	_, err = e.Backlogs.Run(b.Context(), backlogs.RunOrder{Work: runner.Work{Workspace: dir, Permissions: permission.Full}})
+	_, err = e.Backlogs.Run(
+		b.Context(),
+		backlogs.RunOrder{Work: runner.Work{Workspace: dir, Permissions: permission.Full}},
+	)
 	require.NoError(b, err)
 	e.AwaitRest(b.Context())
 	v, err := e.Backlogs.Get(b.Context(), project)

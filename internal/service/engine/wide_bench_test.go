@@ -76,7 +76,10 @@ func changeEveryFile(b *testing.B, count int) (forGoal, forDiff time.Duration) {
 	require.NoError(b, err)
 	require.Len(b, changes.Files, count)
 	for _, file := range changes.Files {
-		_, err := e.Checkpoints.FileDiff(b.Context(), files.FileSpan{From: changes.From, To: changes.To, Path: file.Path})
+		_, err := e.Checkpoints.FileDiff(
+			b.Context(),
+			files.FileSpan{From: changes.From, To: changes.To, Path: file.Path},
+		)
 		require.NoError(b, err)
 	}
 	return forGoal, time.Since(began)

@@ -73,7 +73,9 @@ func (o Reviews) Start(ctx context.Context, id session.ID, in NewReview) (view.S
 	}
 	return o.runner.Start(ctx, runner.Request{
 		Work: in.Work, Session: id, Kind: event.ReviewRun, Change: func(s session.State) ([]event.Payload, error) {
-			asked := []event.Payload{event.ReviewAsked{From: string(changes.From), To: string(changes.To), Scope: scope}}
+			asked := []event.Payload{
+				event.ReviewAsked{From: string(changes.From), To: string(changes.To), Scope: scope},
+			}
 			if s.Title == "" {
 				asked = append(asked, event.Title{Text: session.TitleOf("Review the changes " + scope)})
 			}

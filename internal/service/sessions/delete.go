@@ -68,9 +68,11 @@ func needed(s session.State, all []store.Entry) error {
 		lastInWorktree = lastInWorktree && (other.ID == s.ID || other.Worktree != s.Worktree.Dir)
 	}
 	if lastInWorktree {
-		return fault.New(fault.Conflict,
+		return fault.New(
+			fault.Conflict,
 			"This session has a worktree, which may hold work. Apply or remove that first. In a terminal: `belay worktree remove %s`.",
-			s.ID)
+			s.ID,
+		)
 	}
 	return nil
 }

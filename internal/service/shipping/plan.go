@@ -250,8 +250,11 @@ func (p *plan) refusal(ctx context.Context) error {
 			return err
 		}
 		if strings.HasPrefix(p.base, branchPrefix) && git.Commit(ctx, p.project, remote.Name+"/"+p.base) == "" {
-			return fault.New(fault.Conflict,
-				"It builds on %s, which has not been pushed. Open that pull request first, or choose another base.", p.base)
+			return fault.New(
+				fault.Conflict,
+				"It builds on %s, which has not been pushed. Open that pull request first, or choose another base.",
+				p.base,
+			)
 		}
 	}
 	return fault.CheckText("The commit's message", p.message(), maxMessage)

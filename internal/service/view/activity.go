@@ -155,7 +155,9 @@ func itemOf(payload event.Payload) Item {
 	case event.Wait:
 		return Item{
 			Kind: RuntimeItem,
-			Text: strings.TrimSpace("No requests for now: " + listing.WaitingFor(data, time.Time{}) + ". " + data.Cause),
+			Text: strings.TrimSpace(
+				"No requests for now: " + listing.WaitingFor(data, time.Time{}) + ". " + data.Cause,
+			),
 		}
 	case event.Unready:
 		if data.Waits {

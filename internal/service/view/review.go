@@ -63,8 +63,13 @@ type Reviewer struct {
 // OfReview builds the view from a session's outline.
 func OfReview(s session.State, outline []event.Event, changes Changes, around ReviewSurroundings) Review {
 	v := Review{
-		SessionID: s.ID, Changes: changes, Findings: []review.Finding{}, Gaps: []ReviewGap{}, Stale: orEmpty(around.Later),
-		Reviewers: []Reviewer{}, OfWorkspace: around.OfWorkspace,
+		SessionID:   s.ID,
+		Changes:     changes,
+		Findings:    []review.Finding{},
+		Gaps:        []ReviewGap{},
+		Stale:       orEmpty(around.Later),
+		Reviewers:   []Reviewer{},
+		OfWorkspace: around.OfWorkspace,
 	}
 	var plan event.ReviewPlan
 	parts := map[int]event.ReviewPart{}
@@ -138,9 +143,18 @@ func (v *Review) judge(running bool, packets int, scope string) (ReviewStatus, s
 	case !reported:
 		return ReviewFailed, "It ended before any reviewer had reported."
 	case len(v.Stale) > 0:
-		return ReviewStale, fmt.Sprintf("It covered the changes %s. Files that have changed since: %d.", scope, len(v.Stale))
+		return ReviewStale, fmt.Sprintf(
+			"It covered the changes %s. Files that have changed since: %d.",
+			scope,
+			len(v.Stale),
+		)
 	case len(v.Gaps) > 0:
-		return ReviewLimited, fmt.Sprintf("Files changed %s that were not seen whole: %d of %d.", scope, len(v.Gaps), files)
+		return ReviewLimited, fmt.Sprintf(
+			"Files changed %s that were not seen whole: %d of %d.",
+			scope,
+			len(v.Gaps),
+			files,
+		)
 	default:
 		return ReviewComplete, "Every line changed " + scope + " was put before a reviewer."
 	}

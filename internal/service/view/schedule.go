@@ -70,7 +70,8 @@ func OfSchedule(s schedule.Schedule, runs []ScheduleRun, now time.Time) Schedule
 		v.Next = &s.Next
 	}
 	ranOnTime := slices.ContainsFunc(s.Runs, func(run schedule.Run) bool { return !run.Manual })
-	v.Lapsed = s.Timing.At != "" && (s.Next.IsZero() && !ranOnTime || s.Paused && !s.Next.IsZero() && s.Next.Before(now))
+	v.Lapsed = s.Timing.At != "" &&
+		(s.Next.IsZero() && !ranOnTime || s.Paused && !s.Next.IsZero() && s.Next.Before(now))
 	for _, run := range s.Runs {
 		if run.Outcome == schedule.Regressed {
 			v.Regressed = run.Detail

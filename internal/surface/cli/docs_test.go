@@ -50,7 +50,8 @@ func codeIn(page string) (spans []string) {
 
 func hasFlag(cmd *cobra.Command, name string, orBelow bool) bool {
 	return name == "help" || cmd.Flag(name) != nil ||
-		orBelow && slices.ContainsFunc(cmd.Commands(), func(child *cobra.Command) bool { return hasFlag(child, name, true) })
+		orBelow &&
+			slices.ContainsFunc(cmd.Commands(), func(child *cobra.Command) bool { return hasFlag(child, name, true) })
 }
 
 // unknownIn returns a word or a flag that Belay lacks, if some code is one of its commands or flags.
@@ -104,14 +105,22 @@ func settingOf(table reflect.Type, name string) (reflect.Type, bool) {
 }
 
 func TestTheManualNamesOnlySettingsThatExist(t *testing.T) {
-	dotted, example := regexp.MustCompile(`^([a-z]+)\.([a-z_]+)$`), regexp.MustCompile("(?s)```toml( project)?\n(.*?)```")
+	dotted, example := regexp.MustCompile(
+		`^([a-z]+)\.([a-z_]+)$`,
+	), regexp.MustCompile(
+		"(?s)```toml( project)?\n(.*?)```",
+	)
 	for path, page := range manual(t) {
 		for _, code := range codeIn(page) {
 			match := dotted.FindStringSubmatch(code)
 			if match == nil || slices.Contains([]string{"md", "ignore", "go"}, match[2]) {
 				continue
 			}
-			if table, ok := settingOf(reflect.TypeFor[config.Config](), match[1]); ok && table.Kind() == reflect.Struct {
+			if table, ok := settingOf(
+				reflect.TypeFor[config.Config](),
+				match[1],
+			); ok &&
+				table.Kind() == reflect.Struct {
 				_, ok = settingOf(table, match[2])
 				assert.True(t, ok, "%s: %s", path, code)
 			}

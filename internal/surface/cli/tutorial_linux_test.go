@@ -35,7 +35,11 @@ func TestTheTutorialLeadsToAProvenBranch(t *testing.T) {
 		return strings.Join(regexp.MustCompile(`(?m)^    \S.*$`).FindAllString(steps, -1), "\n")
 	}
 	commands := commandsOf("docs/tutorial.md")
-	assert.Equal(t, quoted.ReplaceAllString(commands, ""), quoted.ReplaceAllString(commandsOf("docs/zh/tutorial.md"), ""))
+	assert.Equal(
+		t,
+		quoted.ReplaceAllString(commands, ""),
+		quoted.ReplaceAllString(commandsOf("docs/zh/tutorial.md"), ""),
+	)
 	asTyped := strings.NewReplacer(
 		"provider add openai", "provider add openai --wire chat --model m --url "+model.URL,
 		"SESSION", `"$(belay session list --json | grep -m1 -o '"id": *"[a-z0-9]\{6\}' | head -1 | tail -c 7)"`)

@@ -57,12 +57,18 @@ func (r *repository) checkout() checkout {
 // the files that each of Belay's branches changes, in order.
 func (r *repository) branches() (changes []string) {
 	require.Equal(r, r.before, r.checkout(), "the user's checkout has changed")
-	require.NoError(r, filepath.WalkDir(filepath.Join(r.dir, ".git"), func(path string, _ fs.DirEntry, err error) error {
-		require.NotEqual(r, ".lock", filepath.Ext(path), "Git is left locked: %s", path)
-		return err
-	}))
+	require.NoError(
+		r,
+		filepath.WalkDir(filepath.Join(r.dir, ".git"), func(path string, _ fs.DirEntry, err error) error {
+			require.NotEqual(r, ".lock", filepath.Ext(path), "Git is left locked: %s", path)
+			return err
+		}),
+	)
 	for branch := range strings.FieldsSeq(r.git(r.dir, "branch", "--format=%(refname)", "--list", "belay/*")) {
-		changes = append(changes, strings.Join(strings.Fields(r.git(r.dir, "diff", "--name-only", "main", branch)), " "))
+		changes = append(
+			changes,
+			strings.Join(strings.Fields(r.git(r.dir, "diff", "--name-only", "main", branch)), " "),
+		)
 	}
 	slices.Sort(changes)
 	return changes

@@ -58,7 +58,10 @@ var scriptName = regexp.MustCompile(`[\w./-]+\.(sh|bash|py|[cm]?[jt]s|rb|pl)\b`)
 // mayBeInWork reports whether a test's name mentions no script that the work lacks.
 func (t *trials) mayBeInWork(given string) bool {
 	return !slices.ContainsFunc(scriptName.FindAllString(given, -1), func(script string) bool {
-		return !slices.ContainsFunc(t.final.Paths, func(file string) bool { return path.Base(file) == path.Base(script) })
+		return !slices.ContainsFunc(
+			t.final.Paths,
+			func(file string) bool { return path.Base(file) == path.Base(script) },
+		)
 	})
 }
 

@@ -59,7 +59,8 @@ func (r *Rules) OnlyTests(file string) bool {
 // IsOwnScript reports whether a new file is one of some scripts, and changes nothing else that runs.
 func (r *Rules) IsOwnScript(file string, scripts []string) bool {
 	isFile := func(script string) bool { return path.Clean(script) == file }
-	return slices.ContainsFunc(scripts, isFile) && !r.Configures(file) && !r.shadows(file) && !settingFolders.Along(file)
+	return slices.ContainsFunc(scripts, isFile) && !r.Configures(file) && !r.shadows(file) &&
+		!settingFolders.Along(file)
 }
 
 // ComparesWithGit reports whether a command asks Git what has changed, which in
