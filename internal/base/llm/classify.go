@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"belay/internal/base/text"
 )
 
 // Failure is what a server sent in place of a reply: an HTTP error, or an
@@ -60,7 +61,7 @@ var (
 	}
 
 	// windowInBody has one alternative for each way of naming the window.
-	windowInBody = regexp.MustCompile(`(?:` + strings.Join([]string{
+	windowInBody = text.LazyRegexp(`(?:` + strings.Join([]string{
 		`maximum (?:context|prompt|model) length (?:is|of) `, // OpenAI, vLLM, xAI
 		`tokens > `, `context limit: \d+ \+ \d+ > `, // Anthropic
 		`"n_ctx"\s*:\s*`, `available context size \(`, // llama.cpp
@@ -92,7 +93,7 @@ func Classify(f Failure) *Error {
 	case RateLimit, Billing:
 		e.RetryAfter = cmp.Or(resetInBody(body), e.RetryAfter, resetInHeader(f.Header))
 	case Overflow:
-		if match := windowInBody.FindStringSubmatch(body); match != nil {
+		if match := windowInBody().FindStringSubmatch(body); match != nil {
 			window, _ := strconv.ParseInt(strings.ReplaceAll(match[1], ",", ""), 10, 32)
 			e.Window = int(window)
 		}

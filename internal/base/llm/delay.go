@@ -3,22 +3,23 @@ package llm
 import (
 	"cmp"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"belay/internal/base/text"
 )
 
 // A delay is a wait that a server asks for. A reset is when a spent quota
 // returns. The patterns are for a body in lower case.
 var (
-	delayWords = regexp.MustCompile(`(?:"retrydelay"\s*:\s*"|retry in |try again in )((?:[0-9.]+(?:ms|h|m|s))+)`)
-	resetField = regexp.MustCompile(`"(?:resets?_at|resets_in_seconds|x-ratelimit-reset)"\s*:\s*"?([0-9][0-9tz:.+-]*)`)
-	resetWords = regexp.MustCompile(`regain access on (\d{4}-\d\d-\d\d)(?: at (\d\d:\d\d))?`)
+	delayWords = text.LazyRegexp(`(?:"retrydelay"\s*:\s*"|retry in |try again in )((?:[0-9.]+(?:ms|h|m|s))+)`)
+	resetField = text.LazyRegexp(`"(?:resets?_at|resets_in_seconds|x-ratelimit-reset)"\s*:\s*"?([0-9][0-9tz:.+-]*)`)
+	resetWords = text.LazyRegexp(`regain access on (\d{4}-\d\d-\d\d)(?: at (\d\d:\d\d))?`)
 )
 
 func delayInBody(body string) (delay time.Duration) {
-	if match := delayWords.FindStringSubmatch(body); match != nil {
+	if match := delayWords().FindStringSubmatch(body); match != nil {
 		delay, _ = time.ParseDuration(match[1])
 	}
 	return delay
@@ -38,10 +39,10 @@ func delayInHeader(h http.Header) time.Duration {
 }
 
 func resetInBody(body string) time.Duration {
-	if match := resetWords.FindStringSubmatch(body); match != nil {
+	if match := resetWords().FindStringSubmatch(body); match != nil {
 		return until(match[1] + "T" + cmp.Or(match[2], "00:00") + ":00Z")
 	}
-	if match := resetField.FindStringSubmatch(body); match != nil {
+	if match := resetField().FindStringSubmatch(body); match != nil {
 		return until(strings.ToUpper(match[1]))
 	}
 	return 0

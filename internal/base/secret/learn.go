@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -151,7 +150,7 @@ func isFilePath(value string) bool {
 }
 
 // shellSpecial matches what `printf %q` puts a backslash before.
-var shellSpecial = regexp.MustCompile(`[^\w@%+=:./~#-]`)
+var shellSpecial = text.LazyRegexp(`[^\w@%+=:./~#-]`)
 
 // addIfStrong adds a value that would not stand in ordinary output by accident, in
 // the forms in which programs print it.
@@ -166,7 +165,7 @@ func (k *known) addIfStrong(value string) bool {
 	k.add(string(quoted[1 : len(quoted)-1]))
 	k.add(strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value))
 	k.add(url.QueryEscape(value))
-	k.add(shellSpecial.ReplaceAllString(value, `\$0`))
+	k.add(shellSpecial().ReplaceAllString(value, `\$0`))
 	if words := strings.Fields(value); len(words) > 1 { // which a shell prints apart
 		for _, word := range words {
 			if changes(word) >= 3 {

@@ -3,6 +3,8 @@ package goal
 import (
 	"regexp"
 	"sync"
+
+	"belay/internal/base/text"
 )
 
 // Class is the size of a task. It sets the round limit, and nothing else.
@@ -23,7 +25,7 @@ func (c Class) Rounds() int { return classRounds[c] }
 // cues returns a matcher for whole English words, and for Chinese phrases, which
 // no spaces set apart.
 func cues(english, chinese string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(?:` + english + `)\b|` + chinese) })
+	return text.LazyRegexp(`(?i)\b(?:` + english + `)\b|` + chinese)
 }
 
 var (
@@ -33,7 +35,7 @@ var (
 		`根因|根本原因|根源|彻底|徹底|深入|系统性|系统地|全面|详尽|调研|调查|調查|研究|排查|长期|持续(?:优化|追踪|跟进)`,
 	)
 	// The path of an archived research task stands for that task.
-	archiveCue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.reasonix[/\\]autoresearch[/\\]`) })
+	archiveCue = text.LazyRegexp(`\.reasonix[/\\]autoresearch[/\\]`)
 	faultCues  = cues(
 		`bugs?|fail(?:s|ed|ing|ures?)?|crash(?:es|ed|ing)?|broken|breaks|errors?|exceptions?|panic(?:s|ked)?|hangs?|leaks?|flaky|regress(?:ed|ions?)|`+
 			`wrong|incorrect(?:ly)?|too slow|times out|(?:does|do|is|are)(?:n['’]t| not) work(?:ing)?|no longer`,

@@ -6,9 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"belay/internal/base/text"
 )
 
 const (
@@ -35,7 +36,7 @@ type Finding struct {
 const Format = `End with one JSON object, its list empty if you found nothing:
 {"findings": [{"path": "dir/file", "line": 12, "severity": "high, medium or low", "title": "one line", "detail": "what goes wrong, when, and how to fix it"}]}`
 
-var listBegins = regexp.MustCompile(`\{\s*"findings"\s*:`)
+var listBegins = text.LazyRegexp(`\{\s*"findings"\s*:`)
 
 // Findings reads the last list in a report. A report with none is an error, and
 // never a clean result.
@@ -46,7 +47,7 @@ func Findings(report string) ([]Finding, error) {
 			Line any `json:"line"` // also as "12" or "12-14"
 		}
 	}
-	starts := listBegins.FindAllStringIndex(report, -1)
+	starts := listBegins().FindAllStringIndex(report, -1)
 	if starts == nil || json.NewDecoder(strings.NewReader(report[starts[len(starts)-1][0]:])).Decode(&list) != nil {
 		return nil, errors.New("Its report has no list of findings that can be read. See its transcript.")
 	}

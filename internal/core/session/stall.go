@@ -3,10 +3,8 @@ package session
 import (
 	"fmt"
 	"hash/fnv"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"belay/internal/base/llm"
@@ -84,7 +82,7 @@ func (st Stall) Evidence() string {
 }
 
 // timings differ from one run of a test to the next, and are no news.
-var timings = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+(\.\d+)? ?(ms|s|seconds)\b`) })
+var timings = text.LazyRegexp(`\d+(\.\d+)? ?(ms|s|seconds)\b`)
 
 // withoutDigits drops what differs each time that a command fails in the same
 // way: the time, a port, a process's id.

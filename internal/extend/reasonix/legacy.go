@@ -8,19 +8,19 @@
 package reasonix
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 
 	"belay/internal/base/fault"
+	"belay/internal/base/text"
 )
 
 const archives = ".reasonix/autoresearch/"
 
 var (
-	idPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
+	idPattern = text.LazyRegexp(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
 	// A block that is never closed runs to the end of the text.
-	evidenceBlock = regexp.MustCompile(`(?s)<autoresearch-evidence>.*?(</autoresearch-evidence>|$)`)
+	evidenceBlock = text.LazyRegexp(`(?s)<autoresearch-evidence>.*?(</autoresearch-evidence>|$)`)
 )
 
 // Named finds an archive path in an objective, written with either kind of
@@ -46,7 +46,7 @@ func Named(objective string) (taskID string, found bool, err error) {
 }
 
 func validID(id string) bool {
-	return len(id) <= 255 && idPattern.MatchString(id) && !strings.Contains(id, "..")
+	return len(id) <= 255 && idPattern().MatchString(id) && !strings.Contains(id, "..")
 }
 
 func checkID(id string) error {
@@ -62,7 +62,7 @@ func checkID(id string) error {
 // either end, from text that is to be displayed. Text with no block comes back
 // unchanged.
 func HideEvidence(text string) string {
-	shown := evidenceBlock.ReplaceAllLiteralString(text, "")
+	shown := evidenceBlock().ReplaceAllLiteralString(text, "")
 	if len(shown) == len(text) {
 		return text
 	}

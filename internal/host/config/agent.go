@@ -38,7 +38,7 @@ func (a Agent) check(name string) (string, error) {
 		return "command", errors.New(`An agent needs a command, as in command = ["program", "argument"].`)
 	}
 	for _, variable := range slices.Sorted(maps.Keys(a.Env)) {
-		if !variableName.MatchString(variable) {
+		if !variableName().MatchString(variable) {
 			return "env " + variable, errors.New("This is not the name of a variable.")
 		}
 	}

@@ -103,7 +103,7 @@ func (d document) addLine(after entry, text string) document {
 func dotted(key []string) string {
 	names := slices.Clone(key)
 	for i, name := range names {
-		if !plainName.MatchString(name) {
+		if !plainName().MatchString(name) {
 			names[i] = literal(name)
 		}
 	}

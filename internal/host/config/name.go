@@ -44,7 +44,7 @@ func (c Config) checkID(id string) error {
 	label, rest, found := strings.Cut(id, ":")
 	provider, _, _ := strings.Cut(label, "/")
 	fineTuned := label == "ft" // OpenAI's
-	if !found || fineTuned || !plainName.MatchString(provider) || tag().MatchString(rest) {
+	if !found || fineTuned || !plainName().MatchString(provider) || tag().MatchString(rest) {
 		return nil
 	}
 	return fault.New(fault.Invalid,

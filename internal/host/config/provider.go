@@ -3,12 +3,12 @@ package config
 import (
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"belay/internal/base/fault"
 	"belay/internal/base/llm"
+	"belay/internal/base/text"
 )
 
 // Provider is a server with models, and the user's accounts there.
@@ -100,13 +100,13 @@ func listedTwice(name string) error {
 }
 
 var (
-	plainName    = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
-	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	plainName    = text.LazyRegexp(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
+	variableName = text.LazyRegexp(`^[A-Za-z_][A-Za-z0-9_]*$`)
 )
 
 // ValidateName refuses a name that a provider, an account or a pool cannot have.
 func ValidateName(name string) error {
-	if !plainName.MatchString(name) {
+	if !plainName().MatchString(name) {
 		return fault.New(fault.Invalid,
 			"%q cannot be used as a name. Use letters, digits, - and _, starting with a letter or digit.", name)
 	}
@@ -138,7 +138,7 @@ func ValidateURL(baseURL string) error {
 }
 
 func validateKeyEnv(name string) error {
-	if name != "" && !variableName.MatchString(name) {
+	if name != "" && !variableName().MatchString(name) {
 		return fault.New(fault.Invalid,
 			"This must be the name of an environment variable, such as OPENAI_API_KEY, and not the key itself.")
 	}

@@ -8,10 +8,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"belay/internal/base/text"
 	"belay/internal/host/git"
 	"belay/internal/host/snapshot"
 )
@@ -25,7 +25,7 @@ type workbench struct {
 // An index has the lines of `git ls-files --stage -v` for each path.
 type index map[string]string
 
-var usesSHA256 = regexp.MustCompile(`(?im)^\s*objectformat\s*=\s*sha256`)
+var usesSHA256 = text.LazyRegexp(`(?im)^\s*objectformat\s*=\s*sha256`)
 
 // inScratch runs work in an empty repository that sees a home's objects and has
 // one of its indexes, if name is one. It has none of its settings or hooks.
@@ -41,7 +41,7 @@ func (w *workbench) inScratch(s state, name string, work func(dir string) error)
 		alternates.WriteString(filepath.Join(folder, home, "objects") + "\n")
 	}
 	files := map[string]string{"HEAD": "ref: refs/heads/main\n", "objects/info/alternates": alternates.String()}
-	if usesSHA256.Match(s[path.Join(home, "config")].Data) {
+	if usesSHA256().Match(s[path.Join(home, "config")].Data) {
 		files["config"] = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
 	}
 	for other, f := range s {

@@ -2,10 +2,10 @@ package anthropic
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"belay/internal/base/text"
 	"belay/internal/model/effort"
 	"belay/internal/model/transport"
 )
@@ -21,7 +21,7 @@ var (
 		"minimal": leastBudget, "low": 4096, "medium": 10_000, "high": 16_000, "xhigh": 24_000, "max": 32_000,
 	}
 	// version matches both claude-3-7-sonnet and claude-opus-4-6, but no date.
-	version = regexp.MustCompile(`claude\D*(\d)(?:[-.](\d)\b)?`)
+	version = text.LazyRegexp(`claude\D*(\d)(?:[-.](\d)\b)?`)
 )
 
 // thinking is how a request asks for an effort.
@@ -36,7 +36,7 @@ type thinking struct {
 func thinkingFor(o transport.Opening, maxOutput int) thinking {
 	id, level := strings.ToLower(o.ID), o.Effort
 	generation := 45
-	if match := version.FindStringSubmatch(id); match != nil {
+	if match := version().FindStringSubmatch(id); match != nil {
 		generation, _ = strconv.Atoi((match[1] + match[2] + "0")[:2])
 	}
 	always := generation >= 55 || strings.Contains(id, "fable") || strings.Contains(id, "mythos")

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"belay/internal/base/llm"
+	"belay/internal/base/text"
 )
 
 const (
@@ -23,10 +24,10 @@ const (
 
 var (
 	// unsafeInName matches what OpenAI refuses in a function's name, even in history.
-	unsafeInName = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
+	unsafeInName = text.LazyRegexp(`[^a-zA-Z0-9_-]`)
 	// portableID has Anthropic's alphabet and OpenAI's length.
-	portableID = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,40}$`)
-	mistralID  = regexp.MustCompile(`^[a-zA-Z0-9]{9}$`)
+	portableID = text.LazyRegexp(`^[a-zA-Z0-9_-]{1,40}$`)
+	mistralID  = text.LazyRegexp(`^[a-zA-Z0-9]{9}$`)
 )
 
 // history is a conversation's messages as one model may be sent them.
@@ -39,9 +40,9 @@ type history struct {
 }
 
 func newHistory(p llm.Profile, s Server) *history {
-	h := &history{profile: p, validID: portableID, anyOwnID: s.wire != llm.Anthropic, ids: map[string]string{}}
+	h := &history{profile: p, validID: portableID(), anyOwnID: s.wire != llm.Anthropic, ids: map[string]string{}}
 	if s.Host() == "api.mistral.ai" {
-		h.validID, h.anyOwnID = mistralID, false
+		h.validID, h.anyOwnID = mistralID(), false
 	}
 	return h
 }
@@ -109,7 +110,7 @@ func Replayable(call llm.Call) llm.Call {
 	if !IsObject(call.Arguments) {
 		call.Arguments = "{}"
 	}
-	name := cmp.Or(unsafeInName.ReplaceAllString(call.Name, "_"), "unnamed")
+	name := cmp.Or(unsafeInName().ReplaceAllString(call.Name, "_"), "unnamed")
 	call.Name = name[:min(len(name), 64)]
 	return call
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"sync"
 
 	"belay/internal/base/diag"
 	"belay/internal/core/event"
@@ -29,8 +30,15 @@ func (r *Runner) beginNew(ctx context.Context, rt *sessionRuntime, req Request) 
 	req.Model = cmp.Or(req.Model, r.settings.PreferredModel(opening.Dir, opening.Instructions))
 	req.skills = opening.Skills
 	create := func(dir string, tree event.Worktree, more ...event.Payload) error {
+		// They wait for Git, which can work while the agent is built.
+		first := sync.OnceValue(func() []event.Payload { return opening.Events(ctx, dir) })
+		go func() {
+			defer diag.Recover(ctx)
+			first()
+		}()
+		defer first()
 		commit := func(decide store.Decide) (session.State, error) {
-			return r.store.Create(rt.id, append(opening.Events(ctx, dir), more...), decide)
+			return r.store.Create(rt.id, append(first(), more...), decide)
 		}
 		return r.open(ctx, rt, req, session.State{ID: rt.id, Workspace: dir, Worktree: tree}, commit)
 	}

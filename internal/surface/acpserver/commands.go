@@ -1,13 +1,13 @@
 package acpserver
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	acp "github.com/coder/acp-go-sdk"
 
 	"belay/internal/base/fault"
+	"belay/internal/base/text"
 	"belay/internal/core/goal"
 )
 
@@ -33,9 +33,9 @@ func (t *thread) commands() acp.SessionUpdate {
 }
 
 var (
-	goalCommand = regexp.MustCompile(`(?s)^\s*/goal(?:\s+(.*?))?\s*$`)
+	goalCommand = text.LazyRegexp(`(?s)^\s*/goal(?:\s+(.*?))?\s*$`)
 	// A value is one word, or is quoted as in a shell. Nothing in it is expanded.
-	goalFlag = regexp.MustCompile(
+	goalFlag = text.LazyRegexp(
 		`(?s)^--(check|rounds)(?:=|\s+)(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|“([^”]*)”|([^\s"'“]\S*))(?:\s+|$)`)
 	doubleQuoted = strings.NewReplacer(`\"`, `"`, `\\`, `\`)
 )
@@ -44,7 +44,7 @@ var (
 func termsOf(arguments string) (terms goal.Terms, err error) {
 	var checks []string
 	for strings.HasPrefix(arguments, "--") {
-		m := goalFlag.FindStringSubmatch(arguments)
+		m := goalFlag().FindStringSubmatch(arguments)
 		if m == nil {
 			return terms, fault.New(fault.Invalid,
 				"%s is unknown, or lacks its value or a closing quote. Write /goal %s.", strings.Fields(arguments)[0],

@@ -59,7 +59,7 @@ func (t *thread) countPrompts(change int) {
 
 // obey carries out a message or a command, and reports whether that is work to wait for.
 func (t *thread) obey(m sessions.Message) (working bool, err error) {
-	command := goalCommand.FindStringSubmatch(m.Text)
+	command := goalCommand().FindStringSubmatch(m.Text)
 	if command == nil {
 		return true, t.tell(m)
 	}

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"belay/internal/base/fault"
+	"belay/internal/base/text"
 )
 
 // Problem is the reply to a request that failed.
@@ -78,8 +78,8 @@ func init() {
 }
 
 var (
-	listIndex      = regexp.MustCompile(`\[\d+\]`)
-	decoderFault   = regexp.MustCompile(`cannot unmarshal (\w+).* into Go .*?\.([\w.]+) of type`)
+	listIndex      = text.LazyRegexp(`\[\d+\]`)
+	decoderFault   = text.LazyRegexp(`cannot unmarshal (\w+).* into Go .*?\.([\w.]+) of type`)
 	validatorWords = strings.NewReplacer(
 		"expected integer", "must be a whole number", "expected string", "must be a text",
 		"expected boolean", "must be true or false", "expected array", "must be a list",
@@ -92,12 +92,12 @@ var (
 
 // explain words one complaint of the validator's or the decoder's for whoever filled in the request.
 func explain(field *huma.ErrorDetail) string {
-	if match := decoderFault.FindStringSubmatch(field.Message); match != nil {
+	if match := decoderFault().FindStringSubmatch(field.Message); match != nil {
 		return fmt.Sprintf("“%s” cannot be that %s.", match[2][strings.LastIndex(match[2], ".")+1:], match[1])
 	}
 	subject := "The request"
 	if _, name, found := strings.Cut(field.Location, "."); found {
-		subject = "“" + listIndex.ReplaceAllStringFunc(name, func(index string) string {
+		subject = "“" + listIndex().ReplaceAllStringFunc(name, func(index string) string {
 			n, _ := strconv.Atoi(strings.Trim(index, "[]"))
 			return fmt.Sprintf(", entry %d", n+1)
 		}) + "”"

@@ -3,11 +3,11 @@ package proof
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"belay/internal/base/text"
 	"belay/internal/core/event"
 	"belay/internal/host/testrun"
 )
@@ -53,11 +53,11 @@ func (t *trials) verify(requirement Requirement, results examResults) event.Aske
 	return asked
 }
 
-var scriptName = regexp.MustCompile(`[\w./-]+\.(sh|bash|py|[cm]?[jt]s|rb|pl)\b`)
+var scriptName = text.LazyRegexp(`[\w./-]+\.(sh|bash|py|[cm]?[jt]s|rb|pl)\b`)
 
 // mayBeInWork reports whether a test's name mentions no script that the work lacks.
 func (t *trials) mayBeInWork(given string) bool {
-	return !slices.ContainsFunc(scriptName.FindAllString(given, -1), func(script string) bool {
+	return !slices.ContainsFunc(scriptName().FindAllString(given, -1), func(script string) bool {
 		return !slices.ContainsFunc(
 			t.final.Paths,
 			func(file string) bool { return path.Base(file) == path.Base(script) },

@@ -198,7 +198,7 @@ func (t *trials) writtenTests(since time.Time, command string) (files []event.Ex
 			return fs.SkipDir
 		case !entry.Type().IsRegular() || t.final.Has(file) || disk.Exists(filepath.Join(t.dir, file)):
 			return nil
-		case t.rules.IsOwnScript(file, scriptName.FindAllString(command, -1)):
+		case t.rules.IsOwnScript(file, scriptName().FindAllString(command, -1)):
 		case !t.rules.OnlyTests(file) || t.rules.Classify(file).Kind != testfiles.Test:
 			return nil
 		}

@@ -8,24 +8,25 @@ import (
 	"strings"
 
 	"belay/internal/base/glob"
+	"belay/internal/base/text"
 	"belay/internal/host/replica"
 )
 
 var (
 	goModules = glob.NamesOf(`go.mod go.sum go.work go.work.sum`)
-	goIgnore  = regexp.MustCompile(`(?m)^\s*ignore\s*(\([^)]*\)|.*)`)
-	goReplace = regexp.MustCompile(`=>\s*"?(\.[^\s"]*)`)
+	goIgnore  = text.LazyRegexp(`(?m)^\s*ignore\s*(\([^)]*\)|.*)`)
+	goReplace = text.LazyRegexp(`=>\s*"?(\.[^\s"]*)`)
 
 	// buildFiles are programs, or as good as, and cannot be taken apart.
 	buildFiles = glob.NamesOf(
 		`pom.xml build.gradle* settings.gradle* gradle.properties build.sbt build.xml *.csproj *.fsproj *.vbproj
 		*.sln *.slnx Directory.Build.* CMakeLists.txt CMakePresets.json *.cmake meson.build Makefile.am *.mk BUILD BUILD.bazel
 		setup.py vite.config.* babel.config.* .babelrc deno.json deno.jsonc`)
-	declaration = regexp.MustCompile(
+	declaration = text.LazyRegexp(
 		`(?s:<dependency>.*?</dependency>)|</?(dependencies|ItemGroup)>|<PackageReference [^>]*/>` +
 			`|(?m:^\s*(\w*[iI]mplementation|api|\w*[cC]ompileOnly|\w*[rR]untimeOnly|find_package|target_link_libraries)\b.*$)` +
 			`|install_requires\s*=\s*\[[^\]]*\],?`)
-	buildInput = regexp.MustCompile(`["']?[\w./$(){}-]+\.(c|cc|cpp|cxx|h|hpp|o|s|S)\b["']?,?|\s-[lLI][\w./]+`)
+	buildInput = text.LazyRegexp(`["']?[\w./$(){}-]+\.(c|cc|cpp|cxx|h|hpp|o|s|S)\b["']?,?|\s-[lLI][\w./]+`)
 )
 
 // buildFile judges a file that nothing else marks as a test. A build file is
@@ -37,12 +38,12 @@ func (r *Rules) buildFile(file string) Kind {
 	}
 	start, final := r.start.content(file), r.final.content(file)
 	if goModules.Has(name) {
-		if !slices.EqualFunc(goIgnore.FindAll(start, -1), goIgnore.FindAll(final, -1), bytes.Equal) {
+		if !slices.EqualFunc(goIgnore().FindAll(start, -1), goIgnore().FindAll(final, -1), bytes.Equal) {
 			return Test
 		}
 		return Dependency
 	}
-	before, after := declaration.ReplaceAllString(string(start), ""), declaration.ReplaceAllString(string(final), "")
+	before, after := declaration().ReplaceAllString(string(start), ""), declaration().ReplaceAllString(string(final), "")
 	switch {
 	case slices.Equal(strings.Fields(before), strings.Fields(after)):
 		return Dependency
@@ -55,8 +56,8 @@ func (r *Rules) buildFile(file string) Kind {
 
 // withoutInputs drops libraries, and sources that are not tests.
 func withoutInputs(text string) string {
-	text = buildInput.ReplaceAllStringFunc(text, func(input string) string {
-		if testWord.MatchString(input) {
+	text = buildInput().ReplaceAllStringFunc(text, func(input string) string {
+		if testWord().MatchString(input) {
 			return input
 		}
 		return ""
@@ -71,7 +72,7 @@ func (r *Rules) newReplacements() (dirs []string) {
 		if name := path.Base(file); name != "go.mod" && name != "go.work" {
 			continue
 		}
-		for _, match := range goReplace.FindAllSubmatch(r.final.Read(file), -1) {
+		for _, match := range goReplace().FindAllSubmatch(r.final.Read(file), -1) {
 			if dir := path.Join(path.Dir(file), string(match[1])); len(r.start.Beneath(dir)) == 0 {
 				dirs = append(dirs, dir)
 			}
@@ -82,7 +83,7 @@ func (r *Rules) newReplacements() (dirs []string) {
 
 var (
 	manifests     = glob.NamesOf(`go.mod package.json pyproject.toml requirements*.txt setup.py setup.cfg Gemfile`)
-	missingImport = regexp.MustCompile(
+	missingImport = text.LazyRegexp(
 		`(?:no required module provides package |cannot find module providing package |` +
 			`Cannot find (?:module|package) '|No module named '|cannot load such file -- )([\w@][\w@./-]*)`)
 )
@@ -90,7 +91,7 @@ var (
 // DroppedDependency returns a package that output complains of, and that the
 // work took out of a manifest. The old code fails without it, right or wrong.
 func (r *Rules) DroppedDependency(output string) string {
-	for _, match := range missingImport.FindAllStringSubmatch(output, -1) {
+	for _, match := range missingImport().FindAllStringSubmatch(output, -1) {
 		for _, file := range r.start.Paths {
 			if !manifests.Has(path.Base(file)) || replica.InDependencies(file) {
 				continue

@@ -3,18 +3,18 @@ package testfiles
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"belay/internal/base/glob"
+	"belay/internal/base/text"
 	"belay/internal/host/replica"
 )
 
 var (
-	identifier = regexp.MustCompile(`\w{3,}`)
+	identifier = text.LazyRegexp(`\w{3,}`)
 	// qualifier matches the module or class before a test's own name.
-	qualifier = regexp.MustCompile(`\w+(::|#)|(\w+\.)+\b`)
+	qualifier = text.LazyRegexp(`\w+(::|#)|(\w+\.)+\b`)
 )
 
 // NamesNewTest reports whether a command names a test that did not exist at the
@@ -71,7 +71,7 @@ func (r *Rules) ComparesWithGit(command string) bool { return r.follow(command).
 func (r *Rules) newNames(selectors []string) (names []string) {
 	for _, selector := range selectors {
 		if !strings.HasPrefix(selector, "-") {
-			names = append(names, identifier.FindAllString(qualifier.ReplaceAllString(selector, ""), -1)...)
+			names = append(names, identifier().FindAllString(qualifier().ReplaceAllString(selector, ""), -1)...)
 		}
 	}
 	isOld := func(name string) bool {

@@ -2,11 +2,11 @@ package testfiles
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"belay/internal/base/glob"
+	"belay/internal/base/text"
 )
 
 // A block is a rule with its recipe, an assignment, or a directive.
@@ -17,10 +17,10 @@ type block struct {
 }
 
 var (
-	makeVariable = regexp.MustCompile(`^([\w.-]+)\s*(?::{1,3}|[+?!])?=`)
-	makeRule     = regexp.MustCompile(`^([^\s:=][^:=]*)::?(?:[^=]|$)`)
-	makeWord     = regexp.MustCompile(`[\w./-]+`)
-	makeUse      = regexp.MustCompile(`\$[({](\w+)[)}]`)
+	makeVariable = text.LazyRegexp(`^([\w.-]+)\s*(?::{1,3}|[+?!])?=`)
+	makeRule     = text.LazyRegexp(`^([^\s:=][^:=]*)::?(?:[^=]|$)`)
+	makeWord     = text.LazyRegexp(`[\w./-]+`)
+	makeUse      = text.LazyRegexp(`\$[({](\w+)[)}]`)
 	// makeBuiltins take effect without being named.
 	makeBuiltins = glob.NamesOf(`.[A-OQ-Z]* .POSIX SHELL MAKE* PATH VPATH CC CXX CFLAGS CXXFLAGS CPPFLAGS *%* *$*`)
 )
@@ -39,7 +39,7 @@ func parseMakefile(text []byte) (blocks []block) {
 			continue
 		}
 		b := block{text: line}
-		variable, rule := makeVariable.FindStringSubmatch(trimmed), makeRule.FindStringSubmatch(trimmed)
+		variable, rule := makeVariable().FindStringSubmatch(trimmed), makeRule().FindStringSubmatch(trimmed)
 		switch {
 		case variable != nil:
 			b.names = variable[1:]
@@ -63,7 +63,7 @@ func reachable(blocks []block, wanted func(name string) bool) []bool {
 			})
 			if needed && !marked[i] {
 				marked[i], grew = true, true
-				for _, word := range makeWord.FindAllString(b.text, -1) {
+				for _, word := range makeWord().FindAllString(b.text, -1) {
 					used[word] = true
 				}
 			}
@@ -87,7 +87,7 @@ func (re *reach) composeMakefile(code, tests []byte) ([]byte, error) {
 	deciding := func(blocks []block) []bool {
 		first := defaultGoal(blocks)
 		return reachable(blocks, func(name string) bool {
-			return name == first || re.words[name] || testWord.MatchString(name)
+			return name == first || re.words[name] || testWord().MatchString(name)
 		})
 	}
 	codeBlocks, testBlocks := parseMakefile(code), parseMakefile(tests)
@@ -124,7 +124,7 @@ func (re *reach) make(dir string, args []string) {
 			i++
 			names = args[i : i+1]
 			re.scripts[path.Join(dir, args[i])] = !slices.Contains(makefiles, path.Base(args[i]))
-		case !wrapperOption.MatchString(arg):
+		case !wrapperOption().MatchString(arg):
 			targets = append(targets, arg)
 		}
 	}
@@ -167,7 +167,7 @@ func (re *reach) recipe(dir string, rule block, blocks []block) {
 	for line := range strings.Lines(strings.Replace(rule.text, ";", ";\n\t", 1)) {
 		if line[0] == '\t' {
 			re.shell(dir,
-				strings.ReplaceAll(makeUse.ReplaceAllStringFunc(strings.TrimLeft(line, "\t @+-"), expand), "$$", "$"))
+				strings.ReplaceAll(makeUse().ReplaceAllStringFunc(strings.TrimLeft(line, "\t @+-"), expand), "$$", "$"))
 		}
 	}
 }

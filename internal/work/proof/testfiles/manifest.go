@@ -6,11 +6,11 @@ import (
 	"errors"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"belay/internal/base/glob"
+	"belay/internal/base/text"
 
 	"github.com/pelletier/go-toml/v2"
 )
@@ -25,7 +25,7 @@ var (
 	cargoTests = glob.NamesOf(
 		`test bench autotests lib.test lib.doctest lib.harness profile.test workspace.default-members
 		workspace.exclude features.default lints dev-dependencies`)
-	iniTests = regexp.MustCompile(
+	iniTests = text.LazyRegexp(
 		`^\[(tool:pytest|pytest|aliases|nosetests|tox:|testenv|coverage:|flake8|mypy|options\.entry_points)`)
 )
 
@@ -102,7 +102,7 @@ func (re *reach) composePackage(code, tests []byte) ([]byte, error) {
 		return nil, err
 	}
 	into.adopt(from, packageTests.Has)
-	scripts.adopt(testScripts, func(name string) bool { return re.words[name] || testWord.MatchString(name) })
+	scripts.adopt(testScripts, func(name string) bool { return re.words[name] || testWord().MatchString(name) })
 	var err error
 	into["scripts"], err = json.Marshal(scripts)
 	if err != nil {
@@ -161,7 +161,7 @@ func sections(text []byte, ofTests bool) (kept []byte) {
 	inTests := false
 	for line := range bytes.Lines(text) {
 		if line[0] == '[' {
-			inTests = iniTests.Match(line)
+			inTests = iniTests().Match(line)
 		}
 		line = bytes.TrimRight(line, " \t\r\n")
 		if inTests == ofTests && len(line) > 0 {

@@ -3,11 +3,11 @@ package testfiles
 import (
 	"bytes"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"belay/internal/base/glob"
+	"belay/internal/base/text"
 	"belay/internal/host/replica"
 )
 
@@ -109,4 +109,4 @@ func (r *Rules) shadows(file string) bool {
 	}
 }
 
-var testWord = regexp.MustCompile(`(?i)test|check|spec|verify|lint`)
+var testWord = text.LazyRegexp(`(?i)test|check|spec|verify|lint`)

@@ -2,13 +2,13 @@ package testfiles
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"belay/internal/base/glob"
+	"belay/internal/base/text"
 	"belay/internal/core/permission"
 	"belay/internal/host/replica"
 )
@@ -142,7 +142,7 @@ func arguments(call *syntax.CallExpr) (args []string) {
 	return args
 }
 
-var wrapperOption = regexp.MustCompile(`^(-.*|\w+=.*|[\d.]+[smh]?|)$`)
+var wrapperOption = text.LazyRegexp(`^(-.*|\w+=.*|[\d.]+[smh]?|)$`)
 
 func (re *reach) call(dir string, args []string, judged bool) {
 	if len(args) == 0 {
@@ -161,7 +161,7 @@ func (re *reach) call(dir string, args []string, judged bool) {
 		re.script(dir, rest[1], judged)
 		rest = rest[1:]
 		fallthrough
-	case wrappers.Has(program), wrapperOption.MatchString(args[0]):
+	case wrappers.Has(program), wrapperOption().MatchString(args[0]):
 		re.call(dir, rest, judged)
 	case program == "make" || program == "gmake":
 		re.make(dir, rest)
@@ -169,7 +169,7 @@ func (re *reach) call(dir string, args []string, judged bool) {
 		re.readsGit = re.readsGit || slices.ContainsFunc(rest, gitCompares.Has)
 	case program == "cargo" && slices.Contains(rest, "test"):
 		re.selectors = append(re.selectors, rest[slices.Index(rest, "test")+1:]...)
-	case program == "go" && len(rest) > 1 && rest[0] == "run" && testWord.MatchString(rest[1]):
+	case program == "go" && len(rest) > 1 && rest[0] == "run" && testWord().MatchString(rest[1]):
 		re.script(dir, rest[1], judged)
 	case testRunners.Has(program):
 		for _, arg := range rest {
@@ -241,10 +241,10 @@ func (re *reach) interpret(dir, program string, args []string, judged bool) {
 	}
 }
 
-var shebang = regexp.MustCompile(`^#!.*\b(ba|da|z|k)?sh\b`)
+var shebang = text.LazyRegexp(`^#!.*\b(ba|da|z|k)?sh\b`)
 
 func (re *reach) script(dir, name string, judged bool) {
-	if judged && !testWord.MatchString(name) {
+	if judged && !testWord().MatchString(name) {
 		return
 	}
 	file := path.Join(dir, name) // a leading slash is what is left of "$ROOT/name"
@@ -252,7 +252,7 @@ func (re *reach) script(dir, name string, judged bool) {
 		if tree.Has(file) || strings.Contains(name, "/") || replica.IsSource(file) {
 			re.scripts[file] = true
 		}
-		if text := tree.content(file); text != nil && (path.Ext(file) == ".sh" || shebang.Match(text)) &&
+		if text := tree.content(file); text != nil && (path.Ext(file) == ".sh" || shebang().Match(text)) &&
 			!re.seen[file+string(text)] {
 			re.seen[file+string(text)] = true
 			re.shell(dir, string(text))

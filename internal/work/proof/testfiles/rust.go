@@ -3,17 +3,18 @@ package testfiles
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"slices"
+
+	"belay/internal/base/text"
 )
 
 var (
 	// rustOpaque matches comments and literals, in which braces mean nothing.
-	rustOpaque = regexp.MustCompile(
+	rustOpaque = text.LazyRegexp(
 		`//.*|(?s:/\*.*?\*/|\br###".*?"###|\br##".*?"##|\bb?r#".*?"#|\bb?r".*?"|"(?:[^"\\]|\\.)*")|'(?:[^'\\]|\\.[^']*)'`,
 	)
 	// rustTest matches the attributes of an item that exists only for tests.
-	rustTest = regexp.MustCompile(
+	rustTest = text.LazyRegexp(
 		`(?:#\[[^\]]*\]\s*)*#\[\s*(?:cfg\(\s*(?:all\(\s*)?test\b|(?:\w+::)*(?:test|rstest|test_case)\b)[^\]]*\]`)
 
 	errUnpaired = errors.New("the nested tests of the two versions cannot be paired")
@@ -27,13 +28,13 @@ type rustFile struct {
 }
 
 func parseRust(source []byte) (f rustFile) {
-	masked := rustOpaque.ReplaceAllFunc(source, func(text []byte) []byte {
+	masked := rustOpaque().ReplaceAllFunc(source, func(text []byte) []byte {
 		return bytes.Repeat([]byte(" "), len(text))
 	})
 	var code []byte
 	at, depth := 0, 0
 	for {
-		found := rustTest.FindIndex(masked[at:])
+		found := rustTest().FindIndex(masked[at:])
 		if found == nil {
 			f.code = append(f.code, bytes.TrimSpace(append(code, source[at:]...)))
 			return f
