@@ -84,6 +84,18 @@ func TestWithGivesTheSnapshotThatTheEditWould(t *testing.T) {
 	assert.Equal(t, fault.Conflict, fault.CodeOf(err), "a file that was skipped is not one to delete")
 }
 
+func TestWithEachLetsFilesAndFoldersChangePlaces(t *testing.T) {
+	s := newSite(t)
+	before := s.after("mkdir d; echo a >d/a; echo b >d/b; echo f >f; echo k >kept")
+	after := s.after("rm -r d f; echo d >d; mkdir f; echo x >f/x; echo n >new")
+	paths := []string{"new", "f/x", "d/b", "d", "f", "d/a"}
+	for from, to := range map[ID]ID{before: after, after: before} {
+		got, err := s.WithEach(t.Context(), from, paths, func(path string) (File, error) { return s.Read(to, path) })
+		require.NoError(t, err)
+		assert.Equal(t, to, got)
+	}
+}
+
 func TestWorkIsMergedBackWithNothingOverwritten(t *testing.T) {
 	s := newSite(t)
 	s.limits.MaxFileSize = 100

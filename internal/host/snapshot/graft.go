@@ -73,6 +73,14 @@ func (w *writer) putFile(path string, f File) (leaf state, err error) {
 // graft returns at with the placements made. They are sorted, and the first depth
 // names of each lead to at.
 func (w *writer) graft(at state, depth int, all []placement) (state, error) {
+	// A folder is emptied before a file takes its place.
+	if at.kind == folder && len(all) > 1 && len(all[0].names) == depth {
+		emptied, err := w.graftBeneath(at, depth, all[1:])
+		if err != nil {
+			return at, err
+		}
+		at, all = emptied, all[:1]
+	}
 	for i, p := range all {
 		here, removes := len(p.names) == depth, p.leaf.kind == absent
 		switch {

@@ -43,6 +43,7 @@ func TestOnlyAConfidentJudgeGivesATurnToTheCheapModel(t *testing.T) {
 	assert.Equal(t, "main", w.settle(id).Text)
 
 	judge.Add(simple)
+	judge.Always(llmtest.Hang("")) // its summary falls due with this turn
 	cheap.Add(shell("echo once >> ran"), backIn(30, "slow down"))
 	w.send(id, "Run it")
 	assert.Equal(t, "main", w.settle(id).Text, "a failure hands the turn back without waiting")

@@ -68,6 +68,7 @@ func (m *machine) storeSettings() {
 	m.scriptForStoredKey()
 	m.input = storedKey
 	m.run(done, "provider", "add", "work", "--url", m.model.url, "--model", "m", "--key-stdin")
+	m.input = ""
 	m.run(done, "model", "default", "work:m")
 	m.run(done, "model", "set", "work:m", "--window", "64000", "--price", "1,2")
 	m.run(done, "permission", "deny", "shell(git push *)")
