@@ -44,14 +44,14 @@ func stages(linter func() (string, error)) []stage {
 
 const (
 	scenarios = "belay/internal/service/engine"
-	// longScenarios repeat what shorter ones do, or wait for other programs.
-	longScenarios = "500Rounds|Opencode|DestructiveCommands"
+	// racedScenarios are those in which several things go on at once.
+	racedScenarios = "AtOnce|Subagent|Queue|Steer|Stop[^s]|Feed|Job|Summar|Backlogs|Attempt|Question|Server[^T]|Schedule"
 )
 
 // raced are the packages whose tests share memory between goroutines. The race
-// detector makes code several times slower, and the scenarios cover the rest with it.
+// detector makes code several times slower, so it is kept to these and to racedScenarios.
 var raced = []string{
-	scenarios, "belay/internal/service/runner", "belay/internal/store", "belay/internal/base/acpconn",
+	"belay/internal/service/runner", "belay/internal/store", "belay/internal/base/acpconn",
 	"belay/internal/host/process", "belay/internal/extend/mcp", "belay/internal/model/transport",
 	"belay/internal/work/agent", "belay/internal/work/acpclient", "belay/internal/surface/acpserver",
 }
@@ -80,19 +80,21 @@ func testGo(ctx context.Context) error {
 		return err
 	}
 	others := slices.DeleteFunc(strings.Fields(string(all)), func(name string) bool {
-		return slices.Contains(raced, name)
+		return name == scenarios || slices.Contains(raced, name)
 	})
 	// They run side by side, since tests often wait.
 	passes := [][]string{
-		slices.Concat([]string{"-race", "-skip", longScenarios}, raced),
-		{scenarios, "-run", longScenarios},
+		append([]string{"-race"}, raced...),
+		{"-race", scenarios, "-run", racedScenarios},
+		{scenarios, "-skip", racedScenarios},
 		others,
 	}
 	failures := make([]error, len(passes))
 	var running sync.WaitGroup
 	for i, args := range passes {
 		// The race detector would by default sleep a second as each child process exits.
-		test := cmd(append([]string{"go", "test", "-timeout=20m"}, args...)...).
+		// Vet has a stage of its own.
+		test := cmd(append([]string{"go", "test", "-vet=off", "-timeout=20m"}, args...)...).
 			with("BELAY_TEST_NPM=required", "GORACE=atexit_sleep_ms=0")
 		running.Go(func() { failures[i] = test.run(ctx) })
 	}
