@@ -10,11 +10,14 @@ import (
 // listItem matches an item's indentation, its marker, and its box if it is a task.
 var listItem = text.LazyRegexp(`^( *)(?:[-*+]|\d{1,9}[.)])(?: +(\[[ xX]\](?: +|$))?|$)`)
 
+// plainSpaces replaces those that come with pasting from a page, or from a Chinese keyboard.
+var plainSpaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u3000", " ")
+
 // Objectives returns the top-level items of the lists in a Markdown text, each with all that
 // is indented under it. Ticked tasks, headings and other paragraphs are passed over.
 func Objectives(markdown string) ([]string, error) {
 	var r listReader
-	for line := range strings.Lines(markdown) {
+	for line := range strings.Lines(plainSpaces.Replace(markdown)) {
 		r.read(expandIndent(strings.TrimRight(line, " \t\r\n")))
 	}
 	r.end()
@@ -25,8 +28,8 @@ func Objectives(markdown string) ([]string, error) {
 }
 
 func expandIndent(line string) string {
-	rest := strings.TrimLeft(line, " \t\u00a0")
-	indent := strings.NewReplacer("\t", "    ", "\u00a0", " ").Replace(line[:len(line)-len(rest)])
+	rest := strings.TrimLeft(line, " \t")
+	indent := strings.ReplaceAll(line[:len(line)-len(rest)], "\t", "    ")
 	if marker, after, found := strings.Cut(rest, "\t"); found && len(marker) <= len("999.") {
 		rest = marker + " " + after // as a word processor's list is pasted
 	}

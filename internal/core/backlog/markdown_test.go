@@ -14,7 +14,10 @@ func TestEachOpenTopLevelItemIsAGoal(t *testing.T) {
 	const list = "# Tonight\n\nSome words.\n\n- [ ] One\n  - a detail\n\n  ```\n  - code\n  ```\n- [x] Done\n  already\n" +
 		"* Two, which\nis wrapped\n\n---\n\n```\n- not a goal\n```\n<!--\n- nor this\n-->\n10. Three\n\t- tabbed\n2)\tFour\n-\n"
 	want := []string{"One\n- a detail\n\n```\n- code\n```", "Two, which\nis wrapped", "Three\n- tabbed", "Four"}
-	for _, text := range []string{list, strings.ReplaceAll(list, "\n", "\r\n"), strings.ReplaceAll(list, "\n", "  \n")} {
+	for _, text := range []string{
+		list, strings.ReplaceAll(list, "\n", "\r\n"), strings.ReplaceAll(list, "\n", "  \n"),
+		strings.ReplaceAll(list, " ", "\u00a0"), strings.ReplaceAll(list, " ", "\u3000"),
+	} {
 		got, err := Objectives(text)
 		require.NoError(t, err)
 		assert.Equal(t, want, got)
