@@ -28,7 +28,7 @@ import (
 const (
 	trials     = 9
 	framesTime = 2 * time.Minute
-	memoryTime = 10 * time.Minute
+	memoryTime = 30 * time.Minute
 )
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
@@ -116,9 +116,9 @@ func goalOf(b *testing.B, home string, rounds int) session.ID {
 
 // BenchmarkWindowStream watches a model write 200 tokens a second, and then presses Stop.
 func BenchmarkWindowStream(b *testing.B) {
-	var frames, stops []float64
+	var frames, stops, replies, paints []float64
 	for b.Loop() {
-		d := benchWithWriter(b)
+		d := benchWithWriter(b, 1)
 		p := d.launch(built(b, "belay-desktop"), "timeFrames", b.TempDir(), llmtest.Model, framesTime.Seconds())
 		p.read(new(bool))
 		time.Sleep(framesTime - time.Second)
@@ -131,8 +131,10 @@ func BenchmarkWindowStream(b *testing.B) {
 		d.point(seen.X, seen.FromBottom)
 		began := time.Now()
 		d.run("xdotool", "mousedown", "1", "mouseup", "1")
-		p.read(new(bool))
+		var inPage struct{ Reply, Paint float64 }
+		p.read(&inPage)
 		stops = append(stops, millisecondsSince(began))
+		replies, paints = append(replies, inPage.Reply), append(paints, inPage.Paint)
 		p.end()
 	}
 	b.ReportMetric(0, "ns/op")
@@ -141,35 +143,43 @@ func BenchmarkWindowStream(b *testing.B) {
 	b.ReportMetric(float64(len(slices.DeleteFunc(frames, func(ms float64) bool { return ms <= 50 }))),
 		"frames-over-50ms")
 	b.ReportMetric(slices.Max(stops), "stop-ms")
+	b.ReportMetric(slices.Max(replies), "click-to-reply-ms")
+	b.ReportMetric(slices.Max(paints), "reply-to-paint-ms")
 }
 
-// BenchmarkWindowMemory watches that stream without timing frames: a page that
-// asks for every frame makes WebKit put off its full garbage collections.
+// BenchmarkWindowMemory watches five hours of that stream at ten times the speed. It times
+// no frames: a page that asks for every frame makes WebKit put off its full garbage collections.
 func BenchmarkWindowMemory(b *testing.B) {
-	var early, late []float64
+	var hours [5][]float64
 	for b.Loop() {
-		d := benchWithWriter(b)
+		d := benchWithWriter(b, 10)
 		p := d.launch(built(b, "belay-desktop"), "stream", b.TempDir(), llmtest.Model)
 		p.read(new(bool))
-		var memory []float64
-		for range int(memoryTime.Seconds()) {
-			time.Sleep(time.Second)
-			memory = append(memory, megabytes(strconv.Itoa(p.cmd.Process.Pid)))
+		for hour := range hours {
+			for range int(memoryTime.Seconds()) / len(hours) {
+				time.Sleep(time.Second)
+				hours[hour] = append(hours[hour], megabytes(strconv.Itoa(p.cmd.Process.Pid)))
+			}
 		}
-		quarter := len(memory) / 4
-		early, late = append(early, memory[quarter:2*quarter]...), append(late, memory[3*quarter:]...)
+		require.Contains(b, d.run(built(b, "belay"), "session", "list", "--json"), `"status":"running"`)
 		p.end()
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median(late), "late-MB")
-	b.ReportMetric(median(late)/median(early), "late/early")
+	for hour, memory := range hours {
+		b.ReportMetric(median(memory), fmt.Sprintf("hour%d-MB", hour+1))
+	}
+	b.ReportMetric(median(hours[4])/median(hours[2]), "hour5/hour3")
 }
 
-func benchWithWriter(b *testing.B) bench {
+func benchWithWriter(b *testing.B, speed int) bench {
 	model := llmtest.New(b)
-	model.Always(writing())
+	model.Always(writing(speed))
 	model.AlwaysAside(llmtest.Say("The parser is half done."))
-	return openBench(b, model.URL)
+	d := openBench(b, model.URL)
+	home := filepath.Join(d.dir, "belay")
+	require.NoError(b, os.MkdirAll(home, 0o700))
+	require.NoError(b, os.WriteFile(filepath.Join(home, "config.toml"), []byte("max_steps = 0\n"), 0o600))
+	return d
 }
 
 // point moves the pointer into the page, whose top may lie below a menu bar.
@@ -193,7 +203,8 @@ const section = "## Part @\n\n" +
 	"| Input | Before | After |\n|---|---|---|\n| 2024-01-@ | 0 | 1 |\n| 2024-12-@ | 11 | 12 |\n\n"
 
 // writing answers with about 2,000 tokens of Markdown, none of it said before, and then a call.
-func writing() llmtest.Turn {
+// It sends 200 tokens a second, times speed.
+func writing(speed int) llmtest.Turn {
 	part := 0
 	return func(w http.ResponseWriter, r *llmtest.Request) {
 		var text strings.Builder
@@ -202,7 +213,7 @@ func writing() llmtest.Turn {
 			text.WriteString(strings.ReplaceAll(section, "@", strconv.Itoa(part)))
 		}
 		due := time.Now()
-		for token := range slices.Chunk([]byte(text.String()), 4) {
+		for token := range slices.Chunk([]byte(text.String()), 4*speed) {
 			due = due.Add(time.Second / 200)
 			time.Sleep(time.Until(due))
 			if r.Context().Err() != nil {

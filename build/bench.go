@@ -9,7 +9,7 @@ import (
 func benchmarks() []stage {
 	bench := func(pattern, times string, more ...string) func(context.Context) error {
 		return cmd(append([]string{
-			"go", "test", "-p=1", "-timeout=30m", "-run=^$", "-bench=" + pattern, "-benchtime=" + times,
+			"go", "test", "-p=1", "-timeout=60m", "-run=^$", "-bench=" + pattern, "-benchtime=" + times,
 		}, more...)...).run
 	}
 	all := []stage{

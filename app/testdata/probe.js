@@ -51,8 +51,17 @@ async function timeFrames(workspace, model, seconds) {
     last = now;
   }
   report({ frames, ...placeOf(stopButton()) });
+  let clicked, replied;
+  const call = go.app.Bridge.Do;
+  go.app.Bridge.Do = async (method, url, body) => {
+    if (url.endsWith("/stop")) clicked = performance.now();
+    const reply = await call(method, url, body);
+    if (url.endsWith("/stop")) replied = performance.now();
+    return reply;
+  };
   await painted(() => !stopButton());
-  report(true);
+  replied ??= performance.now(); // the feed can come first
+  report({ reply: replied - clicked, paint: performance.now() - replied });
 }
 
 // A page may open the system's dialog only on a real click, so this says where each button is.

@@ -3,6 +3,8 @@ package goal
 import (
 	"fmt"
 	"strings"
+
+	"belay/internal/base/text"
 )
 
 // extension is a budget with an allotment added to each limit that was reached.
@@ -17,7 +19,7 @@ func (b Budget) extend() extension {
 	x, more := extension{Budget: b}, b.Allotment
 	if b.OutOfRounds() {
 		x.RoundsLimit = b.RoundsUsed + more.Rounds
-		x.note(count(more.Rounds, "round"), "%d of %d rounds used.", b.RoundsUsed, b.RoundsLimit)
+		x.note(text.Count(more.Rounds, "round"), "%d of %d rounds used.", b.RoundsUsed, b.RoundsLimit)
 	}
 	if reached(b.CostUsed, b.CostLimit) {
 		x.CostLimit = b.CostUsed + more.Cost
@@ -25,7 +27,7 @@ func (b Budget) extend() extension {
 	}
 	if reached(b.TokensUsed, b.TokensLimit) {
 		x.TokensLimit = b.TokensUsed + more.Tokens
-		x.note(count(more.Tokens, "token"), "%d of %d tokens used.", b.TokensUsed, b.TokensLimit)
+		x.note(text.Count(more.Tokens, "token"), "%d of %d tokens used.", b.TokensUsed, b.TokensLimit)
 	}
 	if reached(b.SecondsUsed, b.SecondsLimit) {
 		x.SecondsLimit = b.SecondsUsed + more.Seconds
@@ -37,7 +39,7 @@ func (b Budget) extend() extension {
 	}
 	if b.capped() && reached(b.TokensUnpriced, b.Ceiling.Tokens) {
 		x.Ceiling.Tokens = b.TokensUnpriced + more.Ceiling.Tokens
-		x.note(count(more.Ceiling.Tokens, "token"),
+		x.note(text.Count(more.Ceiling.Tokens, "token"),
 			"%d of the ceiling of %d tokens used.", b.TokensUnpriced, b.Ceiling.Tokens)
 	}
 	return x
@@ -48,13 +50,6 @@ func (x *extension) note(added, format string, amounts ...any) {
 }
 
 func dollars(amount float64) string { return fmt.Sprintf("$%.2f", amount) }
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
 
 // Spent names every limit that has been reached and what resuming adds, or returns "".
 func (b Budget) Spent() string {

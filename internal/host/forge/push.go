@@ -50,7 +50,7 @@ func pageOf(address string) *url.URL {
 		address = "ssh://" + match[1] + "/" + match[2]
 	}
 	u, err := url.Parse(address)
-	if err != nil || u.Host == "" {
+	if err != nil || u.Hostname() == "" {
 		return nil
 	}
 	page := &url.URL{Scheme: u.Scheme, Host: u.Host, Path: strings.TrimSuffix(strings.TrimRight(u.Path, "/"), ".git")}

@@ -137,7 +137,7 @@ func checkReport(t *testing.T, report Report, dir string) {
 		assert.NotEmpty(t, test.Name)
 		assert.Contains(t, []Status{Passed, Failed, Skipped}, test.Status)
 		assert.LessOrEqual(t, len(test.Message), 4096)
-		text := test.Name + test.Title + test.Case + test.Suite + test.File + test.Message
+		text := strings.Join([]string{test.Name, test.Title, test.Case, test.Suite, test.File, test.Message}, "\n")
 		assert.NotContains(t, text, "\x1b")
 		assert.NotContains(t, text, dir)
 		assert.Equal(t, strings.ToValidUTF8(text, ""), text)

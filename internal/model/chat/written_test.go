@@ -19,6 +19,17 @@ const (
 	inTags = "<function=shell>\n<parameter=command>\n12\n</parameter>\n</function>"
 )
 
+func FuzzAWrittenCallHasJSONArgumentsAndNoProseBeforeIt(f *testing.F) {
+	f.Add(inJSON)
+	f.Add("<tool_call>" + inTags + "</tool_call>" + inTags)
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, call := range writtenCalls(text, shell) {
+			require.True(t, json.Valid([]byte(call.Arguments)), call.Arguments)
+		}
+		require.Empty(t, writtenCalls("For example: "+text, shell))
+	})
+}
+
 func TestACallThatIsWrittenAsTextIsRead(t *testing.T) {
 	for text, arguments := range map[string]string{
 		inJSON: `{"command":"12"}`,

@@ -68,7 +68,8 @@ func CheckCostLimit(s session.State, models agent.Models) error {
 		if name := r.Unpriced(); name != "" && g.Budget.CostLimit > 0 {
 			return fault.New(fault.Invalid,
 				"The limit on cost cannot be enforced, because the price of %s is unknown. "+
-					"Refresh the catalogue or set the price, in Settings or with `belay model`, or limit tokens instead.", name)
+					"Refresh the catalogue or set the price, in Settings or with `belay model`, "+
+					"or limit each goal's tokens instead.", name)
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 
 	"belay/internal/base/diff"
 	"belay/internal/base/markdown"
+	"belay/internal/base/text"
 	"belay/internal/core/event"
 	"belay/internal/core/goal"
 	"belay/internal/core/question"
@@ -271,9 +272,9 @@ func spending(b goal.Budget, ledger Ledger) string {
 		}
 	}
 	return fmt.Sprintf(
-		"%s; %d rounds; %s of work; %d tokens, and %d from the cache; %d tool calls, %d of them commands.",
-		Cost(b), b.RoundsUsed, goal.Duration(b.SecondsUsed), b.TokensUsed, b.TokensCached, len(ledger.Receipts),
-		commands)
+		"%s; %s; %s of work; %d tokens, and %d from the cache; %s, with %s.",
+		Cost(b), text.Count(b.RoundsUsed, "round"), goal.Duration(b.SecondsUsed), b.TokensUsed, b.TokensCached,
+		text.Count(len(ledger.Receipts), "tool call"), text.Count(commands, "command"))
 }
 
 // Cost words what a goal has spent. An unknown price is never shown as zero.

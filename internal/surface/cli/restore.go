@@ -110,7 +110,8 @@ func (t terminal) steps(v view.Restoration) {
 		}
 	}
 	for _, step := range v.Spared {
-		t.printf("%-8s %s (%s; --all would %s it)\n", "keep", step.Path, byOthers, step.Action)
+		t.printf("%-8s %s (%s, so any work of the agent's in it stays; --all would %s it)\n", "keep", step.Path,
+			byOthers, step.Action)
 	}
 	for _, left := range v.Left {
 		if left.Gone {

@@ -122,8 +122,10 @@ func (t terminal) shipment(made event.Shipment) {
 	case made.Pushed != made.Commit:
 	case made.PullRequest:
 		t.printf("Pull request: %s\n", made.URL)
-	default:
+	case strings.HasPrefix(made.URL, "http"):
 		t.printf("Pushed. To open a pull request: %s\n", made.URL)
+	default:
+		t.printf("Pushed to %s.\n", made.URL)
 	}
 }
 

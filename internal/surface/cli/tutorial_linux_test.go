@@ -56,4 +56,5 @@ func TestTheTutorialLeadsToAProvenBranch(t *testing.T) {
 	assert.NotContains(t, string(output), "unproven")
 	assert.Regexp(t, `(?s)Verdict: proven.*slugify.*Verdict: proven`, string(output), "the demo and the goal")
 	assert.Regexp(t, `(?s)Author: Tester.*slugify\.test\.js.*2 files changed`, string(output))
+	assert.Contains(t, string(output), "Switched to branch")
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"belay/internal/base/secret"
+	"belay/internal/base/text"
 	"belay/internal/host/workspace"
 )
 
@@ -25,8 +26,8 @@ type edit struct {
 var errNotFound = errors.New("old was not found")
 
 // apply returns the text after the edit, and what to tell the model of it.
-func (e edit) apply(path workspace.Path, text string, secrets *secret.Redactor) (after, report string, err error) {
-	doc := newDocument(text)
+func (e edit) apply(path workspace.Path, before string, secrets *secret.Redactor) (after, report string, err error) {
+	doc := newDocument(before)
 	original, written := secrets.Original(doc.plain), e
 	e, err = e.restored(original)
 	if err != nil {
@@ -52,7 +53,7 @@ func (e edit) apply(path workspace.Path, text string, secrets *secret.Redactor) 
 	}
 	return after, fmt.Sprintf(
 		"%s, at %s%s",
-		count(len(matches), "replacement"),
+		text.Count(len(matches), "replacement"),
 		linesOf(doc.plain, matches),
 		remark,
 	), nil

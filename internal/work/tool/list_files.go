@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"belay/internal/base/text"
 	"belay/internal/core/permission"
 	"belay/internal/extend/hook"
 	"belay/internal/host/workspace"
@@ -54,7 +55,7 @@ func (l listFiles) run(ctx context.Context, folder *workspace.Folder, p place) (
 	case len(paths) <= maxListedLines:
 		return strings.Join(paths, "\n"), nil
 	}
-	total := count(len(paths), "file")
+	total := text.Count(len(paths), "file")
 	if len(paths) == maxCountedFiles {
 		total = "At least " + total
 	}
@@ -90,7 +91,7 @@ func foldBelow(paths []string, depth int) []string {
 			for n < len(paths) && strings.HasPrefix(paths[n], folder) {
 				n++
 			}
-			line = fmt.Sprintf("%s (%s)", folder, count(n, "file"))
+			line = fmt.Sprintf("%s (%s)", folder, text.Count(n, "file"))
 		}
 		lines, paths = append(lines, line), paths[n:]
 	}

@@ -10,6 +10,7 @@ import (
 
 	"belay/internal/base/diff"
 	"belay/internal/base/llm"
+	"belay/internal/base/text"
 	"belay/internal/core/event"
 	"belay/internal/core/permission"
 	"belay/internal/core/review"
@@ -55,7 +56,7 @@ func (r readFile) run(b *Box, p place) (event.Receipt, error) {
 		return event.Receipt{}, err
 	}
 	receipt := event.Receipt{Outcome: event.OK, Path: path, Hash: hash(content)}
-	switch text, _, ok := decode(content); {
+	switch decoded, _, ok := decode(content); {
 	case !ok && picture.Is(content):
 		image, err := picture.Prepare(content)
 		if err != nil {
@@ -63,17 +64,17 @@ func (r readFile) run(b *Box, p place) (event.Receipt, error) {
 		}
 		receipt.Output, receipt.Images = fmt.Sprintf("[%s is this image.]", path), []llm.Image{image}
 	case !ok:
-		receipt.Output = fmt.Sprintf("[%s is a binary file of %s.]", path, count(len(content), "byte"))
-	case len(text) == 0:
+		receipt.Output = fmt.Sprintf("[%s is a binary file of %s.]", path, text.Count(len(content), "byte"))
+	case len(decoded) == 0:
 		receipt.Output = fmt.Sprintf("[%s is empty.]", path)
 	default:
 		// A page alone may not show that its lines are part of a key.
-		b.secrets.LearnFile(filepath.Base(path), text)
-		if book, isNotebook := openNotebook(path, string(text), b.secrets); isNotebook {
+		b.secrets.LearnFile(filepath.Base(path), decoded)
+		if book, isNotebook := openNotebook(path, string(decoded), b.secrets); isNotebook {
 			receipt.Output, _, err = r.page(b.secrets.Redact(book.view)) // the lines are not the file's
 			receipt.Output = aboutNotebooks + "\n" + receipt.Output
 		} else {
-			receipt.Output, receipt.Lines, err = r.page(b.secrets.Redact(string(text)))
+			receipt.Output, receipt.Lines, err = r.page(b.secrets.Redact(string(decoded)))
 		}
 		if err != nil {
 			return event.Receipt{}, err
@@ -83,13 +84,13 @@ func (r readFile) run(b *Box, p place) (event.Receipt, error) {
 	return receipt, nil
 }
 
-func (r readFile) page(text string) (string, review.Range, error) {
-	first, total := max(r.Offset, 1), lineCount(text)
+func (r readFile) page(decoded string) (string, review.Range, error) {
+	first, total := max(r.Offset, 1), lineCount(decoded)
 	if first > total {
 		return "", review.Range{}, fmt.Errorf("offset %d is past the end of %s, which has %s", first, r.Path,
-			count(total, "line"))
+			text.Count(total, "line"))
 	}
-	page, last := numberLines(text, first, cmp.Or(r.Limit, defaultReadLines), maxReadBytes)
+	page, last := numberLines(decoded, first, cmp.Or(r.Limit, defaultReadLines), maxReadBytes)
 	if last < total {
 		page += fmt.Sprintf("[Lines %d-%d of %d. Read on with offset %d.]", first, last, total, last+1)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"belay/internal/base/diag"
 	"belay/internal/base/secret"
+	"belay/internal/base/text"
 	"belay/internal/core/permission"
 	"belay/internal/extend/hook"
 	"belay/internal/host/workspace"
@@ -229,7 +230,7 @@ func (f searchResult) String() string {
 		out.WriteString(line + "\n")
 	}
 	if len(f.skipped) > 0 {
-		fmt.Fprintf(&out, "[%s could not be searched. The first: %v.]\n", count(len(f.skipped), "file"), f.skipped[0])
+		fmt.Fprintf(&out, "[%s could not be searched. The first: %v.]\n", text.Count(len(f.skipped), "file"), f.skipped[0])
 	}
 	return strings.ToValidUTF8(strings.TrimSuffix(strings.TrimPrefix(out.String(), gap), "\n"), "\uFFFD")
 }

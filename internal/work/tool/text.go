@@ -63,11 +63,3 @@ func runeStart(text string, i int) int {
 	}
 	return i
 }
-
-// count writes a number with its noun, which must have a regular plural.
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"belay/internal/base/text"
 	"belay/internal/core/permission"
 	"belay/internal/extend/hook"
 	"belay/internal/host/workspace"
@@ -34,7 +35,7 @@ func (w writeFile) prepare(b *Box, session Session) (Action, error) {
 
 func (w writeFile) plan(b *Box, folder *workspace.Folder, p place) (revision, error) {
 	path := workspace.Path(p.subject())
-	size := count(lineCount(w.Content), "line")
+	size := text.Count(lineCount(w.Content), "line")
 	content, err := folder.Read(p.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if _, err := b.secrets.Original("").Restore(w.Content); err != nil {
