@@ -62,10 +62,10 @@ test("a restore spares the user's file, shows a newer preview and is undone", as
   belay.write("mine.txt", "my own\n");
   await button(page, "Restore: Start").click();
   const file = (name: string) => dialog(page).getByRole("checkbox", { name });
-  await expect(file("mine.txt")).toHaveAccessibleName(/not the agent's change keep/);
+  await expect(file("mine.txt")).toHaveAccessibleName(/changed by others keep/);
   await expectAccessible(page);
   await file("All files").check();
-  await expect(file("mine.txt")).toHaveAccessibleName(/not the agent's change delete/);
+  await expect(file("mine.txt")).toHaveAccessibleName(/changed by others delete/);
   await file("All files").uncheck();
   await expect(button(page, "Restore 0 files")).toBeDisabled();
   await file("All files").check();
@@ -74,7 +74,7 @@ test("a restore spares the user's file, shows a newer preview and is undone", as
   belay.write("greeting.txt", "hello, world\n");
   await button(page, "Restore 2 files").click();
   await expect(dialog(page).getByRole("alert")).toContainText("This is the new preview.");
-  await expect(file("greeting.txt")).toHaveAccessibleName(/not the agent's change/);
+  await expect(file("greeting.txt")).toHaveAccessibleName(/changed by others/);
   await file("greeting.txt").check();
   await button(page, "Restore 2 files").click();
   await expect(dialog(page)).toContainText("1 file written, 1 deleted");

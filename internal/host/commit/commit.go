@@ -216,9 +216,9 @@ func (w *Writer) CommitWithHooks(ctx context.Context, copyTop, message string, h
 // Point moves a branch to Head if it is still at old, which is "" for a new branch. The mark
 // goes in the branch's log.
 func (w *Writer) Point(ctx context.Context, branch, old, mark string) error {
-	_, err := w.git(ctx, git.Command{
-		Argv: []string{"update-ref", "--create-reflog", "-m", mark, "refs/heads/" + branch, w.Head, old},
-	})
+	// Killed halfway, Git would leave the branch locked. Run so, it finishes even if Belay dies.
+	_, err := git.Run(context.WithoutCancel(ctx), w.dir,
+		"update-ref", "--create-reflog", "-m", mark, "refs/heads/"+branch, w.Head, old)
 	if err != nil {
 		return fault.New(fault.Conflict, "The branch %s could not be written: %w", branch, err)
 	}

@@ -163,6 +163,6 @@ func (o Shipping) DeleteBranch(ctx context.Context, s session.State) error {
 	if err := p.requireNotCheckedOut(ctx); err != nil {
 		return err
 	}
-	_, err := git.Run(ctx, p.project, "update-ref", "-d", "refs/heads/"+p.branch, tip)
+	_, err := git.Run(context.WithoutCancel(ctx), p.project, "update-ref", "-d", "refs/heads/"+p.branch, tip)
 	return err
 }

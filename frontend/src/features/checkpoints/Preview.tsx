@@ -28,7 +28,9 @@ export function Steps({ steps, unticked, onTick }: Props) {
           title={`${plural(flagged.length, "file was", "files were")} changed by you or another program.`}
           actions={onTick && atRisk && <Button onClick={() => onTick(flagged, false)}>Leave {them} out</Button>}
         >
-          {atRisk ? "Restoring replaces those changes too." : `Those changes will stay, with any of the agent’s beside them, unless you tick ${them}.`}
+          {atRisk
+            ? "Restoring replaces those changes too."
+            : `Those changes will stay, with any of the agent’s beside them, unless you tick ${them}.`}
         </Notice>
       )}
       <fieldset className="paths" aria-label="Files to change">
@@ -91,7 +93,7 @@ function Step({
       {changed_by_others && (
         <span className="pill need">
           <TriangleAlert />
-          not the agent's change
+          changed by others
         </span>
       )}
       <small className={ticked && action === "delete" ? "step-action bad" : "step-action"}>
