@@ -17,7 +17,7 @@ var plainSpaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u3000", " 
 // is indented under it. Ticked tasks, headings and other paragraphs are passed over.
 func Objectives(markdown string) ([]string, error) {
 	var r listReader
-	for line := range strings.Lines(plainSpaces.Replace(markdown)) {
+	for line := range strings.Lines(plainSpaces.Replace(text.WithoutEscapes(markdown))) {
 		r.read(expandIndent(strings.TrimRight(line, " \t\r\n")))
 	}
 	r.end()

@@ -17,6 +17,7 @@ func TestEachOpenTopLevelItemIsAGoal(t *testing.T) {
 	for _, text := range []string{
 		list, strings.ReplaceAll(list, "\n", "\r\n"), strings.ReplaceAll(list, "\n", "  \n"),
 		strings.ReplaceAll(list, " ", "\u00a0"), strings.ReplaceAll(list, " ", "\u3000"),
+		strings.ReplaceAll(list, "* Two", "\x1b[1m*\x1b[0m Two"),
 	} {
 		got, err := Objectives(text)
 		require.NoError(t, err)

@@ -105,25 +105,18 @@ func (c *capture) joinEnds(head, tail []byte, total int64) string {
 	return joined
 }
 
-// escapes matches control sequences, strings such as titles and links, and
-// the short escapes, in that order.
-var escapes = text.LazyRegexp(`\x1b(?:\[[0-?]*[ -/]*[@-~]?|[\]PX^_][^\a\x1b\n]*|[ -/]*[0-~])`)
-
 // PlainText turns what was written for a terminal into plain text. It never
 // makes it longer.
 func PlainText(raw string) string {
-	text := strings.ToValidUTF8(raw, "?")
-	if strings.Contains(text, "\x1b") {
-		text = escapes().ReplaceAllString(text, "")
-	}
-	if strings.Contains(text, "\r") {
+	plain := text.WithoutEscapes(strings.ToValidUTF8(raw, "?"))
+	if strings.Contains(plain, "\r") {
 		// Of a line that was redrawn, such as a progress bar, the last state stays.
-		lines := strings.Split(text, "\n")
+		lines := strings.Split(plain, "\n")
 		for i, line := range lines {
 			line = strings.TrimRight(line, "\r")
 			lines[i] = line[strings.LastIndexByte(line, '\r')+1:]
 		}
-		text = strings.Join(lines, "\n")
+		plain = strings.Join(lines, "\n")
 	}
 	return strings.Map(func(r rune) rune {
 		switch {
@@ -133,5 +126,5 @@ func PlainText(raw string) string {
 			return -1
 		}
 		return r
-	}, text)
+	}, plain)
 }

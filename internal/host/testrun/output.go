@@ -59,7 +59,7 @@ func (l *lineSplitter) write(p []byte, take func(string)) {
 func (l *lineSplitter) flush(take func(string)) {
 	line := string(l.partial)
 	l.partial = l.partial[:0]
-	take(strings.TrimRight(withoutEscapes(line), "\r"))
+	take(strings.TrimRight(text.WithoutEscapes(line), "\r"))
 }
 
 func (o *output) write(p []byte) { o.lines.write(p, o.read) }

@@ -16,23 +16,14 @@ const (
 	omission   = "\n[…]\n"
 )
 
-var escapeCode = text.LazyRegexp(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\)|\([A-Z])`)
-
-func withoutEscapes(text string) string {
-	if !strings.Contains(text, "\x1b") {
-		return text
-	}
-	return escapeCode().ReplaceAllString(text, "")
-}
-
 // plain returns valid text with no control characters but line ends and tabs.
-func plain(text string) string {
+func plain(raw string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return -1
 		}
 		return r
-	}, withoutEscapes(text))
+	}, text.WithoutEscapes(raw))
 }
 
 // cleanName makes a name one line of bounded length. A long one ends in a hash, to stay unique.
