@@ -58,12 +58,16 @@ func openDesktop(t *testing.T, env ...string) *desktop {
 		built(t, "belay-desktop"))
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "launch"), []byte(script), 0o700))
 	d.connect()
-	t.Cleanup(func() {
-		if t.Failed() {
-			d.screenshot("failed-" + t.Name())
+	d.screenshotIfFailed()
+	return d
+}
+
+func (d *desktop) screenshotIfFailed() {
+	d.t.Cleanup(func() {
+		if d.t.Failed() {
+			d.screenshot("failed-" + d.t.Name())
 		}
 	})
-	return d
 }
 
 func built(t testing.TB, name string) string {

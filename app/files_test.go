@@ -21,6 +21,7 @@ func TestMemoryIsExportedAndImportedThroughTheSystemsDialogs(t *testing.T) {
 	}
 	memory("create", "--scope", "user", "--title", "Café", "--content", "Open late.")
 	p := d.launch(built(t, "belay-desktop"), "moveMemory")
+	d.screenshotIfFailed()
 	press := func() {
 		var button struct{ X, FromBottom int }
 		p.read(&button)

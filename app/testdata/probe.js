@@ -68,6 +68,8 @@ async function timeFrames(workspace, model, seconds) {
 async function moveMemory() {
   const button = (within, name) =>
     [...document.querySelectorAll(`${within} button`)].find((b) => b.textContent === name && !b.disabled);
+  // A Return that was meant for a dialog, and came as it closed, would press the last button again.
+  addEventListener("keydown", (event) => event.preventDefault());
   await usable();
   location.hash = "/settings/memory";
   await painted(() => button("main", "Export"));

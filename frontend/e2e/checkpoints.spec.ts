@@ -48,6 +48,7 @@ test("a checkpoint is saved, compared with now, and forked with a new objective"
   await page.getByRole("radio", { name: "Full" }).check();
   await dialog(page).getByRole("button", { name: "Fork" }).click();
   await expect(page.getByRole("heading", { name: "Greet in French" })).toBeVisible();
+  await expect(page.getByRole("main")).toBeFocused();
   await expect(page.getByText(/inherits the whole conversation.*Not inherited: approvals/)).toBeVisible();
 
   await page.getByText("Forked from “Spelled right”").getByRole("link").click();

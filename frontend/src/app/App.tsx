@@ -28,7 +28,11 @@ export function App() {
   const main = useRef<HTMLElement>(null);
   // In a narrow window the sidebar takes the place of the screen, until the user goes somewhere.
   const [unfolded, setUnfolded] = useState(false);
-  useOnChange(hrefOf(route), () => setUnfolded(false));
+  useOnChange(hrefOf(route), () => {
+    setUnfolded(false);
+    // The control that led here may be gone, and the keyboard's focus with it.
+    if (document.activeElement === document.body) main.current?.focus({ preventScroll: true });
+  });
   if (outage === "denied") return <Locked />;
   return (
     <div className="app" data-unfolded={unfolded || undefined}>

@@ -230,7 +230,8 @@ func (f searchResult) String() string {
 		out.WriteString(line + "\n")
 	}
 	if len(f.skipped) > 0 {
-		fmt.Fprintf(&out, "[%s could not be searched. The first: %v.]\n", text.Count(len(f.skipped), "file"), f.skipped[0])
+		files := text.Count(len(f.skipped), "file")
+		fmt.Fprintf(&out, "[%s could not be searched. The first: %v.]\n", files, f.skipped[0])
 	}
 	return strings.ToValidUTF8(strings.TrimSuffix(strings.TrimPrefix(out.String(), gap), "\n"), "\uFFFD")
 }

@@ -42,10 +42,13 @@ export function actionEntries(run: Commands, open?: Summary): Entry[] {
   return [...general, ...particular];
 }
 
-export const settingsEntries = (matches: (text: string) => boolean, project?: string): Entry[] =>
-  sections
-    .filter(({ label, topics }) => matches(`Settings ${label} ${topics}`))
-    .map(({ id, label }) => ({ key: id, icon: <Settings />, label, run: () => openSettings(id, project) }));
+/** Pages whose name matches come before those that only hold such a topic. */
+export function settingsEntries(matches: (text: string) => boolean, project?: string): Entry[] {
+  const byName = sections.filter(({ label }) => matches(`Settings ${label}`));
+  const byTopic = sections.filter(({ label, topics }) => matches(`Settings ${label} ${topics}`));
+  const pages = [...new Set([...byName, ...byTopic])];
+  return pages.map(({ id, label }) => ({ key: id, icon: <Settings />, label, run: () => openSettings(id, project) }));
+}
 
 export const backlogEntry = (project: string): Entry => ({
   key: project,

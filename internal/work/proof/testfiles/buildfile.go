@@ -43,7 +43,8 @@ func (r *Rules) buildFile(file string) Kind {
 		}
 		return Dependency
 	}
-	before, after := declaration().ReplaceAllString(string(start), ""), declaration().ReplaceAllString(string(final), "")
+	before := declaration().ReplaceAllString(string(start), "")
+	after := declaration().ReplaceAllString(string(final), "")
 	switch {
 	case slices.Equal(strings.Fields(before), strings.Fields(after)):
 		return Dependency
