@@ -3,7 +3,7 @@ import { queryClient, refresh } from "./cache";
 import { api } from "./client";
 import { catchUp, joinPages } from "./merge";
 import { modelKeys } from "./models";
-import type { Activity, Setup } from "./types";
+import type { Activity, Session, Setup } from "./types";
 
 /** For data that the feed keeps current. */
 export const updatedByFeed = { staleTime: Number.POSITIVE_INFINITY };
@@ -49,6 +49,13 @@ export const projectQuery = (path: string) =>
 /** An operation on a session, pending until the screen shows what came of it. */
 export function useSessionAction<Input = void>(id: string, act: (input: Input) => Promise<unknown>) {
   return useMutation({ mutationFn: act, onSettled: () => refresh(sessionQuery(id).queryKey) });
+}
+
+/** Puts the session that an operation replied with on the screen, without waiting for a fetch. */
+export async function showSession(session: Session) {
+  const { queryKey } = sessionQuery(session.session_id);
+  await queryClient.cancelQueries({ queryKey }); // one under way would bring back what was before
+  queryClient.setQueryData(queryKey, session);
 }
 
 /** Puts settings that were just saved on the screen. */

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"testing"
@@ -22,6 +23,7 @@ import (
 
 // BenchmarkManyChanges changes every file in a folder of 500 and in one of 5,000, by turns.
 func BenchmarkManyChanges(b *testing.B) {
+	defer slog.SetLogLoggerLevel(slog.SetLogLoggerLevel(slog.LevelWarn)) // or each run would print two lines
 	const few, many = 500, 5000
 	goalTime, diffTime := map[int]time.Duration{}, map[int]time.Duration{}
 	for b.Loop() {

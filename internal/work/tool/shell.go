@@ -128,12 +128,14 @@ func (s shell) run(ctx context.Context, launcher *process.Launcher) (event.Recei
 // commandReport puts Belay's own lines after a command's output.
 func commandReport(launcher *process.Launcher, output, ending string, failed bool) string {
 	lines := []string{strings.TrimRight(output, "\n"), ending}
-	// The cause of a failure is at an end of a long output, which would be slow to search.
-	const half = maxCommandBytes / 2
-	ends := output[:min(len(output), half)] + output[max(min(len(output), half), len(output)-half):]
-	if why := launcher.Explain(ends); failed && why != "" {
-		lines = append(lines,
-			"["+why+" If the command cannot do without, run it again with unsandboxed, which asks the user.]")
+	if failed {
+		// The cause is at an end of a long output, which would be slow to search.
+		const half = maxCommandBytes / 2
+		ends := output[:min(len(output), half)] + output[max(min(len(output), half), len(output)-half):]
+		if why := launcher.Explain(ends); why != "" {
+			lines = append(lines,
+				"["+why+" If the command cannot do without, run it again with unsandboxed, which asks the user.]")
+		}
 	}
 	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
 }

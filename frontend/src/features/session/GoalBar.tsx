@@ -1,5 +1,5 @@
 import { api } from "../../api/client";
-import { useSessionAction } from "../../api/queries";
+import { showSession, useSessionAction } from "../../api/queries";
 import type { Control, Session, Work } from "../../api/types";
 import { Button } from "../../ui/Button";
 import { Notice } from "../../ui/Notice";
@@ -28,7 +28,9 @@ const buttons: Partial<Record<Control, ControlButton>> = {
 
 export function GoalBar({ session, work }: { session: Session; work: Work }) {
   const { doing } = session;
-  const press = useSessionAction(session.session_id, (button: ControlButton) => button.run(session, work));
+  const press = useSessionAction(session.session_id, (button: ControlButton) =>
+    button.run(session, work).then(showSession),
+  );
   // Resuming a dispute sends the tests back, which the user should do with the diff in sight.
   const offered = session.controls
     .filter((control) => control !== "resume" || !(isDisputed(session) || session.proof.exam?.challenges))
