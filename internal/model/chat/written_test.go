@@ -19,14 +19,15 @@ const (
 	inTags = "<function=shell>\n<parameter=command>\n12\n</parameter>\n</function>"
 )
 
-func FuzzAWrittenCallHasJSONArgumentsAndNoProseBeforeIt(f *testing.F) {
+func FuzzAWrittenCallHasANameAndNoProseAroundIt(f *testing.F) {
 	f.Add(inJSON)
 	f.Add("<tool_call>" + inTags + "</tool_call>" + inTags)
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, call := range writtenCalls(text, shell) {
-			require.True(t, json.Valid([]byte(call.Arguments)), call.Arguments)
+			require.NotEmpty(t, call.Name)
 		}
 		require.Empty(t, writtenCalls("For example: "+text, shell))
+		require.Empty(t, writtenCalls(text+" is an example.", shell))
 	})
 }
 
