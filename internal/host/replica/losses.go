@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"slices"
 
 	"belay/internal/base/disk"
+	"belay/internal/base/text"
 	"belay/internal/host/git"
 	"belay/internal/host/snapshot"
 )
@@ -91,7 +91,7 @@ func (a *audit) folder(ctx context.Context, dir string, rules git.IgnoreRules) {
 			a.repository(ctx, dir)
 		case entry.IsDir() && ignored:
 			if count := a.countIgnored(ctx, name); count > 0 {
-				a.onDisk = append(a.onDisk, Loss{LostFolder, a.shown(name), counted(count, "new or changed file")})
+				a.onDisk = append(a.onDisk, Loss{LostFolder, a.shown(name), text.Count(count, "new or changed file")})
 			}
 		case entry.IsDir():
 			a.folder(ctx, name, rules)
@@ -198,11 +198,4 @@ func (a *audit) shown(name string) string {
 		return name
 	}
 	return filepath.ToSlash(rest)
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"belay/internal/base/disk"
+	"belay/internal/base/text"
 	"belay/internal/host/git"
 )
 
@@ -106,7 +107,7 @@ func (h history) losses(ctx context.Context) ([]Loss, error) {
 			return nil, err
 		}
 		if count > 0 {
-			losses = append(losses, Loss{LostCommits, hash[:12], counted(count, "commit") + " on no branch"})
+			losses = append(losses, Loss{LostCommits, hash[:12], text.Count(count, "commit") + " on no branch"})
 		}
 		elsewhere = append(elsewhere, hash)
 	}
@@ -129,9 +130,9 @@ func (h history) lossesOf(ctx context.Context, r ref) ([]Loss, error) {
 	case err != nil:
 		return nil, err
 	case count > 0 && isBranch:
-		return []Loss{{LostBranch, branch, counted(count, "commit")}}, nil
+		return []Loss{{LostBranch, branch, text.Count(count, "commit")}}, nil
 	case count > 0:
-		return []Loss{{LostCommits, r.name, counted(count, "commit")}}, nil
+		return []Loss{{LostCommits, r.name, text.Count(count, "commit")}}, nil
 	case !isBranch || h.names[r.name] || h.firstHead == "":
 		return nil, nil
 	}
