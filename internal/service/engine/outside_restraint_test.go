@@ -13,6 +13,7 @@ import (
 	"belay/internal/core/event"
 	"belay/internal/core/goal"
 	"belay/internal/core/permission"
+	"belay/internal/core/question"
 	"belay/internal/host/config"
 	"belay/internal/service/runner"
 	"belay/internal/service/sessions"
@@ -140,4 +141,23 @@ func TestCodexsCallsOfTheGoalToolsAreNotTakenForCommands(t *testing.T) {
 	verdicts := logged[event.OutsideVerdict](w, id)
 	require.Len(t, verdicts, 1)
 	assert.True(t, verdicts[0].Allowed)
+}
+
+func TestOpencodeIsToldOfAnAnswerThatItHasLost(t *testing.T) {
+	w := newWorld(t)
+	asksToRun := acptest.Step{Request: &acptest.Message{Method: "session/request_permission", Params: []byte(`{
+		"toolCall": {"toolCallId": "c", "kind": "execute", "rawInput": {"command": "make"}},
+		"options": [{"optionId": "y", "kind": "allow_once"}, {"optionId": "n", "kind": "reject_once"}]
+	}`)}}
+	prompts := []steps{{asksToRun, {Hang: true}}, {{Say: "I will do without."}}}
+	_, log := w.standIn("opencode", acptest.Script{Modes: []string{"belay"}, Prompts: prompts})
+
+	id := w.chat(permission.Ask, "Build it")
+	w.decide(id, question.Deny)
+	v := w.settle(id)
+	assert.Nil(t, v.Failure)
+	assert.Empty(t, v.Questions)
+	assert.Equal(t, "I will do without.", v.Text)
+	received := log()
+	assert.Contains(t, received[len(received)-1].Text(), "This was refused, and was not run: make")
 }

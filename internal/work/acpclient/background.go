@@ -116,7 +116,7 @@ func (t *turn) awaitCommand(before, left activityState) bool {
 	if !admitted {
 		return false
 	}
-	defer t.open.Done()
+	defer t.leave()
 	<-heard
 	background := Background{Commands: slices.Sorted(maps.Values(left.commands)), Old: true}
 	for id := range left.commands {

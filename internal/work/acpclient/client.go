@@ -9,6 +9,7 @@ package acpclient
 import (
 	"context"
 	"encoding/json"
+	"time"
 
 	"belay/internal/base/llm"
 	"belay/internal/core/event"
@@ -30,6 +31,11 @@ type Options struct {
 	Tools   []Tool
 	// CodexSettings are what Codex's adapter is to start Codex with, each KEY=TOML.
 	CodexSettings []string
+	// Patience, if set, is how long the agent may be silent in a prompt before it is ended as dead.
+	Patience time.Duration
+	// AnswerPatience is for an agent that speaks of a call as soon as it is allowed or
+	// refused. If it is silent for this long instead, the prompt ends with a LostAnswer.
+	AnswerPatience time.Duration
 }
 
 // Tool is one of Belay's tools, which the agent reaches through the MCP server

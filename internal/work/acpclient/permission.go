@@ -35,8 +35,9 @@ func permissionInquiry(params json.RawMessage) (inquiry, error) {
 	p.ToolCall.Status = "" // whatever it says, the call is waiting
 	var call Call
 	return inquiry{
-		prepare: func(t *turn) { call = t.calls.update(p.ToolCall, true) },
-		ask:     func(ctx context.Context, l Listener) (question.Reply, error) { return l.Permit(ctx, call) },
+		prepare:  func(t *turn) { call = t.calls.update(p.ToolCall, true) },
+		ask:      func(ctx context.Context, l Listener) (question.Reply, error) { return l.Permit(ctx, call) },
+		answered: func(t *turn, reply question.Reply) { t.silence.answered(call, reply.Decision == question.Once) },
 		encode: func(reply question.Reply) any {
 			// A lasting choice is the last resort: the agent would stop asking Belay.
 			kinds := []string{"reject_once", "reject_always"}

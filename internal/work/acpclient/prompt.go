@@ -22,20 +22,24 @@ type promptResult struct {
 
 // Prompt runs one turn. Once it returns, neither l, a Reply's Sent nor a Tool is
 // running or will be called. When ctx ends the turn is cancelled, by killing
-// the agent if need be, and the error is ctx's. Even with an error, the End has
-// what was reported as spent.
+// the agent if need be, and the error is ctx's. So it is when the agent goes silent,
+// with a LostAnswer or a Setback. Even with an error, the End has what was reported as spent.
 func (a *Agent) Prompt(ctx context.Context, text string, l Listener) (End, error) {
 	if err := ctx.Err(); err != nil {
 		return End{}, err
 	}
-	t := newTurn(ctx, a, l)
+	prompt, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	t := newTurn(prompt, a, l)
 	if !a.turn.CompareAndSwap(nil, t) {
 		t.finish()
 		return End{}, fault.New(fault.Busy, "The agent %s is still working on a prompt.", a.options.Name)
 	}
 	defer a.turn.Store(nil)
 
-	result, err := a.exchange(ctx, t, text)
+	go t.watchSilence(giveUp)
+	result, err := a.exchange(prompt, t, text)
+	gaveUp := context.Cause(prompt)
 	t.interrupt() // before explain, which may wait for a running tool
 	err = a.explain(err)
 	t.finish()
@@ -47,6 +51,11 @@ func (a *Agent) Prompt(ctx context.Context, text string, l Listener) (End, error
 	switch {
 	case ctx.Err() != nil:
 		return end, ctx.Err()
+	case errors.As(gaveUp, &LostAnswer{}):
+		return end, gaveUp
+	case gaveUp != nil:
+		a.Close()
+		return end, a.fail("failed", gaveUp)
 	case needsLogin(err):
 		return end, a.fail("failed", adviseLogin(err, a.logins))
 	case err != nil:

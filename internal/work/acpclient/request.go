@@ -14,8 +14,9 @@ import (
 
 // An inquiry is a request that the user decides.
 type inquiry struct {
-	prepare func(*turn) // on the queue, if set
-	ask     func(context.Context, Listener) (question.Reply, error)
+	prepare  func(*turn) // on the queue, if set
+	ask      func(context.Context, Listener) (question.Reply, error)
+	answered func(*turn, question.Reply) // on the queue, before anything that follows the reply, if set
 	// encode returns nil for a reply that the agent's options cannot express.
 	encode    func(question.Reply) any
 	cancelled any // the result when there is no reply
@@ -90,6 +91,9 @@ func (t *turn) inquire(q inquiry) acpconn.Job {
 		}
 		sent = reply.Sent
 		t.post(func() { // what the agent does with the reply is heard after Sent
+			if q.answered != nil {
+				q.answered(t, reply)
+			}
 			select {
 			case <-settled:
 			case <-t.ctx.Done():
@@ -101,7 +105,7 @@ func (t *turn) inquire(q inquiry) acpconn.Job {
 	return acpconn.Job{Run: run, Done: func(written bool) {
 		// Sent writes to the store, which the connection's other writes need not wait for.
 		go func() {
-			defer t.open.Done()
+			defer t.leave()
 			defer close(settled)
 			defer diag.Recover(t.prompt)
 			if written && sent != nil {

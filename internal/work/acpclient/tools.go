@@ -78,7 +78,7 @@ func (t *turn) use(request context.Context, tool Tool, arguments []byte) (string
 	if !admitted {
 		return "", errors.New("Belay's tools work only during a turn.")
 	}
-	defer t.open.Done()
+	defer t.leave()
 	defer diag.Recover(t.prompt) // this runs in a goroutine of the MCP library's
 	ctx, release := t.within(request)
 	defer release()

@@ -21,6 +21,7 @@ const (
 type turn struct {
 	agent    *Agent
 	listener Listener
+	silence  silence
 
 	// These belong to the queue.
 	calls    calls
@@ -42,8 +43,8 @@ type turn struct {
 func newTurn(ctx context.Context, a *Agent, l Listener) *turn {
 	t := &turn{
 		agent: a, listener: l, calls: calls{listener: l, byID: map[string]*toolCall{}},
-		requests: map[string]claudeTokens{},
-		prompt:   ctx, queue: make(chan func(), maxQueued), drained: make(chan struct{}),
+		requests: map[string]claudeTokens{}, silence: silence{answers: map[string]LostAnswer{}},
+		prompt: ctx, queue: make(chan func(), maxQueued), drained: make(chan struct{}),
 	}
 	// The caller's cause is kept from questions, which read theirs as the agent's.
 	t.ctx, t.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
@@ -71,7 +72,7 @@ func (t *turn) post(deliver func()) {
 	}
 }
 
-// enter admits a request or a tool, which must call t.open.Done. The channel is
+// enter admits a request or a tool, which must call leave. The channel is
 // closed once all earlier events, and then prepare, have had their go.
 func (t *turn) enter(prepare func()) (ready <-chan struct{}, admitted bool) {
 	if t == nil {
@@ -83,6 +84,7 @@ func (t *turn) enter(prepare func()) (ready <-chan struct{}, admitted bool) {
 		return nil, false
 	}
 	t.open.Add(1)
+	t.silence.wait(1)
 	reached := make(chan struct{})
 	t.queue <- func() {
 		defer close(reached)
@@ -90,6 +92,11 @@ func (t *turn) enter(prepare func()) (ready <-chan struct{}, admitted bool) {
 		t.calls.announce(nil)
 	}
 	return reached, true
+}
+
+func (t *turn) leave() {
+	t.silence.wait(-1)
+	t.open.Done()
 }
 
 // cause is why a question of this turn ends now.

@@ -15,6 +15,9 @@ func decodeLeniently[T any](data json.RawMessage, into *T) { _ = json.Unmarshal(
 
 // notified runs on the reader. It only keeps state and queues events.
 func (a *Agent) notified(method string, params json.RawMessage) {
+	if t := a.turn.Load(); t != nil {
+		t.silence.end()
+	}
 	switch method {
 	case acp.ClientMethodSessionUpdate:
 		var n struct {
@@ -52,7 +55,10 @@ func (a *Agent) updated(raw json.RawMessage) {
 		var change callChange
 		decodeLeniently(raw, &change)
 		a.activity.follow(change)
-		t.post(func() { t.calls.update(change, u.SessionUpdate == "tool_call") })
+		t.post(func() {
+			t.silence.confirmed(change.ToolCallID)
+			t.calls.update(change, u.SessionUpdate == "tool_call")
+		})
 	case "plan":
 		t.post(func() { t.plan(u.Entries) })
 	case "config_option_update":

@@ -72,7 +72,8 @@ func (t *outsideTurn) take(ctx context.Context) error {
 		err = cause
 	}
 	setback, passes := errors.AsType[acpclient.Setback](err)
-	closeErr := t.close(err == nil || passes && !setback.Died)
+	lostAnswer := errors.As(err, &acpclient.LostAnswer{})
+	closeErr := t.close(err == nil || lostAnswer || passes && !setback.Died)
 	err = t.end(end, err) // in any case, since it records what was spent
 	// Its sandbox's placeholders would be taken for part of the work that is now to be proven.
 	now, _ := t.Log.State() // the next move reports a failure
@@ -223,13 +224,17 @@ func (t *outsideTurn) spend(usage llm.Usage, cost *float64) error {
 func (t *outsideTurn) end(end acpclient.End, cause error) error {
 	var payloads []event.Payload
 	stopped := errors.Is(cause, context.Canceled) || errors.Is(cause, errOverrun)
+	lost, hasLost := errors.AsType[acpclient.LostAnswer](cause)
 	switch {
+	case hasLost:
+		notice := event.Notice{Topic: event.AboutRefusal, Text: t.tellOf(lost)}
+		payloads, cause = append(t.words(), event.OutsideDone{}, notice), nil
 	case cause == nil && end.Reason == "refusal":
 		payloads = append(t.words(), event.OutsideDone{})
 		cause = fault.New(fault.Provider, "%s refused to go on.", t.origin.Name)
 	case cause == nil && end.Reason == "cancelled" && t.refusal.Load() != nil:
 		// Codex takes any refusal for the user's order to stop. It is told why, and goes on.
-		text := *t.refusal.Load() + "\nNobody has stopped you. Go on with the work."
+		text := *t.refusal.Load() + notStopped
 		payloads = append(t.words(), event.OutsideDone{}, event.Notice{Topic: event.AboutRefusal, Text: text})
 	case cause == nil:
 		payloads = []event.Payload{t.reply(), event.OutsideDone{}}

@@ -115,3 +115,15 @@ func (t *outsideTurn) askUser(
 	}
 	return reply, err
 }
+
+const notStopped = "\nNobody has stopped you. Go on with the work."
+
+// tellOf gives the agent the answer that it has lost.
+func (t *outsideTurn) tellOf(lost acpclient.LostAnswer) string {
+	subject := cmp.Or(t.request(lost.Call).Subject, lost.Call.Title)
+	if !lost.Allowed {
+		return "This was refused, and was not run: " + subject + notStopped
+	}
+	return "This was allowed, but hung and may not have run: " + subject +
+		"\nLook at the present state before you repeat it." + notStopped
+}

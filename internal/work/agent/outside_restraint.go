@@ -8,11 +8,19 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"belay/internal/base/fault"
 	"belay/internal/core/permission"
 	"belay/internal/host/process"
 	"belay/internal/work/acpclient"
+)
+
+const (
+	// longestSilence leaves time for a long command that prints nothing.
+	longestSilence = time.Hour
+	// opencode passes an answer to its own server over HTTP, and drops it if that connection has just timed out.
+	opencodeAnswerTime = 20 * time.Second
 )
 
 // Restrain returns the options under which the agent is held to a policy, or
@@ -21,6 +29,7 @@ import (
 func (o *OutsideAgent) Restrain(policy permission.Policy) (acpclient.Options, error) {
 	options := o.Options
 	options.Program.Env = slices.Clone(options.Program.Env)
+	options.Patience = longestSilence
 	switch {
 	case options.Name == "claude":
 		return o.restrainClaude(options, policy)
@@ -133,7 +142,7 @@ func (o *OutsideAgent) restrainOpencode(
 	if agents == nil {
 		agents = map[string]json.RawMessage{}
 	}
-	options.Mode = "belay"
+	options.Mode, options.AnswerPatience = "belay", opencodeAnswerTime
 	agents[options.Mode] = json.RawMessage(opencodeAgent)
 	settings["agent"], err = json.Marshal(agents)
 	if err != nil {
