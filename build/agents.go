@@ -21,11 +21,14 @@ func agentNeeds() []need {
 	}
 }
 
-// testAgents drives the real Claude Code and Codex, on a scripted model.
+// testAgents drives the real Claude Code, Codex and opencode, on a scripted model.
 func testAgents(ctx context.Context) error {
 	if !onLinux {
 		say("Skipped: these tests need Linux's network namespaces.")
 		return nil
+	}
+	if err := installPackages(ctx, "internal/service/engine/testdata/opencode", "opencode"); err != nil {
+		return err
 	}
 	modules, err := installAgents(ctx)
 	if err != nil {
@@ -33,8 +36,8 @@ func testAgents(ctx context.Context) error {
 	}
 	node := filepath.Join(modules, "node-linux-"+map[string]string{"amd64": "x64", "arm64": "arm64"}[runtime.GOARCH])
 	path := filepath.Join(node, "bin") + string(filepath.ListSeparator) + os.Getenv("PATH")
-	return cmd("go", "test", scenarios, "-run", "^TestReal").
-		with("BELAY_TEST_ADAPTERS="+filepath.Join(modules, ".bin"), "PATH="+path).run(ctx)
+	return cmd("go", "test", scenarios, "-run", agentScenarios).
+		with("BELAY_TEST_NPM=required", "BELAY_TEST_ADAPTERS="+filepath.Join(modules, ".bin"), "PATH="+path).run(ctx)
 }
 
 // installAgents returns the node_modules that holds the adapters and their Node.js.

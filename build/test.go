@@ -46,6 +46,8 @@ const (
 	scenarios = "belay/internal/service/engine"
 	// racedScenarios are those in which several things go on at once.
 	racedScenarios = "AtOnce|Subagent|Queue|Steer|Stop[^s]|Feed|Job|Summar|Backlogs|Attempt|Question|Server[^T]|Schedule"
+	// agentScenarios have a stage of their own.
+	agentScenarios = "^TestReal"
 )
 
 // raced are the packages whose tests share memory between goroutines. The race
@@ -58,10 +60,6 @@ var raced = []string{
 
 func testGo(ctx context.Context) error {
 	if err := installPackages(ctx, "internal/extend/mcp/testdata", "the MCP servers that tests use"); err != nil {
-		return err
-	}
-	if err := installPackages(ctx, "internal/service/engine/testdata/opencode",
-		"the outside agent that a test drives"); err != nil {
 		return err
 	}
 	if err := installPackages(ctx, "internal/surface/acpserver/testdata",
@@ -86,7 +84,7 @@ func testGo(ctx context.Context) error {
 	passes := [][]string{
 		append([]string{"-race"}, raced...),
 		{"-race", scenarios, "-run", racedScenarios},
-		{scenarios, "-skip", racedScenarios},
+		{scenarios, "-skip", racedScenarios + "|" + agentScenarios},
 		others,
 	}
 	failures := make([]error, len(passes))

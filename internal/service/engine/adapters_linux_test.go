@@ -46,8 +46,8 @@ type realAgent struct {
 func newRealAgent(t *testing.T, name, program string) *realAgent {
 	program, err := filepath.Abs(program)
 	require.NoError(t, err)
-	if _, err := os.Stat(program); err != nil {
-		t.Skip(name, " is not installed. Run `go run ./build test go`.")
+	if _, err := os.Stat(program); err != nil && os.Getenv("BELAY_TEST_NPM") == "" {
+		t.Skip(name, " is not installed. Run `go run ./build test agents`.")
 	}
 	if !offline(t, filepath.Dir(program)) {
 		return nil
@@ -253,7 +253,7 @@ func TestRealClaudeCodeIsHeldToModesAndRules(t *testing.T) {
 	assert.DirExists(t, filepath.Join(a.dir, "confined"))
 }
 
-func TestOpencodeIsHeldToModesAndRules(t *testing.T) {
+func TestRealOpencodeIsHeldToModesAndRules(t *testing.T) {
 	build := map[string]string{"amd64": "x64-baseline", "arm64": "arm64"}[runtime.GOARCH]
 	a := newRealAgent(t, "opencode", "testdata/opencode/node_modules/opencode-linux-"+build+"/bin/opencode")
 	if a == nil {

@@ -58,12 +58,12 @@ func offline(t *testing.T, programs string) bool {
 	return false
 }
 
-func TestOpencodeIsDrivenToAProvenGoal(t *testing.T) {
+func TestRealOpencodeIsDrivenToAProvenGoal(t *testing.T) {
 	build := map[string]string{"amd64": "x64-baseline", "arm64": "arm64"}[runtime.GOARCH]
 	program, err := filepath.Abs("testdata/opencode/node_modules/opencode-linux-" + build + "/bin/opencode")
 	require.NoError(t, err)
 	if _, err := os.Stat(program); err != nil && os.Getenv("BELAY_TEST_NPM") == "" {
-		t.Skip("opencode is not installed. Run `go run ./build test go`.")
+		t.Skip("opencode is not installed. Run `go run ./build test agents`.")
 	}
 	if !offline(t, filepath.Dir(program)) {
 		return
