@@ -36,7 +36,7 @@ func testAgents(ctx context.Context) error {
 	}
 	node := filepath.Join(modules, "node-linux-"+map[string]string{"amd64": "x64", "arm64": "arm64"}[runtime.GOARCH])
 	path := filepath.Join(node, "bin") + string(filepath.ListSeparator) + os.Getenv("PATH")
-	return cmd("go", "test", scenarios, "-run", agentScenarios).
+	return cmd("go", "test", "-vet=off", "-count=1", scenarios, "-run", agentScenarios).
 		with("BELAY_TEST_NPM=required", "BELAY_TEST_ADAPTERS="+filepath.Join(modules, ".bin"), "PATH="+path).run(ctx)
 }
 

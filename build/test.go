@@ -91,8 +91,9 @@ func testGo(ctx context.Context) error {
 	var running sync.WaitGroup
 	for i, args := range passes {
 		// The race detector would by default sleep a second as each child process exits.
-		// Vet has a stage of its own.
-		test := cmd(append([]string{"go", "test", "-vet=off", "-timeout=20m"}, args...)...).
+		// Vet has a stage of its own. Results are not cached: the cache misses changes to the programs
+		// that tests start, and Go would spend a minute looking at every file that they opened.
+		test := cmd(append([]string{"go", "test", "-vet=off", "-count=1", "-timeout=20m"}, args...)...).
 			with("BELAY_TEST_NPM=required", "GORACE=atexit_sleep_ms=0")
 		running.Go(func() { failures[i] = test.run(ctx) })
 	}

@@ -28,10 +28,12 @@ import (
 	"belay/internal/service/sessions"
 	"belay/internal/service/view"
 	"belay/internal/testkit/llmtest"
+	"belay/internal/work/proof"
 )
 
 func TestMain(m *testing.M) {
 	keyring.MockInit()
+	proof.CheapRepeats = 0 // or each claim would run its checks 14 times more
 	home, err := os.MkdirTemp("", "belay-test-")
 	if err := errors.Join(err, os.Setenv("HOME", home), os.Unsetenv("OPENAI_API_KEY"), os.Unsetenv("OPENAI_BASE_URL"),
 		os.Unsetenv("ANTHROPIC_API_KEY"), os.Unsetenv("ANTHROPIC_BASE_URL"), os.Unsetenv("CLAUDE_CONFIG_DIR"),

@@ -20,8 +20,8 @@ const (
 	wholeCheck = ""
 )
 
-// cheapRepeats is the time that any run's repeats may take. Tests shorten it.
-var cheapRepeats = time.Second
+// CheapRepeats is the time that any run's repeats may take. Tests shorten it.
+var CheapRepeats = time.Second
 
 // A tally counts how often each test passed and failed on one version of the files.
 type tally map[string]struct{ passed, failed int }
@@ -48,7 +48,7 @@ func repeat(whole time.Duration, once func() (more bool, err error)) error {
 		}
 		spent := time.Since(began)
 		narrowed := spent < whole/2
-		if spent > max(cheapRepeats, whole/5) && (done >= minRepeats || !narrowed) {
+		if spent > max(CheapRepeats, whole/5) && (done >= minRepeats || !narrowed) {
 			break
 		}
 	}

@@ -78,10 +78,10 @@ func TestATestThatAnotherBreaksIsNotFlaky(t *testing.T) {
 	assert.False(t, p.run().Passed())
 }
 
-// It is not parallel, since it sets cheapRepeats.
+// It is not parallel, since it sets CheapRepeats.
 func TestARunIsRepeatedWhileThatIsCheap(t *testing.T) {
-	defer func(old time.Duration) { cheapRepeats = old }(cheapRepeats)
-	cheapRepeats = time.Second
+	defer func(old time.Duration) { CheapRepeats = old }(CheapRepeats)
+	CheapRepeats = time.Second
 	for name, c := range map[string]struct {
 		whole, each time.Duration
 		want        int

@@ -55,7 +55,7 @@ func TestMain(m *testing.M) {
 			_ = os.Setenv(name, value)
 		}
 	}
-	cheapRepeats = 0 // or every cross-check would fill whole seconds with repeats
+	CheapRepeats = 0 // or every cross-check would fill whole seconds with repeats
 	code := m.Run()
 	_ = os.RemoveAll(home)
 	os.Exit(code)
