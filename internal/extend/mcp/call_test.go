@@ -59,7 +59,7 @@ func TestNoResultCanRuinAConversation(t *testing.T) {
 	h := hubOf(t, fake("f", "plain"))
 	text := call(t, h, "mcp__f__long", "").Text
 	require.True(t, utf8.ValidString(text))
-	require.Regexp(t, `^first世+\n\[250009 bytes left out\]\n世+last$`, text)
+	require.Len(t, text, len("first")+300_000+len("last"), "the caller cuts it, and saves the whole")
 
 	result := call(t, h, "mcp__f__images", "")
 	require.Len(t, result.Images, 3)

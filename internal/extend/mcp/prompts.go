@@ -103,7 +103,8 @@ func (h *Hub) Prompt(ctx context.Context, name string, words []string) (string, 
 			parts.Content = append(parts.Content, message.Content)
 		}
 	}
-	return h.options.Logins.redact(readResult(&parts).Text), nil
+	const head, tail = 35_000, 15_000
+	return ends(h.options.Logins.redact(readResult(&parts).Text), head, tail), nil
 }
 
 func (h *Hub) reachPrompt(ctx context.Context, name string) (target, Prompt, error) {

@@ -13,13 +13,9 @@ import (
 	"belay/internal/host/picture"
 )
 
-const (
-	resultHead = 35_000
-	resultTail = 15_000
-	maxImages  = 4
-)
+const maxImages = 4
 
-// Result is a tool's answer, fit to enter a conversation.
+// Result is a tool's answer. Its text is whole, and may be too long for a conversation.
 type Result struct {
 	Text   string // never empty
 	Images []llm.Image
@@ -44,7 +40,7 @@ func readResult(answer *sdk.CallToolResult) Result {
 		data, _ := json.Marshal(answer.StructuredContent) // it came as JSON
 		r.lines = append(r.lines, string(data))
 	}
-	text := ends(strings.Join(r.lines, "\n"), resultHead, resultTail)
+	text := valid(strings.Join(r.lines, "\n"))
 	if strings.TrimSpace(text) == "" {
 		text = "[The tool returned nothing.]"
 	}

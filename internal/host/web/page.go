@@ -26,7 +26,6 @@ const (
 	maxDownload = 5 << 20
 	maxImage    = 20 << 20
 
-	maxText = 50_000
 	// maxErrorText is how much of an error page is quoted.
 	maxErrorText = 1000
 	maxQuote     = 300
@@ -78,7 +77,7 @@ func readBody(ctx context.Context, response *http.Response, u *url.URL) (Page, e
 			return Page{}, err
 		}
 	}
-	return Page{Text: bound(text, cut)}, nil
+	return Page{Text: withNotes(text, cut)}, nil
 }
 
 func brokeOff(err error) error {
@@ -131,11 +130,7 @@ func decode(data []byte, contentType string, cut bool) string {
 	return text.TrimMark(strings.ToValidUTF8(string(data), "\uFFFD"))
 }
 
-func bound(text string, cut bool) string {
-	if len(text) > maxText {
-		text = fmt.Sprintf("%s\n\n[The last %d of %d bytes of text are left out.]", secret.Clip(text, maxText),
-			len(text)-maxText, len(text))
-	}
+func withNotes(text string, cut bool) string {
 	if strings.TrimSpace(text) == "" {
 		text = noText
 	}

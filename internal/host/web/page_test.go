@@ -78,9 +78,9 @@ func TestAnEndlessCompressedPageIsCut(t *testing.T) {
 		}
 	})
 	require.NoError(t, err)
-	require.Less(t, len(page.Text), maxText+200)
+	require.Less(t, len(page.Text), maxDownload+200)
 	require.True(t, strings.HasPrefix(page.Text, "世界"))
-	require.True(t, strings.HasSuffix(page.Text, "bytes of text are left out.]\n[The download was stopped at 5 MiB.]"))
+	require.True(t, strings.HasSuffix(page.Text, "\n[The download was stopped at 5 MiB.]"))
 }
 
 func TestASmallPageCannotGrowWithoutBound(t *testing.T) {

@@ -2,9 +2,13 @@ package engine
 
 import (
 	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -78,6 +82,35 @@ func TestAProjectsServersJoinASessionOnceApprovedAndLeaveOnceRevoked(t *testing.
 	w.say(id, "And now?")
 	assert.Equal(t, builtIn, w.model.Requests()[5].Tools)
 	assert.Equal(t, event.ToolsChanged, logged[event.PrefixStart](w, id)[2].Cause)
+}
+
+func TestALongResultOfAServerOrAPageIsCutAndSavedWhole(t *testing.T) {
+	long := strings.Repeat("Before.\n", 20_000) + "The middle.\n" + strings.Repeat("After.\n", 20_000) + "The end."
+	site := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, _ *http.Request) { fmt.Fprint(rw, long) }))
+	w := newWorld(t, llmtest.Say("Hi."))
+	defer site.Close()
+	w.put(".mcp.json", serversJSON(args{"files": referenceServer(t, "filesystem", ".")}))
+	w.put("long.txt", long)
+	w.approveAll()
+	id := w.chat(permission.Full, "Hello")
+	w.settle(id)
+	w.until(func() bool { return slices.Equal(w.serverStates(), []mcp.State{mcp.Ready}) })
+
+	w.model.ExpectNewPrefix()
+	w.model.Add(llmtest.Call("mcp__files__read_text_file", args{"path": filepath.Join(w.dir, "long.txt")}),
+		llmtest.Call("web_fetch", args{"url": site.URL}), llmtest.Say("Done."))
+	w.send(id, "Read them")
+	w.settle(id)
+	for _, told := range w.told()[2:4] {
+		assert.Less(t, len(told), 51_000)
+		assert.NotContains(t, told, "The middle.")
+		assert.Contains(t, told, "of 40002.")
+		_, rest, _ := strings.Cut(told, "Read or search them in ")
+		file, _, _ := strings.Cut(rest, "]")
+		saved, err := os.ReadFile(file)
+		require.NoError(t, err)
+		assert.Contains(t, string(saved), long)
+	}
 }
 
 func TestABrokenOrHangingServerDoesNotHoldUpASession(t *testing.T) {

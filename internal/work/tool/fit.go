@@ -12,12 +12,16 @@ import (
 
 const (
 	maxCommandBytes = 30_000
+	maxRemoteBytes  = 50_000 // of a page, or of an MCP server's result
 	// minResultBytes is what a result may have however little room is left.
 	minResultBytes = 600
 )
 
 // Wants returns how many bytes of a result are worth sending, given the room.
 func Wants(result event.ToolResult) int {
+	if strings.HasPrefix(result.Tool, "mcp__") {
+		return min(len(result.Output), maxRemoteBytes)
+	}
 	if most := Describe(result.Tool).maxOutput; most > 0 {
 		return min(len(result.Output), most)
 	}

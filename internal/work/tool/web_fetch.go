@@ -13,7 +13,7 @@ import (
 var webFetchTool = define[webFetch](Descriptor{
 	Name: "web_fetch", Label: "Fetch", Doing: "fetching", Kind: FetchKind, Effect: permission.Fetch,
 	Description: "Read a web page as Markdown.",
-	Hook:        hook.Dialect{Name: "WebFetch"},
+	Hook:        hook.Dialect{Name: "WebFetch"}, maxOutput: maxRemoteBytes,
 })
 
 type webFetch struct {
