@@ -36,7 +36,7 @@ func TestWhatSomeoneElseFixesWhileTheModelThinksEarnsNoProof(t *testing.T) {
 	w := doubling(t, write("notes.txt", "looking\n"), llmtest.Then(func() { <-release }, claim), claim)
 	id := w.ok(w.startWith(goal.Terms{Checks: &[]string{"sh test.sh"}})).SessionID
 	w.requests(2)
-	w.until(func() bool { return w.ok(w.runner.View(id)).Files.Changed == 1 })
+	w.until(func() bool { return w.ok(w.runner.View(w.t.Context(), id)).Files.Changed == 1 })
 	w.put("double.sh", "echo $(($1 * 2))\n")
 	close(release)
 

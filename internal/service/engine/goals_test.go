@@ -291,4 +291,5 @@ func TestTheResultsFromTheStartAreStaleOnceTheWorkChangesAFile(t *testing.T) {
 	assert.False(t, w.settle(id).Proof.Stale)
 	w.resume(id, permission.Auto)
 	assert.True(t, w.settle(id).Proof.Stale)
+	assert.True(t, w.ok(w.Sessions.Stop(t.Context(), id)).Proof.Stale, "in the reply to an operation too")
 }

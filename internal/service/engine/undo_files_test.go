@@ -157,7 +157,7 @@ func TestARestoreLeavesOutWhatTheUserChangedDuringTheWork(t *testing.T) {
 	}
 	id := w.startGoal(permission.Auto, 20)
 	w.requests(2)
-	w.until(func() bool { return w.ok(w.runner.View(id)).Files.Changed == 1 })
+	w.until(func() bool { return w.ok(w.runner.View(w.t.Context(), id)).Files.Changed == 1 })
 	w.put("mine/idea.txt", "user")
 	w.put("mine.local", "user")
 	w.put("a", "user")

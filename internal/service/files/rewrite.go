@@ -72,11 +72,7 @@ func (o Checkpoints) rewrite(ctx context.Context, w rewriting) (view.Restoration
 	if err != nil {
 		return view.Restoration{}, err
 	}
-	live, err := o.runner.View(w.session.ID)
-	if err != nil {
-		return view.Restoration{}, err
-	}
-	worked, until := recording.MayHaveWorkedOn(w.session, live.Jobs > 0)
+	worked, until := recording.MayHaveWorkedOn(w.session, o.runner.Jobs(w.session.ID) > 0)
 	if worked && w.dir == w.session.Workspace {
 		current = files.Divide(ctx, w.session, current, until)
 	}

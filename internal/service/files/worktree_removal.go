@@ -109,7 +109,7 @@ func (o Checkpoints) RemoveWorktree(ctx context.Context, id session.ID, in Remov
 	if err := o.removeIdle(ctx, s, in); err != nil {
 		return view.Session{}, err
 	}
-	return o.runner.View(id)
+	return o.runner.View(ctx, id)
 }
 
 // FreeShipped removes the worktree of a session whose work is on a branch, unless it has more

@@ -139,7 +139,7 @@ type Resumption struct {
 // Resume goes on with a goal that is paused, blocked or interrupted. One that
 // is complete is returned as it is, unless the examiner's findings are to go back to the agent.
 func (o Goals) Resume(ctx context.Context, id session.ID, in Resumption) (view.Session, error) {
-	if v, err := o.runner.View(id); err != nil ||
+	if v, err := o.runner.View(ctx, id); err != nil ||
 		(v.Goal != nil && v.Goal.Phase == goal.Complete && !v.Goal.HasExaminerFindings()) {
 		return v, err
 	}

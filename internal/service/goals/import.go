@@ -35,7 +35,7 @@ func (o Goals) Import(ctx context.Context, in SidecarImport) (view.Session, erro
 	if err != nil {
 		return view.Session{}, err
 	}
-	return o.runner.View(id)
+	return o.runner.View(ctx, id)
 }
 
 func imported(s session.State, sidecar reasonix.Sidecar) ([]event.Payload, error) {

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"slices"
 
 	"belay/internal/base/fault"
@@ -58,7 +59,7 @@ func (r *Runner) ChangeFolders(id session.ID, add, remove []string) (view.Sessio
 		return view.Session{}, err
 	}
 	rt.authority.setFolders(folders)
-	return r.View(id)
+	return r.View(context.Background(), id)
 }
 
 // withFolders returns a session's added folders with some more.

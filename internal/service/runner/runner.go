@@ -68,7 +68,7 @@ func (r *Runner) Steer(id session.ID, decide store.Decide) (view.Session, error)
 	if _, err := r.append(id, decide); err != nil {
 		return view.Session{}, err
 	}
-	return r.View(id)
+	return r.View(context.Background(), id)
 }
 
 func (r *Runner) append(id session.ID, decide store.Decide) (session.State, error) {
@@ -99,8 +99,16 @@ func (r *Runner) Done(id session.ID) <-chan struct{} {
 	return nil
 }
 
-// View returns a session as it is now.
-func (r *Runner) View(id session.ID) (view.Session, error) {
+// Jobs returns how many jobs of a session this process is running.
+func (r *Runner) Jobs(id session.ID) int {
+	if rt := r.runtimes.find(id); rt != nil {
+		return rt.jobs()
+	}
+	return 0
+}
+
+// View returns a session as it is now, and whether its checks' results are still current.
+func (r *Runner) View(ctx context.Context, id session.ID) (view.Session, error) {
 	s, owned, err := r.store.Observe(id)
 	if err != nil {
 		return view.Session{}, err
@@ -108,13 +116,13 @@ func (r *Runner) View(id session.ID) (view.Session, error) {
 	mode := r.modeOf(s, r.settings.StandardMode())
 	live := view.Live{Owned: owned, Mode: mode, Sandboxed: confines(mode), ExamKept: r.files.ExamKept(s)}
 	live.Folders = r.runtimes.authorityOf(id).addedFolders()
-	if rt := r.runtimes.find(id); rt != nil {
-		live.Jobs = rt.jobs()
-		if s.Run.Open {
-			live.Failure = rt.lastFailure()
-		}
+	live.Jobs = r.Jobs(id)
+	if rt := r.runtimes.find(id); rt != nil && s.Run.Open {
+		live.Failure = rt.lastFailure()
 	}
-	return view.OfSession(s, live), nil
+	v := view.OfSession(s, live)
+	v.Proof.Stale = r.files.Stale(ctx, s, v.Running)
+	return v, nil
 }
 
 // Progress is what a session at work has that is in no log.

@@ -90,7 +90,7 @@ func (r *Runner) Start(ctx context.Context, req Request) (view.Session, error) {
 	if err := begin(ctx, rt, req); err != nil {
 		return view.Session{}, err
 	}
-	return r.View(req.Session)
+	return r.View(ctx, req.Session)
 }
 
 func (r *Runner) beginOld(ctx context.Context, rt *sessionRuntime, req Request) error {

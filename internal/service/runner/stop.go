@@ -27,7 +27,7 @@ func (r *Runner) Stop(id session.ID, change store.Decide) (view.Session, error) 
 	if err := r.stop(id, event.RunStop{}, change); err != nil {
 		return view.Session{}, err
 	}
-	return r.View(id)
+	return r.View(context.Background(), id)
 }
 
 func (r *Runner) stop(id session.ID, how event.RunStop, change store.Decide) error {

@@ -43,13 +43,7 @@ func New(db *store.Store, r *runner.Runner, s settings.Settings, l library.Libra
 
 // Get returns one session, and whether its checks' results are still current.
 func (o Sessions) Get(ctx context.Context, id session.ID) (view.Session, error) {
-	v, err := o.runner.View(id)
-	if err != nil {
-		return v, err
-	}
-	s, err := o.store.State(id)
-	v.Proof.Stale = o.files.Stale(ctx, s, v.Running)
-	return v, err
+	return o.runner.View(ctx, id)
 }
 
 // Create makes a session in which nothing has been said. It is not listed until
@@ -63,7 +57,7 @@ func (o Sessions) Create(ctx context.Context, folder string) (view.Session, erro
 	if err != nil {
 		return view.Session{}, err
 	}
-	return o.runner.View(id)
+	return o.runner.View(ctx, id)
 }
 
 // Events visits a session's events after a position.
