@@ -139,7 +139,7 @@ func Find(p Places, skills []skill.Skill, wanted func(Origin) bool) Found {
 	each(&f, p.hookFiles(), wanted, hook.ReadFile, func(h hook.Hook, o Origin) {
 		f.Hooks = append(f.Hooks, Hook{Hook: h, Origin: o})
 	})
-	readServers := func(path string) ([]mcp.Definition, error) { return mcp.ReadFileFor(path, p.Project) }
+	readServers := func(path string) ([]mcp.Definition, error) { return mcp.ReadFile(path, p.Project) }
 	each(&f, p.serverFiles(), wanted, readServers, func(d mcp.Definition, o Origin) {
 		f.Servers = append(f.Servers, Server{
 			d, o, p.Project != p.Home && slices.Contains(in(o.Source, p.Project, ".mcp.json", ".codex/config.toml"), o),

@@ -22,10 +22,8 @@ const (
 // ReadFile returns the servers that a file defines and does not disable, sorted
 // by name: the top-level mcpServers of JSON or, by the extension .toml, Codex's
 // mcp_servers. A missing file has none. A mistake in one entry is its Problem.
-func ReadFile(path string) ([]Definition, error) { return ReadFileFor(path, "") }
-
-// ReadFileFor adds the servers that ~/.claude.json has for one project, which win.
-func ReadFileFor(path, project string) ([]Definition, error) {
+// The servers that ~/.claude.json has for the project, if one is named, win.
+func ReadFile(path, project string) ([]Definition, error) {
 	parse := func(path string) (map[string]json.RawMessage, error) { return jsonEntries(path, project) }
 	codex := strings.EqualFold(filepath.Ext(path), ".toml")
 	if codex {

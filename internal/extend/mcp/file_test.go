@@ -14,7 +14,7 @@ import (
 func read(t *testing.T, name, content string) ([]Definition, error) {
 	path := filepath.Join(t.TempDir(), name)
 	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
-	return ReadFile(path)
+	return ReadFile(path, "")
 }
 
 func TestAFileReadsTheSameHoweverItIsSaved(t *testing.T) {
@@ -79,9 +79,9 @@ func TestABadFileIsNamedWithItsLine(t *testing.T) {
 		_, err := read(t, name, content)
 		require.ErrorContains(t, err, name+", line 3")
 	}
-	_, err := ReadFile(t.TempDir())
+	_, err := ReadFile(t.TempDir(), "")
 	require.ErrorContains(t, err, "not a regular file")
-	got, err := ReadFile(filepath.Join(t.TempDir(), "missing"))
+	got, err := ReadFile(filepath.Join(t.TempDir(), "missing"), "")
 	require.NoError(t, err)
 	require.Empty(t, got)
 }

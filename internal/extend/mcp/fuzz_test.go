@@ -22,7 +22,7 @@ func FuzzFile(f *testing.F) {
 		for _, name := range []string{"mcp.json", "config.toml"} {
 			path := filepath.Join(dir, name)
 			require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-			definitions, err := ReadFile(path)
+			definitions, err := ReadFile(path, "")
 			if err != nil {
 				require.ErrorContains(t, err, path)
 			}

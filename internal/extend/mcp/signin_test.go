@@ -76,7 +76,7 @@ func TestServersOfAPluginAndOfOneProjectAreRead(t *testing.T) {
 	}
 	require.NoError(t, os.WriteFile(path, []byte(`{"projects": {"/a": {"mcpServers": `+entry+`}}}`), 0o600))
 	for project, count := range map[string]int{"/a": 1, "/b": 0} {
-		found, err := ReadFileFor(path, project)
+		found, err := ReadFile(path, project)
 		require.NoError(t, err)
 		assert.Len(t, found, count)
 	}
