@@ -14,6 +14,7 @@ import (
 )
 
 func TestWailsGetsItsBindingsWithoutADisplay(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	program := filepath.Join(dir, "bindings")
 	out, err := exec.Command("go", "build", "-tags=bindings", "-ldflags=-s -w", "-o", program, "..").CombinedOutput()

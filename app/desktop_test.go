@@ -51,6 +51,7 @@ func openDisplay(t testing.TB, env ...string) *desktop {
 }
 
 func openDesktop(t *testing.T, env ...string) *desktop {
+	t.Parallel()
 	d := openDisplay(t, env...)
 	dir := d.dir
 

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"flag"
 	"os"
 	"path/filepath"
 	"strings"
@@ -33,7 +34,10 @@ import (
 
 func TestMain(m *testing.M) {
 	keyring.MockInit()
-	proof.CheapRepeats = 0 // or each claim would run its checks 14 times more
+	flag.Parse()
+	if flag.Lookup("test.bench").Value.String() == "" {
+		proof.CheapRepeats = 0 // or each claim would run its checks 14 times more
+	}
 	home, err := os.MkdirTemp("", "belay-test-")
 	if err := errors.Join(err, os.Setenv("HOME", home), os.Unsetenv("OPENAI_API_KEY"), os.Unsetenv("OPENAI_BASE_URL"),
 		os.Unsetenv("ANTHROPIC_API_KEY"), os.Unsetenv("ANTHROPIC_BASE_URL"), os.Unsetenv("CLAUDE_CONFIG_DIR"),

@@ -17,9 +17,11 @@ import (
 
 	"belay/internal/testkit/llmtest"
 	"belay/internal/testkit/runnertest"
+	"belay/internal/work/proof"
 )
 
 func TestMain(m *testing.M) {
+	proof.CheapRepeats = 0 // or each claim would fill seconds with repeats of its checks
 	testscript.Main(m, map[string]func(){"belay": func() { os.Exit(Main(os.Args[1:], Host{Assets: fstest.MapFS{}})) }})
 }
 
