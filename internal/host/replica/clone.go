@@ -125,7 +125,7 @@ func (r *repository) writeFiles(ctx context.Context, gitDir, head, branch string
 	files := map[string]string{
 		marker:                 "This clone borrows the objects of another repository.\n",
 		alternates:             filepath.ToSlash(filepath.Join(r.common, "objects")) + "\n",
-		"config":               disk.ReadInside(gitDir, "config") + r.settings(ctx),
+		"config":               joinSettings(disk.ReadInside(gitDir, "config"), r.settings(ctx)),
 		"packed-refs":          refs,
 		firstRefs:              refs + head + " HEAD\n" + head + " refs/heads/" + branch + "\n",
 		"shallow":              disk.ReadInside(r.common, "shallow"),

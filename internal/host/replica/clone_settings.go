@@ -48,6 +48,18 @@ func (r *repository) settings(ctx context.Context) string {
 	return text.String()
 }
 
+// joinSettings leaves out what `git init` wrote and is also carried. Git refuses to set a key that has two values.
+func joinSettings(initial, carried string) string {
+	var text strings.Builder
+	for line := range strings.Lines(initial) {
+		key, _, isSetting := strings.Cut(line, " = ")
+		if !isSetting || !strings.Contains(carried, "[core]\n"+key+" = ") {
+			text.WriteString(line)
+		}
+	}
+	return text.String() + carried
+}
+
 func quoteSetting(text string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(text) + `"`
 }

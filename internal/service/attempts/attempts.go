@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"belay/internal/base/background"
 	"belay/internal/base/diag"
@@ -43,10 +44,13 @@ type Services struct {
 }
 
 // Attempts is the operations on attempts.
-type Attempts struct{ use Services }
+type Attempts struct {
+	use    Services
+	taking *sync.Mutex // so that one is not cleaned up just as it is taken
+}
 
 // New returns the operations.
-func New(s Services) Attempts { return Attempts{s} }
+func New(s Services) Attempts { return Attempts{s, &sync.Mutex{}} }
 
 // NewAttempts is the input of Attempts.Start.
 type NewAttempts struct {
@@ -83,9 +87,10 @@ type AttemptRow struct {
 
 	Recommended bool `json:"recommended"`
 	Taken       bool `json:"taken"`
+	Kept        bool `json:"kept" doc:"Another was taken, but its worktree holds what nothing else has."`
 }
 
-// Start begins every attempt in a worktree of its own. Once all have ended, they are compared.
+// Start begins every attempt in a worktree of its own. Once all have ended, they are compared, and the best is taken.
 func (o Attempts) Start(ctx context.Context, in NewAttempts) (AttemptSet, error) {
 	if in.Attempts < 2 || in.Attempts > Most {
 		return AttemptSet{}, fault.New(fault.Invalid, "A goal can have from 2 to %d attempts.", Most)
@@ -132,7 +137,11 @@ func (o Attempts) Start(ctx context.Context, in NewAttempts) (AttemptSet, error)
 				err = errors.Join(
 					err,
 					stopErr,
-					o.use.Checkpoints.PutAway(context.WithoutCancel(ctx), session.ID(begun)),
+					o.use.Checkpoints.PutAway(
+						context.WithoutCancel(ctx),
+						session.ID(begun),
+						files.RemovalOrder{Force: true},
+					),
 				)
 			}
 			return AttemptSet{}, err
@@ -143,7 +152,7 @@ func (o Attempts) Start(ctx context.Context, in NewAttempts) (AttemptSet, error)
 		for _, id := range set.Sessions {
 			o.use.Runner.Await(ctx, session.ID(id), runner.Closed)
 		}
-		if _, err := o.Compare(ctx, first, CompareOrder{in.Permissions}); err != nil && ctx.Err() == nil {
+		if err := o.takeBest(ctx, first, CompareOrder{in.Permissions}); err != nil && ctx.Err() == nil {
 			caution := event.Caution{Text: "The attempts could not be compared: " + err.Error()}
 			_, err = o.use.Store.Update(first, store.Appending(caution))
 			diag.Dropped("recording that attempts could not be compared", err)
@@ -206,40 +215,11 @@ func (o Attempts) row(ctx context.Context, s session.State) AttemptRow {
 		Fixed: s.Progress.CrossCheck().Evidence.FixedCount, Passes: a.Passes, Tests: a.Tests,
 		Recommended: a.Recommended == string(s.ID), Taken: a.Taken == string(s.ID),
 	}
+	row.Kept = a.Taken != "" && !row.Taken && !s.Worktree.Removed
 	changes, _ := o.use.Files.Between(ctx, s.Files.Start.ID, s.Files.Latest.ID) // with no record, none are shown
 	row.Changed, row.Added, row.Removed = len(changes.Files), changes.Added, changes.Removed
 	if !s.CostUnknown {
 		row.Cost = &s.Cost
 	}
 	return row
-}
-
-// Take chooses an attempt, and cleans up the others. They can still be forked, and taken in turn.
-func (o Attempts) Take(ctx context.Context, id session.ID) (AttemptSet, error) {
-	if err := o.use.Settings.RequireUser(); err != nil {
-		return AttemptSet{}, err
-	}
-	all, err := o.siblings(id)
-	if err != nil {
-		return AttemptSet{}, err
-	}
-	for _, s := range all {
-		_, err := o.use.Store.Update(s.ID, func(s session.State) ([]event.Payload, error) {
-			s.Attempt.Taken = string(id)
-			if s.ID == id && s.Archived {
-				return []event.Payload{s.Attempt, event.Archive{}}, nil
-			}
-			return []event.Payload{s.Attempt}, nil
-		})
-		if err == nil && s.ID != id {
-			_, err = o.use.Runner.Stop(s.ID, runner.Pause(0))
-		}
-		if err == nil && s.ID != id {
-			err = o.use.Checkpoints.PutAway(ctx, s.ID)
-		}
-		if err != nil {
-			return AttemptSet{}, err
-		}
-	}
-	return o.Get(ctx, id)
 }

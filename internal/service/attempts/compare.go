@@ -28,7 +28,7 @@ type candidate struct {
 }
 
 // Compare runs each complete attempt's new tests against the others' code. It recommends the proven one
-// that passes most, and then the smallest. That one is taken, unless the user has taken one.
+// that passes most, and then the smallest.
 func (o Attempts) Compare(ctx context.Context, id session.ID, in CompareOrder) (AttemptSet, error) {
 	all, err := o.siblings(id)
 	if err != nil {
@@ -57,22 +57,17 @@ func (o Attempts) Compare(ctx context.Context, id session.ID, in CompareOrder) (
 			best = cmp.Or(best, c.ID)
 		}
 	}
-	taken := ""
 	for _, s := range all {
 		_, err := o.use.Store.Update(s.ID, func(s session.State) ([]event.Payload, error) {
 			a := s.Attempt
 			a.Compared, a.Recommended, a.Passes, a.Tests = true, string(best), passes[s.ID], tests
-			taken = a.Taken
 			return []event.Payload{a}, nil
 		})
 		if err != nil {
 			return AttemptSet{}, err
 		}
 	}
-	if best == "" || taken != "" {
-		return o.Get(ctx, id)
-	}
-	return o.Take(ctx, best)
+	return o.Get(ctx, id)
 }
 
 func (o Attempts) candidates(ctx context.Context, all []session.State) (candidates []*candidate, err error) {

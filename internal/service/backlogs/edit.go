@@ -17,6 +17,7 @@ import (
 	"belay/internal/host/git"
 	"belay/internal/host/workspace"
 	"belay/internal/service/contexts"
+	"belay/internal/service/files"
 	"belay/internal/service/goals"
 	"belay/internal/service/view"
 )
@@ -258,7 +259,7 @@ func (o Backlogs) discard(ctx context.Context, project string, item backlog.Item
 	if err := o.use.Shipping.DeleteBranch(ctx, s); err != nil {
 		return err
 	}
-	return o.use.Checkpoints.PutAway(ctx, s.ID)
+	return o.use.Checkpoints.PutAway(ctx, s.ID, files.RemovalOrder{Force: true})
 }
 
 // RemoveLanded takes off a backlog the goals whose branches have been merged.

@@ -13,6 +13,7 @@ import (
 	"belay/internal/base/fault"
 	"belay/internal/base/llm"
 	"belay/internal/core/backlog"
+	"belay/internal/core/checkpoint"
 	"belay/internal/core/goal"
 	"belay/internal/core/listing"
 	"belay/internal/core/permission"
@@ -285,6 +286,49 @@ func TestTheAttemptThatPassesMostOfAllNewTestsIsTakenAndAnotherCanBe(t *testing.
 	set, err = w.Attempts.Take(t.Context(), narrow.SessionID)
 	require.NoError(t, err)
 	assert.False(t, set.Archived)
+	assert.Equal(t, 1, w.worktrees())
+	assert.False(t, set.Proof.Stale)
+	assert.Equal(t, "echo $(($1 + 2))\n", w.in(set.Workspace.Path).file("double.sh"), "it has a worktree again")
+	shipped := w.ship(narrow.SessionID, shipping.ShipOrder{})
+	assert.Equal(t, []any{goal.Proven, 2}, []any{shipped.Verdict, shipped.Changed})
+	w.model.Add(shell("echo more > more"), llmtest.Say("Done."))
+	w.send(narrow.SessionID, "Do more")
+	require.Nil(t, w.settle(narrow.SessionID).Failure)
 	w.apply(narrow.SessionID, files.ApplyOrder{})
 	assert.Equal(t, "echo $(($1 + 2))\n", w.file("double.sh"))
+	assert.Equal(t, "more\n", w.file("more"))
+
+	fork := w.fork(w.save(general.SessionID, "Last").ID, checkpoint.Request{})
+	assert.Contains(t, w.in(fork.Workspace).file("double.sh"), "Doubles", "one without a worktree can be forked")
+}
+
+func TestNeitherComparingNorTakingAnAttemptLosesWhatOnlyAnotherHas(t *testing.T) {
+	w := backlogWorld(t, "a", "old\n")
+	w.model.Always(blocked)
+	w.pool("", "test:one", "test:two", "test:three")
+	set, err := w.Attempts.Start(t.Context(), attempts.NewAttempts{
+		Work: runner.Work{Workspace: w.dir, Permissions: permission.Full}, Attempts: 3,
+		Terms: goal.Terms{Objective: new("Run `echo new > a`"), Checks: &[]string{"grep -q new a"}},
+	})
+	require.NoError(t, err)
+	w.AwaitRest(t.Context())
+	first, second := set.Attempts[0].SessionID, set.Attempts[1].SessionID
+	users := w.in(w.settle(second).Workspace.Path)
+	users.put("idea", "mine")
+	users.commit()
+	w.model.Add(shell("echo new > a"), claim)
+	w.resume(first, permission.Full)
+	w.settle(first)
+
+	set, err = w.Attempts.Compare(t.Context(), first, attempts.CompareOrder{Permissions: permission.Full})
+	require.NoError(t, err)
+	assert.True(t, set.Attempts[0].Recommended)
+	assert.False(t, set.Attempts[0].Taken)
+	assert.Equal(t, 3, w.worktrees())
+
+	set, err = w.Attempts.Take(t.Context(), first)
+	require.NoError(t, err)
+	assert.Equal(t, []bool{true, false}, []bool{set.Attempts[1].Kept, set.Attempts[2].Kept})
+	assert.Equal(t, "mine", users.git("show", "HEAD:idea"))
+	assert.Equal(t, 2, w.worktrees())
 }

@@ -118,6 +118,9 @@ func (o Checkpoints) build(ctx context.Context, at session.Moment, label checkpo
 	if err != nil {
 		return event.Checkpoint{}, err
 	}
+	if seq == 0 && now.Worktree.Removed {
+		return o.buildNow(ctx, now.ID, label, now.Workspace, now.Files.Latest)
+	}
 	if seq == 0 {
 		taken, err := o.files.Capture(ctx, now.Workspace, event.OnRequest)
 		if errors.Is(err, snapshot.ErrDeclined) { // the context can still be kept

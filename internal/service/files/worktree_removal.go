@@ -11,9 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"belay/internal/base/diag"
 	"belay/internal/base/disk"
 	"belay/internal/base/fault"
 	"belay/internal/core/event"
+	"belay/internal/core/goal"
 	"belay/internal/core/question"
 	"belay/internal/core/session"
 	"belay/internal/host/replica"
@@ -132,12 +134,12 @@ func (o Checkpoints) FreeShipped(ctx context.Context, id session.ID) error {
 	return o.removeIdle(ctx, s, RemovalOrder{Force: true, Expected: plan.Fingerprint})
 }
 
-// PutAway removes a session's worktree whatever it holds, and archives the session. Its last
-// files can still be forked, applied and shipped.
-func (o Checkpoints) PutAway(ctx context.Context, id session.ID) error {
+// PutAway removes a session's worktree, and then archives the session. Its last files can
+// still be forked, applied and shipped.
+func (o Checkpoints) PutAway(ctx context.Context, id session.ID, in RemovalOrder) error {
 	s, err := o.store.State(id)
 	if err == nil && s.Worktree.Dir != "" && !s.Worktree.Removed {
-		_, err = o.RemoveWorktree(ctx, id, RemovalOrder{Force: true})
+		_, err = o.RemoveWorktree(ctx, id, in)
 	}
 	if err != nil || s.Archived {
 		return err
@@ -146,6 +148,45 @@ func (o Checkpoints) PutAway(ctx context.Context, id session.ID) error {
 		return append(s.ChangeQuestions(question.Question.Withdraw), event.Archive{Archived: true}), nil
 	})
 	return err
+}
+
+// BringBack makes a session's worktree again with its last files, if it has been removed.
+func (o Checkpoints) BringBack(ctx context.Context, id session.ID) error {
+	s, err := o.store.State(id)
+	if err != nil || !s.Worktree.Removed {
+		return err
+	}
+	lock, err := o.store.Own(id)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	last, err := o.files.Outgoing(ctx, s)
+	if err != nil {
+		return err
+	}
+	pinned, err := o.library.Pinned(s.Context.Pin().Pin)
+	if err != nil {
+		return err
+	}
+	if err := o.finishRemoval(s.Worktree.Dir); err != nil {
+		return err
+	}
+	plan := replica.Plan{Commands: goal.Commands(s.Goal.Checks)}
+	plan.Shell.Dir = s.Project()
+	files := event.Snapshot{ID: string(last), Occasion: event.OnRequest, Git: s.Files.Latest.Git}
+	made, err := o.files.MakeWorktree(ctx, id, plan, files)
+	if err != nil {
+		return err
+	}
+	diag.Dropped("copying instructions", pinned.CopyIgnored(s.Project(), made.Workspace))
+	tree := made.Event
+	tree.Base, tree.Applied = s.Worktree.Base, s.Worktree.Applied
+	tree.Setup, tree.Workspace = pinned.Project.Worktree.Setup, made.Workspace
+	if _, err := o.store.Update(id, store.Appending(tree)); err != nil {
+		return err
+	}
+	return o.files.Record(ctx, id, made.Files)
 }
 
 func (o Checkpoints) removeIdle(ctx context.Context, s session.State, in RemovalOrder) error {

@@ -130,6 +130,8 @@ func (p *program) showAttempts(set attempts.AttemptSet, err error) error {
 			}
 			if a.Taken {
 				mark += "(taken)"
+			} else if a.Kept {
+				mark += "(worktree kept; `worktree remove` says why)"
 			}
 			rows.printf(
 				"%d\t%s\t%s\t%s\t%s\t+%d -%d\t%s\t%s\n",
@@ -145,6 +147,6 @@ func (p *program) showAttempts(set attempts.AttemptSet, err error) error {
 			)
 		}
 		_ = table.Flush() // as with all that is printed
-		p.out.printf("To take another: belay goal attempts SESSION --take\n")
+		p.out.printf("To take one: belay goal attempts SESSION --take\n")
 	})
 }

@@ -69,7 +69,8 @@ export function AttemptsScreen({ id }: { id: string }) {
           run={() => api.takeAttempt(open.attempt.session_id).then(show)}
           onClose={close}
         >
-          The others stop, lose their worktrees and are archived. They can still be forked, applied and shipped.
+          The others stop. Each loses its worktree and is archived, unless that holds commits or files that nothing else
+          has. They can still be forked, applied and shipped.
         </Confirm>
       )}
     </Page>
@@ -100,6 +101,7 @@ function Attempt({ attempt, onOpen }: { attempt: AttemptRow; onOpen: (dialog: "d
     <>
       {attempt.recommended && <span className="pill ok">Recommended</span>}
       {taken && <span className="pill dim">Taken</span>}
+      {attempt.kept && <span className="pill dim">Worktree kept</span>}
     </>
   );
   const facts = {
