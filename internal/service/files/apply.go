@@ -10,6 +10,7 @@ import (
 	"belay/internal/base/fault"
 	"belay/internal/core/event"
 	"belay/internal/core/session"
+	"belay/internal/host/replica"
 	"belay/internal/host/snapshot"
 	"belay/internal/host/workspace"
 	"belay/internal/service/recording"
@@ -29,6 +30,11 @@ func (o Checkpoints) Apply(ctx context.Context, id session.ID, in ApplyOrder) (v
 	s, err := o.toApply(id, in)
 	if err != nil {
 		return view.Restoration{}, err
+	}
+	if in.MovedTo != "" && in.Confirm && !s.Worktree.Removed {
+		if err := replica.Repoint(ctx, s.Worktree.Dir, s.Workspace, s.Worktree.Source); err != nil {
+			return view.Restoration{}, err
+		}
 	}
 	theirs, err := o.files.Outgoing(ctx, s)
 	if err != nil {
@@ -101,9 +107,34 @@ func (o Checkpoints) recordApplied(
 	if err != nil {
 		return err
 	}
-	_, err = o.store.Update(s.ID, func(now session.State) ([]event.Payload, error) {
+	return o.setApplied(s, string(applied))
+}
+
+// recordUnapplied follows a restore of the user's folder to a checkpoint from before an apply. The
+// files that are now as they were then have been given only what they had then, and no conflict
+// in them is settled.
+func (o Checkpoints) recordUnapplied(ctx context.Context, s session.State, c event.Checkpoint) error {
+	now, err := o.files.Look(ctx, c.Workspace, event.OnRequest)
+	if err != nil {
+		return err
+	}
+	base := s.Worktree.Base
+	then, latest := cmp.Or(c.Carried.Worktree.Applied, base), cmp.Or(s.Worktree.Applied, base)
+	notRestored := o.files.ChangedPaths(ctx, c.Snapshot, now.ID)
+	applied, err := o.files.Sparing(ctx, snapshot.ID(then), snapshot.ID(latest), notRestored)
+	if err != nil {
+		return err
+	}
+	if len(o.files.ChangedPaths(ctx, base, string(applied))) == 0 {
+		applied = ""
+	}
+	return o.setApplied(s, string(applied))
+}
+
+func (o Checkpoints) setApplied(s session.State, applied string) error {
+	_, err := o.store.Update(s.ID, func(now session.State) ([]event.Payload, error) {
 		tree := now.Worktree
-		tree.Source, tree.Applied = s.Worktree.Source, string(applied)
+		tree.Source, tree.Applied = s.Worktree.Source, applied
 		if tree == now.Worktree {
 			return nil, nil
 		}

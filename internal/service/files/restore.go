@@ -53,7 +53,7 @@ func (o Checkpoints) Restore(ctx context.Context, at session.Moment, in RestoreO
 	for _, name := range in.Paths {
 		r.only = append(r.only, path.Clean(filepath.ToSlash(name)))
 	}
-	return o.rewrite(ctx, rewriting{
+	v, err := o.rewrite(ctx, rewriting{
 		Consent: in.Consent, session: s, dir: c.Workspace, what: fmt.Sprintf("restoring %q", c.Title),
 		plan: func(current event.Snapshot) (rewritePlan, error) {
 			t, err := r.files.TrailFrom(c, owner, s, current)
@@ -63,6 +63,10 @@ func (o Checkpoints) Restore(ctx context.Context, at session.Moment, in RestoreO
 			return r.plan(ctx, t)
 		},
 	})
+	if err == nil && v.Done && c.Workspace == owner.Worktree.Source {
+		err = o.recordUnapplied(context.WithoutCancel(ctx), owner, c)
+	}
+	return v, err
 }
 
 // restoring works out a restore.
