@@ -2081,6 +2081,8 @@ export interface components {
              * @description How many tests fail on the old code and pass on its.
              */
             fixed: number;
+            /** @description Another was taken, but its worktree holds what nothing else has. */
+            kept: boolean;
             model: string;
             /** Format: int64 */
             number: number;
@@ -4909,6 +4911,8 @@ export interface components {
         };
         ShipPreview: {
             base: string;
+            /** @description As in a shipment. */
+            behind: boolean;
             branch: string;
             /** @description What the agent has changed, and Git would run. */
             changed_hooks: string[];
@@ -4938,6 +4942,8 @@ export interface components {
             /** @description The branch that it is meant for. Empty if the work began on none. */
             base: string;
             base_commit: string;
+            /** @description The base has moved on, and the branch stays where it is, since the user has committed to it. */
+            behind?: boolean;
             branch: string;
             /**
              * Format: int64
@@ -4973,6 +4979,8 @@ export interface components {
              * @enum {string}
              */
             verdict: "proven" | "unproven";
+            /** @description The same, without its work. */
+            without_snapshot?: string;
             /** @description The session's files at that moment. */
             work_snapshot: string;
         };
@@ -4984,6 +4992,8 @@ export interface components {
             /** @description The branch that it is meant for. Empty if the work began on none. */
             base: string;
             base_commit: string;
+            /** @description The base has moved on, and the branch stays where it is, since the user has committed to it. */
+            behind?: boolean;
             branch: string;
             /**
              * Format: int64
@@ -5018,6 +5028,8 @@ export interface components {
              * @enum {string}
              */
             verdict: "proven" | "unproven";
+            /** @description The same, without its work. */
+            without_snapshot?: string;
             /** @description The session's files at that moment. */
             work_snapshot: string;
         };

@@ -59,6 +59,7 @@ func Uses(events []event.Event) []Use {
 			add(event.Snapshot{ID: data.Final}, e.Time, true)
 		case event.Shipment:
 			add(event.Snapshot{ID: data.Work}, e.Time, true)
+			add(event.Snapshot{ID: data.Without}, e.Time, true)
 			add(event.Snapshot{ID: data.Files}, e.Time, true)
 		}
 	}

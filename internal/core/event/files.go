@@ -21,6 +21,8 @@ type Snapshot struct {
 	By          Author   `json:"by,omitempty"`
 	Others      []string `json:"others,omitempty"`
 	OthersInGit []string `json:"others_in_git,omitempty"`
+	// DuringChecks says that Others changed while the checks ran, which may have been their doing.
+	DuringChecks bool `json:"during_checks,omitempty"`
 	// Unlisted names the first few ignored or large files that differ, if no others do.
 	Unlisted []string `json:"unlisted,omitempty"`
 	// Lost names what was too large to keep, and has gone in the agent's work.

@@ -9,6 +9,7 @@ type Shipment struct {
 	Commit     string `json:"commit"`
 	Base       string `json:"base" doc:"The branch that it is meant for. Empty if the work began on none."`
 	BaseCommit string `json:"base_commit"`
+	Behind     bool   `json:"behind,omitempty" doc:"The base has moved on, and the branch stays where it is, since the user has committed to it."`
 
 	Verdict     goal.Verdict `json:"verdict" enum:"proven,unproven" doc:"Of the files on the branch."`
 	Reason      *goal.Reason `json:"reason,omitempty"`
@@ -27,6 +28,7 @@ type Shipment struct {
 	PullRequest bool   `json:"pull_request,omitempty" doc:"The URL is that of one."`
 
 	Work      string `json:"work_snapshot" doc:"The session's files at that moment."`
+	Without   string `json:"without_snapshot,omitempty" doc:"The same, without its work."`
 	Files     string `json:"files_snapshot" doc:"The branch's."`
 	AgentHead string `json:"agent_head,omitempty" doc:"The last of the agent's own commits."`
 }

@@ -4,6 +4,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"belay/internal/base/disk"
 	"belay/internal/base/glob"
@@ -52,6 +53,13 @@ func Rebuildable(full string, isDir, inIgnored bool) bool {
 	default:
 		return isPythonEnv(full) || IsBuildTree(full)
 	}
+}
+
+// InCache reports whether a path, with forward slashes, is or lies in what a tool keeps for itself.
+func InCache(path string) bool {
+	return slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool {
+		return caches.Has(name) || compiled.Has(name)
+	})
 }
 
 // IsSource reports whether a file is named as a program's source is.

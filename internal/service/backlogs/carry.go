@@ -146,7 +146,7 @@ func (r *run) goingOnFrom(ctx context.Context, s session.State) (_ *runner.Start
 		return nil, err
 	}
 	from.Files, err = r.use.Files.AtCommit(ctx, r.project, tip)
-	from.Shipment.Work = string(from.Files)
+	from.Shipment.Work, from.Shipment.Without = string(from.Files), ""
 	return from, err
 }
 

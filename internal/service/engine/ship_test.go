@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"belay/internal/base/disk"
 	"belay/internal/base/fault"
 	"belay/internal/core/goal"
 	"belay/internal/core/listing"
@@ -122,6 +123,51 @@ func TestShippingKeepsTheAgentsCommitsAndShippingAgainAddsToTheBranch(t *testing
 	assert.Equal(t, goal.Proven, second.Verdict)
 }
 
+func TestShippingAgainLeavesOutWhatTheUserHasChangedSince(t *testing.T) {
+	w := newWorld(t, shell("sed -i.bak s/1/one/ a; rm a.bak"), claim, shell("echo more > b"), llmtest.Say("Done."))
+	id := w.repository("a", lines).finishGoal(false, "grep -q one a")
+	first := w.ship(id, shipping.ShipOrder{})
+	w.put("a", w.file("a")+"mine\n")
+	w.put("notes", "private")
+	assert.Equal(t, first.Commit, w.ship(id, shipping.ShipOrder{}).Commit, "nothing is new")
+
+	w.put("notes", "more private")
+	w.send(id, "Add b")
+	w.settle(id)
+	second := w.ship(id, shipping.ShipOrder{})
+	assert.Equal(t, "b", w.git("diff", "--name-only", first.Commit, second.Commit))
+
+	w.git("stash", "-qu")
+	w.git("switch", "-q", first.Branch)
+	_, err := w.Shipping.Preview(t.Context(), id, shipping.ShipTarget{})
+	require.NoError(t, err, "it would not move")
+	w.model.Add(shell("echo last > c"), llmtest.Say("Done."))
+	w.send(id, "Add c")
+	w.settle(id)
+	_, err = w.Shipping.Preview(t.Context(), id, shipping.ShipTarget{})
+	assert.ErrorContains(t, err, "is checked out")
+}
+
+func TestWhatTheUserWritesWhileTheChecksRunIsNeitherShippedNorUndone(t *testing.T) {
+	signals := t.TempDir()
+	w := newWorld(t, shell("echo fixed > a"), claim).repository("a", "old\n", "README", "old\n")
+	check := fmt.Sprintf("grep -q fixed a && touch %[1]s/began && until test -e %[1]s/go; do sleep 0.02; done", signals)
+	id := w.ok(w.Goals.Start(t.Context(), "", goals.NewGoal{
+		Work:  runner.Work{Workspace: w.dir, Permissions: permission.Full},
+		Terms: goal.Terms{Objective: new("Fix a"), Checks: &[]string{check}, Examiner: new(false)},
+	})).SessionID
+	w.until(func() bool { return disk.Exists(signals + "/began") })
+	w.put("README", "mine\n")
+	w.in(signals).put("go", "")
+	w.settle(id)
+
+	shipped := w.ship(id, shipping.ShipOrder{})
+	assert.Equal(t, "a", w.git("diff", "--name-only", "main", shipped.Branch))
+	assert.Contains(t, shipped.Notes, "README is left out: it changed while the checks ran, and may be yours.")
+	w.restore(session.Moment(id+"-1"), confirmed)
+	assert.Equal(t, []string{"old\n", "mine\n"}, []string{w.file("a"), w.file("README")})
+}
+
 func TestACommitOfTheAgentsDoesNotBringTheUsersUncommittedFilesAlong(t *testing.T) {
 	w := newWorld(t, shell("echo fixed > a && git add -A && git commit -qm All"), claim).repository("a", lines)
 	w.put("notes", "private")
@@ -143,6 +189,23 @@ func TestWorkGoesOnTopOfABaseThatHasMovedAndIsJudgedThere(t *testing.T) {
 	shipped = w.ship(id, shipping.ShipOrder{})
 	assert.Equal(t, "1", w.git("rev-list", "--count", "main.."+shipped.Branch))
 	assert.Equal(t, []any{goal.Unproven, goal.CheckFailed}, []any{shipped.Verdict, shipped.Reason.Code})
+}
+
+func TestABranchWithTheUsersCommitStaysBehindItsBaseAndSaysSo(t *testing.T) {
+	w := newWorld(t, shell("echo fixed > a"), claim).repository("a", "old\n")
+	id := w.finishGoal(true, "grep -q fixed a")
+	first := w.ship(id, shipping.ShipOrder{})
+	w.git("switch", "-q", first.Branch)
+	w.put("b", "on the branch\n")
+	w.commit()
+	w.git("switch", "-q", "main")
+	w.put("c", "on main\n")
+	w.commit()
+
+	again := w.ship(id, shipping.ShipOrder{})
+	assert.True(t, again.Behind)
+	assert.Equal(t, first.BaseCommit, again.BaseCommit)
+	assert.Equal(t, []any{2, 1, goal.Proven}, []any{again.Changed, again.Removed, again.Verdict})
 }
 
 func TestAConflictWithTheBaseIsRefusedAndCanBeGivenToTheAgent(t *testing.T) {
@@ -235,6 +298,14 @@ func TestAHookThatTheAgentChangedDoesNotRunUnasked(t *testing.T) {
 	}
 }
 
+func TestAHookThatACheckChangedDoesNotRunUnasked(t *testing.T) {
+	w := newWorld(t, shell("echo fixed > a"), claim).repository("a", "", "scripts/x", "")
+	w.executable(".git/hooks/pre-commit", ". scripts/x")
+	id := w.finishGoal(false, "grep -q fixed a && echo >> $(echo scripts/?)")
+	_, err := w.Shipping.Ship(t.Context(), id, shipping.ShipOrder{})
+	require.ErrorContains(t, err, "The agent has changed what Git would run")
+}
+
 func (w *world) apply(id session.ID, in files.ApplyOrder) view.Restoration {
 	w.t.Helper()
 	in.Confirm = true
@@ -254,6 +325,8 @@ func TestApplyTryRefineApply(t *testing.T) {
 
 	w.send(id, "Refine it")
 	w.settle(id)
+	w.restore(w.apply(id, files.ApplyOrder{}).Undo, confirmed)
+	require.Equal(t, "first\n", w.file("a"), "and so is a refinement, below")
 	moved := filepath.Join(t.TempDir(), "moved")
 	require.NoError(t, os.Rename(w.dir, moved))
 	_, err = w.Checkpoints.Apply(t.Context(), id, files.ApplyOrder{})
@@ -263,6 +336,29 @@ func TestApplyTryRefineApply(t *testing.T) {
 	assert.Equal(t, "second\n", w.file("a"))
 	assert.NoFileExists(t, filepath.Join(w.dir, "scratch"))
 	assert.Empty(t, w.apply(id, files.ApplyOrder{}).Steps)
+	assert.Equal(
+		t,
+		w.git("rev-parse", "HEAD^{tree}"),
+		w.in(w.settle(id).Workspace.Path).git("rev-parse", "HEAD^{tree}"),
+		"the worktree's Git has followed the move",
+	)
+	assert.Equal(t, "second", w.git("show", w.ship(id, shipping.ShipOrder{}).Branch+":a"))
+}
+
+func TestUndoingAnApplyOpensItsConflictsAgainButNotForAFileThatStays(t *testing.T) {
+	w := newWorld(t, shell("echo agent | tee a b c"), claim).repository("a", "old\n", "b", "old\n", "c", "old\n")
+	id := w.finishGoal(true)
+	w.put("a", "mine\n")
+	w.put("b", "mine\n")
+	choices := map[string]recording.Choice{"a": "mine", "b": "theirs"}
+	undo := w.apply(id, files.ApplyOrder{Choices: choices}).Undo
+	w.put("c", "touched up\n")
+	w.restore(undo, confirmed)
+
+	conflicts := w.apply(id, files.ApplyOrder{}).Conflicts
+	require.Len(t, conflicts, 2)
+	assert.Equal(t, []string{"a", "b"}, []string{conflicts[0].Path, conflicts[1].Path})
+	assert.Equal(t, "touched up\n", w.file("c"))
 }
 
 func TestAConflictInApplyingShowsBothSidesAndIsSettledLineByLine(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"belay/internal/core/event"
 	"belay/internal/core/session"
 	"belay/internal/host/git"
+	"belay/internal/host/replica"
 	"belay/internal/host/snapshot"
 	"belay/internal/work/proof"
 )
@@ -35,11 +36,13 @@ type Recorder struct {
 
 	ready  chan struct{} // closed after the first snapshot
 	wake   chan struct{}
-	taking sync.Mutex // keeps the log in the order of the snapshots, and guards the next two
+	taking sync.Mutex // keeps the log in the order of the snapshots, and guards the next three
 	// cramped says that the store has had no room for all the ignored files.
 	cramped bool
 	// workedUntil stands for the end of the last step until this run has had one.
 	workedUntil time.Time
+	// unsure are the files that have changed only while the checks ran.
+	unsure []string
 
 	mu       sync.Mutex
 	activity activity
@@ -51,6 +54,7 @@ type activity struct {
 	begun   int       // counts every step
 	dirty   bool      // it may have changed files
 	unknown bool      // nobody can say who changed them
+	checked bool      // its last step was a run of the checks, with no other since the last snapshot
 	ended   time.Time // when its last step did
 	head    string    // Git's, then
 }
@@ -121,7 +125,7 @@ func (r *Recorder) Begin(ctx context.Context) (end func()) {
 	if a := r.now(); a.paused() || a.steps == 0 && head != a.head {
 		r.noteWhenReady(ctx, event.BeforeStep)
 	}
-	r.change(func(a *activity) { a.steps, a.begun = a.steps+1, a.begun+1 })
+	r.change(func(a *activity) { a.steps, a.begun, a.checked = a.steps+1, a.begun+1, false })
 	return func() {
 		_, head := git.Head(ctx, r.dir)
 		jobs := r.hasJobs()
@@ -131,6 +135,16 @@ func (r *Recorder) Begin(ctx context.Context) (end func()) {
 		})
 		r.Touched()
 	}
+}
+
+// BeginChecks implements agent.Files.
+func (r *Recorder) BeginChecks(ctx context.Context) (end func()) {
+	if r.now().dirty {
+		r.noteWhenReady(ctx, event.AfterStep)
+	}
+	end = r.Begin(ctx)
+	r.change(func(a *activity) { a.checked = a.steps == 1 })
+	return end
 }
 
 // Touched implements agent.Files.
@@ -197,6 +211,9 @@ func (r *Recorder) take(ctx context.Context, occasion event.Occasion) (snapshot.
 		taken.By = event.ByAgent
 	case before.dirty || before.unknown || jobs:
 		taken = r.files.Divide(ctx, s, taken, cmp.Or(before.ended, r.workedUntil))
+		if before.checked && !before.unknown && !jobs && s.Worktree.Dir == "" && !s.OnlyProving() {
+			taken = r.spareUnsure(ctx, s, taken)
+		}
 	default:
 		taken.By = event.ByOthers
 	}
@@ -206,6 +223,32 @@ func (r *Recorder) take(ctx context.Context, occasion event.Occasion) (snapshot.
 		}
 	}
 	return snapshot.ID(taken.ID), r.files.Record(ctx, r.session, taken)
+}
+
+// spareUnsure gives others the files that changed while the checks ran, except the agent's own
+// and caches. Checks take long and seldom write source, so it was more likely the user, and that
+// mistake loses nothing. Proof still takes the files for the agent's.
+func (r *Recorder) spareUnsure(ctx context.Context, s session.State, taken event.Snapshot) event.Snapshot {
+	start := s.Files.Start.ID
+	if baseline := s.Progress.Baseline; baseline != nil && baseline.Snapshot != "" {
+		start = baseline.Snapshot
+	}
+	agents := r.files.ChangedPaths(ctx, start, s.Files.Latest.ID)
+	changed := r.files.ChangedPaths(ctx, s.Files.Latest.ID, taken.ID)
+	if taken.IsOthers() || len(changed) > maxOthers {
+		return taken
+	}
+	for _, path := range changed {
+		isAgents := slices.Contains(agents, path) && !slices.Contains(r.unsure, path)
+		if isAgents || slices.Contains(taken.Others, path) || replica.InCache(path) {
+			continue
+		}
+		taken.Others, taken.DuringChecks = append(taken.Others, path), true
+		if !slices.Contains(r.unsure, path) {
+			r.unsure = append(r.unsure, path)
+		}
+	}
+	return taken
 }
 
 // discountOthers moves a goal's baseline by what others changed since the last snapshot.

@@ -21,6 +21,8 @@ type Work struct {
 	Head string
 	// Touched are the files of the user's own folder that the agent changed, ignored ones and Git's too.
 	Touched []string
+	// Unsure are those that are left out although the checks may have changed them.
+	Unsure []string
 }
 
 // WorkOf returns a session's work as it is now.
@@ -97,6 +99,9 @@ func (f Files) workInFolder(ctx context.Context, s session.State) (Work, error) 
 			work.Head, work.Touched = taken.Git.Head, append(work.Touched, f.touched(ctx, last, taken)...)
 			theirs, err = f.Sparing(ctx, snapshot.ID(last.ID), theirs, taken.Others)
 		}
+		if taken.DuringChecks {
+			work.Unsure = append(work.Unsure, taken.Others...)
+		}
 		if err == nil && string(theirs) != last.ID {
 			// Where the user has touched up the agent's own lines, that is part of the work.
 			work.From, _, err = f.MergeWith(ctx, Sides{snapshot.ID(last.ID), work.From, theirs}, always(Mine))
@@ -108,6 +113,7 @@ func (f Files) workInFolder(ctx context.Context, s session.State) (Work, error) 
 	}
 	slices.Sort(work.Touched)
 	work.Touched = slices.Compact(work.Touched)
+	work.Unsure = slices.Compact(slices.Sorted(slices.Values(work.Unsure)))
 	return work, nil
 }
 
@@ -119,7 +125,7 @@ func (f Files) touched(ctx context.Context, before, after event.Snapshot) []stri
 		paths = append(paths, inGit...)
 	}
 	return slices.DeleteFunc(paths, func(path string) bool {
-		return slices.Contains(after.Others, path) || slices.Contains(after.OthersInGit, path)
+		return !after.DuringChecks && slices.Contains(after.Others, path) || slices.Contains(after.OthersInGit, path)
 	})
 }
 

@@ -113,6 +113,7 @@ func (c inCopy) Policy() permission.Policy {
 // unrecorded is the files of a copy, which nothing is kept of.
 type unrecorded struct{ agent.Files }
 
-func (unrecorded) Begin(context.Context) func() { return func() {} }
-func (unrecorded) Touched()                     {}
-func (unrecorded) Settle(context.Context)       {}
+func (unrecorded) Begin(context.Context) func()       { return func() {} }
+func (unrecorded) BeginChecks(context.Context) func() { return func() {} }
+func (unrecorded) Touched()                           {}
+func (unrecorded) Settle(context.Context)             {}

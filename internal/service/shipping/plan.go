@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"belay/internal/base/disk"
 	"belay/internal/base/fault"
 	"belay/internal/core/event"
 	"belay/internal/core/session"
@@ -35,6 +36,7 @@ type plan struct {
 	branch, tip      string // the tip is "" for a new branch
 	base, baseCommit string
 	baseFiles        snapshot.ID
+	behind           bool // baseCommit is where the branch left the base, which has moved on
 
 	parent  string          // the commit that the new ones go on
 	sides   recording.Sides // Mine is the parent's files
@@ -66,6 +68,10 @@ func (o Shipping) plan(ctx context.Context, id session.ID, in ShipOrder) (_ *pla
 
 // findBase falls back on the user's present branch if the work's own is gone.
 func (p *plan) findBase(ctx context.Context) error {
+	if p.session.Worktree.Dir != "" && !disk.Exists(p.project) {
+		const text = "The folder %s is gone. If you have moved it, apply the work there first, and say where."
+		return fault.New(fault.NotFound, text, p.project)
+	}
 	if _, err := workspace.Resolve(p.project); err != nil {
 		return err
 	}
@@ -162,10 +168,16 @@ func (p *plan) addsToBranch(ctx context.Context) bool {
 
 func (p *plan) merge(ctx context.Context) (err error) {
 	p.parent, p.sides = p.baseCommit, recording.Sides{Base: p.work.From, Mine: p.baseFiles, Theirs: p.work.To}
+	if err := p.followUsersChanges(ctx); err != nil {
+		return err
+	}
 	switch {
 	case p.addsToBranch(ctx):
 		p.parent, p.sides.Base = p.tip, snapshot.ID(p.last.Work)
 		p.sides.Mine, err = p.files.AtCommit(ctx, p.project, p.tip)
+		if err == nil && !git.IsAncestor(ctx, p.project, p.baseCommit, p.tip) {
+			err = p.stayBehind(ctx)
+		}
 	case p.hasLanded(ctx):
 		p.sides.Base = snapshot.ID(p.last.Work)
 	}
@@ -173,6 +185,30 @@ func (p *plan) merge(ctx context.Context) (err error) {
 		return err
 	}
 	p.merged, p.conflicts, err = p.files.Conflicts(ctx, p.sides)
+	return err
+}
+
+// followUsersChanges adds to the files last shipped from what the user has changed in their folder
+// since, which would otherwise be taken for new work.
+func (p *plan) followUsersChanges(ctx context.Context) error {
+	if p.last.Without == "" || p.last.Without == string(p.work.From) {
+		return nil
+	}
+	sides := recording.Sides{Base: snapshot.ID(p.last.Without), Mine: snapshot.ID(p.last.Work), Theirs: p.work.From}
+	followed, _, err := p.files.MergeWith(ctx, sides, func(string) recording.Choice { return recording.Mine })
+	p.last.Work = string(followed)
+	return err
+}
+
+// stayBehind measures the work from where the branch left its base. A branch with the user's
+// commits is theirs to rebase.
+func (p *plan) stayBehind(ctx context.Context) (err error) {
+	p.behind = true
+	p.baseCommit, err = git.Line(ctx, p.project, "merge-base", p.baseCommit, p.tip)
+	if err != nil {
+		return err
+	}
+	p.baseFiles, err = p.files.AtCommit(ctx, p.project, p.baseCommit)
 	return err
 }
 

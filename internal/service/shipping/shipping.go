@@ -70,6 +70,7 @@ type ShipOrder struct {
 type ShipPreview struct {
 	Branch       string          `json:"branch"`
 	Base         string          `json:"base"`
+	Behind       bool            `json:"behind" doc:"As in a shipment."`
 	Updates      bool            `json:"updates" doc:"The branch is there already."`
 	Message      string          `json:"message"`
 	Commits      []string        `json:"commits" doc:"The subjects of the agent's own commits, which are kept."`
@@ -93,9 +94,21 @@ func (o Shipping) Preview(ctx context.Context, id session.ID, target ShipTarget)
 	if err != nil {
 		return ShipPreview{}, err
 	}
+	if same, _ := o.files.Same(p.sides.Mine, p.merged); p.tip != "" && (p.parent != p.tip || !same) {
+		if err := p.requireNotCheckedOut(ctx); err != nil {
+			return ShipPreview{}, err
+		}
+	}
 	preview := ShipPreview{
-		Branch: p.branch, Base: p.base, Updates: p.tip != "", Message: p.message(), Commits: []string{},
-		Conflicts: p.conflicts, ChangedHooks: append([]string{}, p.changedHooks...), Checks: p.needsChecks(ctx),
+		Branch:       p.branch,
+		Base:         p.base,
+		Behind:       p.behind,
+		Updates:      p.tip != "",
+		Message:      p.message(),
+		Commits:      []string{},
+		Conflicts:    p.conflicts,
+		ChangedHooks: append([]string{}, p.changedHooks...),
+		Checks:       p.needsChecks(ctx),
 	}
 	for _, entry := range p.commits {
 		preview.Commits = append(preview.Commits, session.TitleOf(entry.Message))

@@ -21,9 +21,9 @@ import (
 // write makes the commits, judges them, and only then moves the branch.
 func (p *plan) write(ctx context.Context) (event.Shipment, error) {
 	made := event.Shipment{
-		Branch: p.branch, Base: p.base, BaseCommit: p.baseCommit, Revision: p.session.Goal.Revision,
+		Branch: p.branch, Base: p.base, BaseCommit: p.baseCommit, Behind: p.behind, Revision: p.session.Goal.Revision,
 		Pushed: p.last.Pushed, URL: p.last.URL, PullRequest: p.last.PullRequest,
-		Work: string(p.work.To), AgentHead: cmp.Or(p.work.Head, p.last.AgentHead),
+		Work: string(p.work.To), Without: string(p.work.From), AgentHead: cmp.Or(p.work.Head, p.last.AgentHead),
 	}
 	w, err := commit.Begin(ctx, p.project, p.parent, commit.Options{
 		Unattended: p.order.Unattended, Distrust: p.distrusts(),
@@ -127,6 +127,11 @@ func (p *plan) shippedPaths(ctx context.Context, made *event.Shipment) (paths []
 	for _, skipped := range after {
 		if skipped.Reason == snapshot.TooLarge && !slices.Contains(before, skipped) {
 			made.Notes = append(made.Notes, skipped.Path+" is left out: it is too large for Belay to have kept.")
+		}
+	}
+	for _, path := range p.work.Unsure {
+		if !slices.Contains(paths, path) {
+			made.Notes = append(made.Notes, path+" is left out: it changed while the checks ran, and may be yours.")
 		}
 	}
 	const mostNotes = 20

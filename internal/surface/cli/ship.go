@@ -89,7 +89,7 @@ func (p *program) showShipPreview(v shipping.ShipPreview, err error) error {
 		return err
 	}
 	return p.show(v, func() {
-		p.out.printf("Branch:  %s, on top of %s\n", v.Branch, cmp.Or(v.Base, "the commit that it began at"))
+		p.out.printf("Branch:  %s, %s\n", v.Branch, placeOn(cmp.Or(v.Base, "the commit that it began at"), v.Behind))
 		for _, subject := range v.Commits {
 			p.out.printf("Keeps:   %s\n", subject)
 		}
@@ -107,9 +107,16 @@ func (p *program) showShipPreview(v shipping.ShipPreview, err error) error {
 	})
 }
 
+func placeOn(base string, behind bool) string {
+	if behind {
+		return "behind " + base + " (it has commits of yours, so it is not rebased)"
+	}
+	return "on top of " + base
+}
+
 func (t terminal) shipment(made event.Shipment) {
-	t.printf("Branch:  %s at %s, on top of %s; %d changed, +%d -%d\n", made.Branch, made.Commit[:12],
-		cmp.Or(made.Base, made.BaseCommit[:12]), made.Changed, made.Added, made.Removed)
+	t.printf("Branch:  %s at %s, %s; %d changed, +%d -%d\n", made.Branch, made.Commit[:12],
+		placeOn(cmp.Or(made.Base, made.BaseCommit[:12]), made.Behind), made.Changed, made.Added, made.Removed)
 	t.printf("Verdict: ")
 	t.in(map[bool]style{true: green, false: yellow}[made.Verdict == goal.Proven]).printf("%s\n", made.Verdict)
 	if made.Reason != nil {

@@ -56,6 +56,8 @@ type Files interface {
 	// Begin says that the agent may change them, until it calls end. It first
 	// records what others have changed.
 	Begin(context.Context) (end func())
+	// BeginChecks is Begin for a run of the checks.
+	BeginChecks(context.Context) (end func())
 	// Touched says that they have changed, before that end.
 	Touched()
 	// Settle records them at the end of a turn.

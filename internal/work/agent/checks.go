@@ -190,7 +190,7 @@ func (c checker) runChecks(
 	}
 
 	deciding := stage == event.OnClaim || s.Claimed()
-	end := c.files.Begin(ctx)
+	end := c.files.BeginChecks(ctx)
 	work.Results, err = c.runner.Run(ctx, s.Goal, work.Start)
 	if err == nil && deciding {
 		err = c.runner.Retry(ctx, s.Goal, work.Results, work.Start)
@@ -212,7 +212,7 @@ func (c checker) runChecks(
 }
 
 func (c checker) runAtStart(ctx context.Context, s session.State) (event.ChecksEnd, error) {
-	defer c.files.Begin(ctx)()
+	defer c.files.BeginChecks(ctx)()
 	results, err := c.runner.Run(ctx, s.Goal, nil)
 	if err == nil {
 		err = results.KeepLists(c.secrets)

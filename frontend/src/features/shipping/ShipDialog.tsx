@@ -103,8 +103,9 @@ export function ShipDialog({ session, permissions = session.permissions, onClose
   );
 }
 
-function branchHint({ updates, base }: ShipPreview): string {
-  const place = base ? `, on top of ${base}` : "";
+function branchHint({ updates, base, behind }: ShipPreview): string {
+  const onBase = behind ? `, which has commits of yours and so stays behind ${base}` : `, on top of ${base}`;
+  const place = base ? onBase : "";
   return `${updates ? "This updates the branch" : "A new branch"}${place}. Your checkout stays as it is.`;
 }
 

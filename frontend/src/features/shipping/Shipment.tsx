@@ -61,7 +61,7 @@ export function ShipmentFacts({ made }: { made: Omit<Shipment, "outdated"> }) {
       <div className="row wrap">
         <Branch name={branch} />
         <span className="dim">
-          {base && `on top of ${base} · `}
+          {base && `${made.behind ? "behind" : "on top of"} ${base} · `}
           <Size {...made} />
         </span>
       </div>
