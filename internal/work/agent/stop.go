@@ -2,6 +2,7 @@ package agent
 
 import (
 	"errors"
+	"time"
 
 	"belay/internal/base/diag"
 	"belay/internal/base/fault"
@@ -57,7 +58,16 @@ func Recover(s session.State) []event.Payload {
 	if _, held := s.BlockingQuestion(); held {
 		return payloads
 	}
-	return append(payloads, closeAll(s.Pending, event.Interrupted, outcomeUnknown)...)
+	return append(payloads, closeLost(s)...)
+}
+
+// closeLost closes the calls of an owner that died. The time since then was not spent on them.
+func closeLost(s session.State) []event.Payload {
+	if len(s.Pending) == 0 {
+		return nil
+	}
+	gap := event.RunGap{Seconds: time.Since(s.Updated).Seconds()}
+	return append([]event.Payload{gap}, closeAll(s.Pending, event.Interrupted, outcomeUnknown)...)
 }
 
 // StopEvents returns the events that stop a session's work. Only its owner knows that
@@ -82,7 +92,7 @@ func StopEvents(s session.State, owner bool) []event.Payload {
 	if held || owner {
 		payloads = append(payloads, closeAll(s.Pending, event.Refused, "Not run: the user stopped the work.")...)
 	} else {
-		payloads = append(payloads, closeAll(s.Pending, event.Interrupted, outcomeUnknown)...)
+		payloads = append(payloads, closeLost(s)...)
 	}
 	if s.Turn.Open && s.Turn.Round == 0 {
 		payloads = append(payloads, event.TurnEnd{})
