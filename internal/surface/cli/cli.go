@@ -79,6 +79,9 @@ func Main(args []string, host Host) int {
 		p.json = slices.Contains(args, "--json")
 		err = fault.New(fault.Invalid, "%w\nSee `%s --help`.", err, command.CommandPath())
 	}
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		err = errors.New("Interrupted.")
+	}
 	if p.json {
 		_ = p.show(fault.ReplyFor(err), nil) // nowhere is left to report a failure
 	} else {
@@ -87,6 +90,9 @@ func Main(args []string, host Host) int {
 	}
 	if code, known := exitCodes[fault.CodeOf(err)]; known {
 		return code
+	}
+	if ctx.Err() != nil {
+		return exitInterrupted
 	}
 	return exitFailed
 }

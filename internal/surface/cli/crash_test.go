@@ -126,6 +126,27 @@ func TestAKilledGoalIsInterruptedAndGoesOnWithoutRerunningAnything(t *testing.T)
 	assert.Contains(t, string(m.model.Requests()[1].Raw), "Interrupted, outcome unknown")
 }
 
+func TestCtrlCEndsAShipWithItsOwnExitCodeAndNoBranch(t *testing.T) {
+	m := newMachine(t, llmtest.Calls(shellCall("echo first > log")), claim)
+	git := func(args ...string) string {
+		out, err := exec.Command("git", append([]string{"-C", m.dir}, args...)...).CombinedOutput()
+		require.NoError(t, err, "%s", out)
+		return string(out)
+	}
+	git("init", "-q")
+	git("config", "user.name", "a")
+	git("config", "user.email", "a@example.invalid")
+	git("commit", "-q", "--allow-empty", "-m", "First")
+	hook := "#!/bin/sh\necho $$ > '" + m.dir + "/pid'; exec sleep 600\n"
+	require.NoError(t, os.WriteFile(m.dir+"/.git/hooks/pre-commit", []byte(hook), 0o700))
+
+	cmd, out := m.start("ship", string(m.run(0, startGoal...).SessionID))
+	m.sleeper()
+	require.NoError(t, cmd.Process.Signal(os.Interrupt))
+	reply[any](m, exitInterrupted, cmd, out)
+	assert.Empty(t, git("branch", "--list", "belay/*"))
+}
+
 func TestAnApprovedCommandIsNotRunAgainAfterAKill(t *testing.T) {
 	m := newMachine(t, llmtest.Calls(sleep), claim)
 	v := m.run(exitNeedsUser, "goal", "start", "--model", "m", "Write the log")
