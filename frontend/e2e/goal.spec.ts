@@ -40,6 +40,7 @@ test("a goal is paused, edited, resumed in another mode and cleared, and its ses
   await expect(region(page, "Latest from the agent")).toContainText("Looking around");
   await button(page, "Pause").click();
   await expect(page.getByText("You paused it.")).toBeVisible();
+  await expect(button(page, "Resume")).toBeFocused();
 
   await button(page, "Edit").click();
   await textbox(page, "Objective").fill("Greet in French");

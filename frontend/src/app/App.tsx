@@ -49,7 +49,8 @@ export function App() {
       <main ref={main} className="app-main" tabIndex={-1}>
         {outage === "lost" && (
           <Notice tone="bad" title="Belay is not answering.">
-            What you see may be out of date. This page reconnects by itself; if Belay has stopped, start it again.
+            What you see may be out of date. This page reconnects by itself; if Belay has stopped, start it again and
+            open its new link.
           </Notice>
         )}
         <ErrorBoundary key={route.screen === "session" ? route.id : route.screen}>

@@ -73,6 +73,9 @@ func (o Sessions) Search(ctx context.Context, q SearchQuery) (SearchResults, err
 	results := SearchResults{Hits: []SearchHit{}, More: len(matches) > limit}
 	for _, m := range matches[:min(len(matches), limit)] {
 		if s := o.store.Salvage(m.Session); s.Seq > 0 { // else it has just been deleted
+			if s.IsChild() && m.Source == search.User { // its task is not in the user's words
+				m.Source = search.Objective
+			}
 			results.Hits = append(results.Hits, SearchHit{
 				listing.Summarise(s, o.store.IsRunning(s)), m.Seq, m.Source, m.Snippet,
 			})

@@ -49,9 +49,10 @@ export function GoalBar({ session, work }: { session: Session; work: Work }) {
           {doing?.subject && <code> {subjectLabel(doing.subject)}</code>}
         </span>
         <GoalActions session={session} work={work}>
-          {offered.map((button) => (
+          {offered.map((button, place) => (
             <Button
-              key={button.label}
+              // biome-ignore lint/suspicious/noArrayIndexKey: Resume then keeps the focus that Pause had
+              key={place}
               variant={button.starts ? "main" : "plain"}
               busy={press.isPending}
               onClick={() => press.mutate(button)}

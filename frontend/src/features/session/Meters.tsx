@@ -18,7 +18,7 @@ export function Meters({ session }: { session: Session }) {
         <>
           <span>
             Checks <b>{checks.length > 0 ? `${passing} of ${checks.length}` : "none"}</b>
-            {session.proof.stale && !session.running && ", stale"}
+            {session.proof.stale && !(session.running && session.goal?.phase === "active") && ", stale"}
           </span>
           {gaugesOf(goal.budget)
             .filter(({ brief }) => brief && !session.proof.base)
