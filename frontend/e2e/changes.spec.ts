@@ -28,6 +28,8 @@ test("a hunk is reverted and brought back, and a stale revert is refused", async
   belay.write("greeting.txt", "my own words\n");
   await region(page, "greeting.txt").getByRole("button", { name: "Revert file" }).click();
   await expect(page.getByRole("alert")).toContainText("greeting.txt has changed since that diff was shown.");
+  await expect(region(page, "greeting.txt")).toContainText("changed by others");
+  await expect(diff).not.toContainText("changed by others");
   await expect(region(page, "greeting.txt")).toContainText("my own words");
 
   await button(page, "Revert lines 1 to 4").click();

@@ -2439,6 +2439,8 @@ export interface components {
             added: number;
             files: components["schemas"]["SnapshotFileChange"][];
             from_snapshot: string;
+            /** @description The files that someone other than the agent has changed. Only from a session's start to now. */
+            others?: string[];
             /** Format: int64 */
             removed: number;
             /** @description What the later snapshot leaves out, up to 1,000 entries. */

@@ -161,6 +161,10 @@ func TestWhatTheUserWritesWhileTheChecksRunIsNeitherShippedNorUndone(t *testing.
 	w.in(signals).put("go", "")
 	w.settle(id)
 
+	w.put("later", "mine too")
+	changes, err := w.Checkpoints.Changes(t.Context(), id, files.Span{})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"README", "later"}, changes.Others)
 	shipped := w.ship(id, shipping.ShipOrder{})
 	assert.Equal(t, "a", w.git("diff", "--name-only", "main", shipped.Branch))
 	assert.Contains(t, shipped.Notes, "README is left out: it changed while the checks ran, and may be yours.")

@@ -20,7 +20,17 @@ type Span struct {
 
 // Changes lists the files that differ between two moments.
 func (o Checkpoints) Changes(ctx context.Context, id session.ID, span Span) (view.Changes, error) {
-	return o.files.Span(ctx, id, span.From, span.To)
+	changes, err := o.files.Span(ctx, id, span.From, span.To)
+	if err != nil || span != (Span{}) {
+		return changes, err
+	}
+	theirs, err := o.files.OthersSinceStart(ctx, id, changes.To)
+	for _, file := range changes.Files {
+		if theirs[file.Path] {
+			changes.Others = append(changes.Others, file.Path)
+		}
+	}
+	return changes, err
 }
 
 // FileSpan names one file in two snapshots.

@@ -52,6 +52,39 @@ func (f Files) Divide(ctx context.Context, s session.State, taken event.Snapshot
 	return taken
 }
 
+// OthersSinceStart returns the files that anyone but the agent has changed in a session, up to a
+// snapshot of the present.
+func (f Files) OthersSinceStart(ctx context.Context, id session.ID, now snapshot.ID) (map[string]bool, error) {
+	s, err := f.logs.State(id)
+	if err != nil {
+		return nil, err
+	}
+	outline, err := f.logs.Outline(id)
+	if err != nil {
+		return nil, err
+	}
+	var trail Trail
+	for _, e := range outline {
+		if taken, ok := e.Data.(event.Snapshot); ok {
+			trail = append(trail, taken)
+		}
+	}
+	if worked, _ := MayHaveWorkedOn(s, false); !worked {
+		trail = append(trail, event.Snapshot{ID: string(now), By: event.ByOthers})
+	}
+	theirs := map[string]bool{}
+	for i := 1; i < len(trail); i++ {
+		paths := trail[i].Others
+		if trail[i].IsOthers() {
+			paths = f.ChangedPaths(ctx, trail[i-1].ID, trail[i].ID)
+		}
+		for _, path := range paths {
+			theirs[path] = true
+		}
+	}
+	return theirs, nil
+}
+
 // changedSince reports whether a file is stamped between a moment and now. One
 // that is stamped later lies on a disk whose clock cannot be compared.
 func changedSince(file string, moment time.Time) bool {

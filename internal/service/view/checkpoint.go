@@ -38,6 +38,7 @@ type Changes struct {
 	Added   int                   `json:"added"`
 	Removed int                   `json:"removed"`
 	Skipped []snapshot.Skipped    `json:"skipped" doc:"What the later snapshot leaves out, up to 1,000 entries."`
+	Others  []string              `json:"others,omitempty" doc:"The files that someone other than the agent has changed. Only from a session's start to now."`
 }
 
 const maxSkipped = 1000

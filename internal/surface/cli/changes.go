@@ -96,6 +96,9 @@ func (t terminal) changes(c view.Changes) {
 		t.printf("%-8s %s  +%d -%d\n", file.Kind, file.Path, file.Added, file.Removed)
 	}
 	t.printf("Files changed: %d, +%d -%d\n", len(c.Files), c.Added, c.Removed)
+	for _, path := range c.Others {
+		t.printf("Changed by you or another program: %s\n", path)
+	}
 	for _, skipped := range c.Skipped {
 		t.printf("Not recorded (%s): %s\n", spaced(skipped.Reason), skipped.Path)
 	}

@@ -17,7 +17,7 @@ interface Props {
   actions?: Actions;
 }
 
-export function FileList({ changes: { files, from_snapshot, to_snapshot }, indexed, actions }: Props) {
+export function FileList({ changes: { files, from_snapshot, to_snapshot, others }, indexed, actions }: Props) {
   const prefix = useId();
   const [filter, setFilter] = useState("");
   const wanted = filter.trim().toLowerCase();
@@ -56,6 +56,7 @@ export function FileList({ changes: { files, from_snapshot, to_snapshot }, index
               key={file.path}
               id={prefix + file.path}
               file={file}
+              byOthers={others?.includes(file.path)}
               span={{ from_snapshot, to_snapshot, path: file.path }}
               actions={actions}
             />

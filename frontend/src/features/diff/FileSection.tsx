@@ -19,11 +19,12 @@ const lineHeight = 20;
 interface Props {
   id: string;
   file: SnapshotFileChange;
+  byOthers?: boolean;
   span: FileSpan;
   actions?: Actions;
 }
 
-export function FileSection({ id, file, span, actions }: Props) {
+export function FileSection({ id, file, byOthers, span, actions }: Props) {
   const [open, setOpen] = useState(file.kind !== "removed" && file.added + file.removed <= openLines);
   const tags = [
     file.kind === "added" && "new",
@@ -31,6 +32,7 @@ export function FileSection({ id, file, span, actions }: Props) {
     file.binary && "binary",
     file.mode_changed && "mode changed",
     file.uncounted && "lines not counted",
+    byOthers && "changed by others",
   ];
   return (
     <section id={id} className="file" aria-label={file.path}>
