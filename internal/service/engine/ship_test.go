@@ -150,7 +150,8 @@ func TestShippingAgainLeavesOutWhatTheUserHasChangedSince(t *testing.T) {
 
 func TestWhatTheUserWritesWhileTheChecksRunIsNeitherShippedNorUndone(t *testing.T) {
 	signals := t.TempDir()
-	w := newWorld(t, shell("echo fixed > a"), claim).repository("a", "old\n", "README", "old\n")
+	w := newWorld(t, shell("sed -i.bak s/1/fixed/ a; rm a.bak; echo b > b"), claim)
+	w.repository("a", lines, "README", "old\n")
 	check := fmt.Sprintf("grep -q fixed a && touch %[1]s/began && until test -e %[1]s/go; do sleep 0.02; done", signals)
 	id := w.ok(w.Goals.Start(t.Context(), "", goals.NewGoal{
 		Work:  runner.Work{Workspace: w.dir, Permissions: permission.Full},
@@ -158,18 +159,21 @@ func TestWhatTheUserWritesWhileTheChecksRunIsNeitherShippedNorUndone(t *testing.
 	})).SessionID
 	w.until(func() bool { return disk.Exists(signals + "/began") })
 	w.put("README", "mine\n")
+	w.put("a", w.file("a")+"mine\n")
 	w.in(signals).put("go", "")
 	w.settle(id)
 
 	w.put("later", "mine too")
 	changes, err := w.Checkpoints.Changes(t.Context(), id, files.Span{})
 	require.NoError(t, err)
-	assert.Equal(t, []string{"README", "later"}, changes.Others)
+	assert.Equal(t, []string{"README", "a", "later"}, changes.Others)
 	shipped := w.ship(id, shipping.ShipOrder{})
-	assert.Equal(t, "a", w.git("diff", "--name-only", "main", shipped.Branch))
+	assert.Equal(t, "1\t1\ta\n1\t0\tb", w.git("diff", "--numstat", "main", shipped.Branch))
 	assert.Contains(t, shipped.Notes, "README is left out: it changed while the checks ran, and may be yours.")
 	w.restore(session.Moment(id+"-1"), confirmed)
-	assert.Equal(t, []string{"old\n", "mine\n"}, []string{w.file("a"), w.file("README")})
+	assert.Equal(t, "mine\n", w.file("README"))
+	assert.Contains(t, w.file("a"), "mine")
+	assert.NoFileExists(t, filepath.Join(w.dir, "b"))
 }
 
 func TestACommitOfTheAgentsDoesNotBringTheUsersUncommittedFilesAlong(t *testing.T) {

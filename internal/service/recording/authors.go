@@ -9,6 +9,7 @@ import (
 
 	"belay/internal/core/event"
 	"belay/internal/core/session"
+	"belay/internal/host/replica"
 	"belay/internal/host/snapshot"
 )
 
@@ -49,6 +50,22 @@ func (f Files) Divide(ctx context.Context, s session.State, taken event.Snapshot
 	}
 	inGit, _ := f.RepositoryChanges(ctx, snapshot.ID(last.Reserve.Git), snapshot.ID(taken.Reserve.Git))
 	taken.OthersInGit = slices.DeleteFunc(inGit, untouched)
+	return taken
+}
+
+// divideAfterChecks gives others the files that changed while the checks ran, except caches.
+// Checks take long and seldom write source, so it was more likely the user, and that mistake
+// loses nothing. Proof still takes the files for the agent's.
+func (f Files) divideAfterChecks(ctx context.Context, s session.State, taken event.Snapshot) event.Snapshot {
+	changed := f.ChangedPaths(ctx, s.Files.Latest.ID, taken.ID)
+	if taken.IsOthers() || len(changed) > maxOthers {
+		return taken
+	}
+	for _, path := range changed {
+		if !slices.Contains(taken.Others, path) && !replica.InCache(path) {
+			taken.Others, taken.DuringChecks = append(taken.Others, path), true
+		}
+	}
 	return taken
 }
 

@@ -11,7 +11,6 @@ import (
 	"belay/internal/core/event"
 	"belay/internal/core/session"
 	"belay/internal/host/git"
-	"belay/internal/host/replica"
 	"belay/internal/host/snapshot"
 	"belay/internal/work/proof"
 )
@@ -36,13 +35,11 @@ type Recorder struct {
 
 	ready  chan struct{} // closed after the first snapshot
 	wake   chan struct{}
-	taking sync.Mutex // keeps the log in the order of the snapshots, and guards the next three
+	taking sync.Mutex // keeps the log in the order of the snapshots, and guards the next two
 	// cramped says that the store has had no room for all the ignored files.
 	cramped bool
 	// workedUntil stands for the end of the last step until this run has had one.
 	workedUntil time.Time
-	// unsure are the files that have changed only while the checks ran.
-	unsure []string
 
 	mu       sync.Mutex
 	activity activity
@@ -212,7 +209,7 @@ func (r *Recorder) take(ctx context.Context, occasion event.Occasion) (snapshot.
 	case before.dirty || before.unknown || jobs:
 		taken = r.files.Divide(ctx, s, taken, cmp.Or(before.ended, r.workedUntil))
 		if before.checked && !before.unknown && !jobs && s.Worktree.Dir == "" && !s.OnlyProving() {
-			taken = r.spareUnsure(ctx, s, taken)
+			taken = r.files.divideAfterChecks(ctx, s, taken)
 		}
 	default:
 		taken.By = event.ByOthers
@@ -223,32 +220,6 @@ func (r *Recorder) take(ctx context.Context, occasion event.Occasion) (snapshot.
 		}
 	}
 	return snapshot.ID(taken.ID), r.files.Record(ctx, r.session, taken)
-}
-
-// spareUnsure gives others the files that changed while the checks ran, except the agent's own
-// and caches. Checks take long and seldom write source, so it was more likely the user, and that
-// mistake loses nothing. Proof still takes the files for the agent's.
-func (r *Recorder) spareUnsure(ctx context.Context, s session.State, taken event.Snapshot) event.Snapshot {
-	start := s.Files.Start.ID
-	if baseline := s.Progress.Baseline; baseline != nil && baseline.Snapshot != "" {
-		start = baseline.Snapshot
-	}
-	agents := r.files.ChangedPaths(ctx, start, s.Files.Latest.ID)
-	changed := r.files.ChangedPaths(ctx, s.Files.Latest.ID, taken.ID)
-	if taken.IsOthers() || len(changed) > maxOthers {
-		return taken
-	}
-	for _, path := range changed {
-		isAgents := slices.Contains(agents, path) && !slices.Contains(r.unsure, path)
-		if isAgents || slices.Contains(taken.Others, path) || replica.InCache(path) {
-			continue
-		}
-		taken.Others, taken.DuringChecks = append(taken.Others, path), true
-		if !slices.Contains(r.unsure, path) {
-			r.unsure = append(r.unsure, path)
-		}
-	}
-	return taken
 }
 
 // discountOthers moves a goal's baseline by what others changed since the last snapshot.
