@@ -35,6 +35,7 @@ test("files and commands are completed, a draft outlives the page, and attachmen
   await box.pressSequentially("Look at @sdp");
   await expect(page.getByRole("option", { name: "src/date parser.ts" })).toBeVisible();
   await box.press("Tab");
+  await expect(box).toHaveValue(/parser/);
   await page.reload();
   await expect(box).toHaveValue('Look at @"src/date parser.ts" ');
 

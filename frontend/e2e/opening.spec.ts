@@ -9,9 +9,17 @@ test("a new goal takes a pasted path, @files and attachments, and words a bad li
   await page.goto(belay.link());
   await textbox(page, "Workspace").fill(`  ${belay.project} `);
   await expect(page.getByRole("checkbox", { name: "npm test" })).toBeChecked();
-  await textbox(page, "Objective").pressSequentially("Fix @gree");
+  // Enter comes before the list for the last letter does.
+  let release = () => {};
+  const entered = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  await page.route(/=gree(&|$)/, (route) => entered.then(() => route.continue()));
+  await textbox(page, "Objective").pressSequentially("Fix @gre");
   await expect(page.getByRole("option", { name: "greeting.txt" })).toBeVisible();
+  await page.keyboard.press("e");
   await page.keyboard.press("Enter");
+  release();
   await expect(textbox(page, "Objective")).toHaveValue("Fix @greeting.txt ");
   await page.locator("[type=file]").setInputFiles(note);
   await page.getByText("More limits").click();

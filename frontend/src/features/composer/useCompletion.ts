@@ -1,5 +1,5 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { type KeyboardEvent, useId, useState } from "react";
+import { type KeyboardEvent, useEffect, useId, useRef, useState } from "react";
 import { api } from "../../api/client";
 import type { Command } from "./commands";
 import type { Token } from "./token";
@@ -45,6 +45,18 @@ export function useCompletion(
   const active = Math.min(to, options.length - 1);
   const waiting = token?.sign === "@" && (files.isPending || files.isPlaceholderData);
 
+  const placeNow = useRef(place);
+  useEffect(() => {
+    placeNow.current = place;
+  }, [place]);
+
+  /** For a key that came before the list did. It is dropped if more is typed meanwhile. */
+  const takeWhenListed = async () => {
+    const { data } = await files.refetch({ cancelRefetch: false });
+    const best = data?.paths[0];
+    if (best && placeNow.current === place) take(best);
+  };
+
   /** Returns whether the list handled the key. */
   const onKey = ({ key, shiftKey }: KeyboardEvent) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[key];
@@ -53,8 +65,7 @@ export function useCompletion(
     if (!open) return false;
     if (key === "Escape") setMoved({ place, to, dismissed: true });
     else if (step && value) setMoved({ place, to: (active + step + options.length) % options.length, dismissed });
-    // The list is out of date: more has been typed since it was fetched.
-    else if (chooses && waiting) return true;
+    else if (chooses && waiting) void takeWhenListed();
     else if (chooses && value && !(key === "Enter" && value === token.query)) take(value);
     else return false;
     return true;
