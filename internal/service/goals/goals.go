@@ -139,9 +139,12 @@ type Resumption struct {
 // Resume goes on with a goal that is paused, blocked or interrupted. One that
 // is complete is returned as it is, unless the examiner's findings are to go back to the agent.
 func (o Goals) Resume(ctx context.Context, id session.ID, in Resumption) (view.Session, error) {
-	if v, err := o.runner.View(ctx, id); err != nil ||
-		(v.Goal != nil && v.Goal.Phase == goal.Complete && !v.Goal.HasExaminerFindings()) {
-		return v, err
+	s, err := o.store.State(id)
+	if err != nil {
+		return view.Session{}, err
+	}
+	if s.Goal.Phase == goal.Complete && !s.Goal.HasExaminerFindings() {
+		return o.runner.View(ctx, id)
 	}
 	resume := UserCommand(goal.Resume, in.IfRevision, goal.Terms{KnownFailures: &in.KnownFailures})
 	return o.runner.Start(ctx, runner.Request{Work: in.Work, Session: id, CarriesGoal: true, Change: resume})
